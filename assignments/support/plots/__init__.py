@@ -1,0 +1,1 @@
+"""The plotting functions that lessons, demos and feedback share."""

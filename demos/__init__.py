@@ -1,0 +1,1 @@
+"""The TAs' demos of the reference, one module per assignment."""

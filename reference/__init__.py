@@ -1,0 +1,1 @@
+"""The model answers: every algorithm of the course, one module per assignment."""

@@ -1,0 +1,1 @@
+"""Property-based autograding for nbgrader. Authors start at `propgrade.author`."""

@@ -1,0 +1,188 @@
+"""What an author declares: exercises, their properties, mistakes and variations, and questions."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from hypothesis.strategies import SearchStrategy
+
+from propgrade.errors import Problem
+from propgrade.kit.forms import Form
+from propgrade.kit.selfcheck import sentence_of
+from propgrade.kit.trial import Case, Subject, call_here
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Place(NamedTuple):
+    file: Path
+    line: int
+
+    def __str__(self) -> str:
+        here = Path.cwd()
+        file = self.file.relative_to(here) if self.file.is_relative_to(here) else self.file
+        return f"{file}:{self.line}"
+
+
+def declared_at() -> Place:
+    """The nearest caller outside this file."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return Place(Path(frame.f_code.co_filename), frame.f_lineno)
+
+
+@dataclass
+class Law:
+    check: Callable[..., None]
+    points: float
+    given: SearchStrategy[Case] | None
+    cases: int
+    examples: Sequence[Case]
+    weak: bool
+    public: bool
+    place: Place
+
+    @property
+    def name(self) -> str:
+        return self.check.__name__
+
+    @property
+    def sentence(self) -> str:
+        return sentence_of(self.check)
+
+
+@dataclass
+class Answer:
+    """A mistake or a right variation: edits to the reference, or the function that it decorates."""
+
+    name: str
+    edits: Mapping[str, str]
+    hint: str = ""
+    minor: bool = False
+    function: Callable[..., Any] | None = None
+    place: Place = field(default_factory=declared_at)
+
+    def __call__(self, function: Function) -> Function:
+        self.function = function
+        return function
+
+
+@dataclass
+class Question:
+    """A written question, marked by hand against a model answer."""
+
+    name: str
+    points: float
+    answer: str
+    place: Place = field(default_factory=declared_at)
+
+
+class Exercise:
+    """A function of the reference that students write.
+
+    returns: the result's form, such as "w: float[len(w0)], steps: int" (see `Form`).
+    builds_on: earlier exercises that an answer may call; a wrong one is replaced by a stand-in.
+    forbid: words for the stub, each with patterns: {"an eigensolver": ["numpy.linalg.eig*"]}.
+    essence: `essence(result, *args, **kwargs)` drops a result's free choices, such as signs, so
+        that two spellings of one mistake compare equal.
+    picture: `picture(result, *args, **kwargs)` draws a failing call, or returns None.
+    """
+
+    def __init__(
+        self,
+        reference: Callable[..., Any],
+        returns: str,
+        *,
+        may_be_none: bool = False,
+        builds_on: Sequence["Exercise"] = (),
+        forbid: Mapping[str, Sequence[str]] | None = None,
+        essence: Callable[..., Any] | None = None,
+        picture: Callable[..., Any] | None = None,
+    ) -> None:
+        self.place = declared_at()
+        self.reference = inspect.unwrap(reference)
+        self.name: str = reference.__name__
+        self.builds_on, self.forbid = list(builds_on), dict(forbid or {})
+        self.essence, self.picture = essence, picture
+        self.laws: list[Law] = []
+        self.mistakes: list[Answer] = []
+        self.variations: list[Answer] = []
+        self.equivalents: dict[str, Answer] = {}
+        parameters = inspect.signature(reference).parameters.values()
+        bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
+        try:
+            self.form = Form(str(bare)[1:-1], returns, may_be_none)
+        except (SyntaxError, ValueError, NameError) as error:
+            raise Problem(f"{self.place}: cannot read the form of {self.name}: {error}") from None
+
+    def law(
+        self,
+        points: float,
+        given: SearchStrategy[Case] | None = None,
+        *,
+        cases: int = 100,
+        examples: Sequence[Case] = (),
+        weak: bool = False,
+        public: bool = False,
+    ) -> Callable[[Function], Function]:
+        """Declares a property. Its docstring is the sentence that the student reads.
+
+        given: draws dicts; the property receives the entries that it names as parameters.
+        examples: cases that are always tried.
+        weak: a do-nothing answer would pass, so it scores only once another property passes. A
+            property with no `given` is always weak.
+        public: the student's own check runs it too. It must be defined in `assignments/support/`.
+        """
+        place = declared_at()
+
+        def declare(check: Function) -> Function:
+            if not check.__doc__:
+                raise Problem(f"{place}: {check.__name__} needs a docstring for the student.")
+            if not points > 0:
+                raise Problem(f"{place}: {check.__name__} must be worth more than 0 points.")
+            if any(law.name == check.__name__ for law in self.laws):
+                raise Problem(f"{place}: {self.name} has two properties named {check.__name__}.")
+            if public and not check.__module__.startswith("assignments.support"):
+                raise Problem(f"{place}: move the public {check.__name__} to assignments/support/.")
+            is_weak = weak or given is None
+            self.laws.append(Law(check, points, given, cases, examples, is_weak, public, place))
+            return check
+
+        return declare
+
+    def public(self, check: Callable[..., None], points: float, **options: Any) -> None:
+        """Declares a property from `assignments/support/`, with the options of `law`."""
+        self.law(points, public=True, **options)(check)
+
+    def mistake(
+        self, name: str, hint: str, edits: Mapping[str, str] | None = None, *, minor: bool = False
+    ) -> Answer:
+        """A known mistake. It must lose points; a minor one must keep half."""
+        self.mistakes.append(Answer(name, edits or {}, hint, minor))
+        return self.mistakes[-1]
+
+    def variation(self, name: str, edits: Mapping[str, str] | None = None) -> Answer:
+        """A right answer unlike the reference. It must keep full marks."""
+        self.variations.append(Answer(name, edits or {}))
+        return self.variations[-1]
+
+    def equivalent(self, mutant: str, reason: str) -> None:
+        """Excuses a surviving mutant, named as the audit names it, that is a right answer."""
+        self.equivalents[mutant] = Answer(mutant, {}, reason)
+
+    @property
+    def points(self) -> float:
+        return round(float(sum(law.points for law in self.laws)), 6)
+
+    def model(self) -> Subject:
+        """The reference as a subject."""
+        return Subject(self.name, self.form, call_here(self.reference, lambda file: True))
+
+
+def declared_in(namespace: Mapping[str, Any], kind: type[Any]) -> dict[str, Any]:
+    """A grader module's exercises or questions, by name."""
+    return {value.name: value for value in namespace.values() if isinstance(value, kind)}

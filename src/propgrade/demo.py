@@ -1,0 +1,35 @@
+"""Shows a course's demo in a window, or writes it to files."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+from matplotlib.animation import FuncAnimation
+from matplotlib.figure import Figure
+
+
+@dataclass
+class Slide:
+    """A figure to project. With `steps`, `draw(k)` redraws it for any step k, in any order."""
+
+    name: str
+    figure: Figure
+    steps: int = 0
+    draw: Callable[[int], Any] = lambda step: None
+
+
+def save(slides: Iterable[Slide], folder: Path) -> list[Path]:
+    """A PNG of each slide, and for an animation a page with step buttons too."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = []
+    for slide in slides:
+        if slide.steps:
+            animation = FuncAnimation(slide.figure, slide.draw, slide.steps, init_func=list)
+            files.append(folder / f"{slide.name}.html")
+            files[-1].write_text(animation.to_jshtml(fps=2, default_mode="once"), "utf-8")
+        files.append(folder / f"{slide.name}.png")
+        slide.figure.savefig(files[-1], dpi=130)
+        plt.close(slide.figure)
+    return files

@@ -1,0 +1,69 @@
+"""What a property can say besides a plain `assert`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from propgrade.kit.trial import Discard, Subject
+from propgrade.kit.wording import show
+
+
+def assume(condition: object) -> None:
+    """Discards the case unless the condition holds. It must not depend on the answer."""
+    if not condition:
+        raise Discard
+
+
+def expect_close(
+    actual: Any, expected: Any, what: str, *, tolerance: float = 1e-9, scale: float | None = None
+) -> None:
+    """Fails if any entry is off by more than `tolerance * scale`.
+
+    The default scale is the largest expected magnitude, and at least 1.
+    """
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    assert expected.ndim == 0 or actual.shape == expected.shape, (
+        f"{what} should have shape {expected.shape}, not {actual.shape}."
+    )
+    errors = np.abs(np.subtract(actual, expected, dtype=float))
+    error = errors.max(initial=0.0)
+    if error <= tolerance * (1.0 if scale is None else scale):
+        return
+    if scale is None:
+        scale = np.abs(expected).max(initial=1.0, where=np.isfinite(expected))
+    if ((errors <= tolerance * scale) | (actual == expected)).all():
+        return
+    digits = 6 if show(actual) != show(expected) else 13
+    message = f"{what} should be {show(expected, digits)}, not {show(actual, digits)}."
+    if "…" in message and expected.ndim:
+        at = tuple(int(i) for i in np.unravel_index(errors.argmax(), errors.shape))
+        message += f" Entry {list(at)} should be {show(expected[at])}, not {show(actual[at])}."
+    raise AssertionError(message)
+
+
+def expect_unchanged(subject: Subject) -> None:
+    """Fails if any call so far changed one of its arguments in place."""
+    names = subject.form.shapes.__code__.co_varnames
+    for call in subject.calls:
+        passed = [*names[: len(call.args)], *call.kwargs]
+        changed = [name for position, name in enumerate(passed) if position in call.changed]
+        assert not changed, f"It changed its argument {' and '.join(changed)}. Work on a copy."
+
+
+class Callback:
+    """A function for a property to pass as an argument. It counts its calls.
+
+    `code` is how a counterexample spells it: an expression that the student can paste. An
+    exception in `function` is raised in the answer that called it.
+    """
+
+    def __init__(self, function: Callable[..., Any], code: str | Callable[[], str]) -> None:
+        self.function, self.code, self.calls = function, code, 0
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        self.calls += 1
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return self.code if isinstance(self.code, str) else self.code()

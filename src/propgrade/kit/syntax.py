@@ -1,0 +1,124 @@
+"""Reads Python without running it: a cell's statements, and the names they bind and use."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+SCOPES = (
+    *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda),
+    *(ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp),
+)
+BLOCK_START = re.compile(r"""(?!(?:else|elif|except|finally)\b)[^\s#)\]}]""")
+
+
+def parse_what_parses(source: str) -> tuple[list[ast.stmt], SyntaxError | None]:
+    """A cell's statements, less each top-level block with a syntax error, and the first error."""
+    lines, first = re.split(r"\r\n?|\n", source), None
+    for _ in range(20):
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                return ast.parse("\n".join(lines)).body, first
+        except SyntaxError as error:
+            first = first or error
+            at = min(error.lineno or 1, len(lines)) - 1
+        except (ValueError, RecursionError, MemoryError):
+            return [], SyntaxError("this cell is too deeply nested, or is not text")
+        if str(first).startswith("expected an indented block"):
+            at -= bool(at and BLOCK_START.match(lines[at]) and error_is_after_header(lines, at))
+        starts = [i for i, line in enumerate(lines) if BLOCK_START.match(line)]
+        begin = max((i for i in starts if i <= at), default=0)
+        end = min((i for i in starts if i > at), default=len(lines))
+        lines[begin:end] = [""] * (end - begin)
+    return [], first
+
+
+def error_is_after_header(lines: list[str], at: int) -> bool:
+    """Python blames a block with no body on the line after it."""
+    before = [line.split("#")[0].strip() for line in lines[:at]]
+    return next((line for line in reversed(before) if line), "").endswith(":")
+
+
+def plain_statements(source: str) -> list[ast.stmt]:
+    """A cell's statements, with IPython's own lines taken out."""
+    statements, error = parse_what_parses(source)
+    if error is None:
+        return statements
+    source = re.sub(r"(?m)^([ \t]*)%time(?:it)? +", r"\1", source)
+    return parse_what_parses(re.sub(r"(?m)^([ \t]*)(?:%%?\w|![^=]).*", r"\1pass", source))[0]
+
+
+def import_targets(node: ast.AST) -> dict[str, str]:
+    """The dotted name behind each name that an import binds."""
+    if isinstance(node, ast.Import):
+        roots = [(a.asname, a.name, a.name.partition(".")[0]) for a in node.names]
+        return {alias or root: name if alias else root for alias, name, root in roots}
+    if isinstance(node, ast.ImportFrom):
+        return {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
+    return {}
+
+
+def outside_scopes(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes under this one, down to but not into functions, classes and comprehensions."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        if not isinstance(node, (*SCOPES, ast.ClassDef)):
+            pending.extend(ast.iter_child_nodes(node))
+
+
+def names_bound(statement: ast.AST) -> set[str]:
+    names = set()
+    for node in outside_scopes(statement):
+        if isinstance(node, DEFINITIONS):
+            names.add(node.name)
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif isinstance(node, ast.arg):
+            names.add(node.arg)
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            names.update(import_targets(node))
+    return names
+
+
+def names_used(statement: ast.AST) -> Iterator[tuple[str, bool, int]]:
+    """Each dotted name read from outside: the name, whether a local import gave it, its line."""
+    pending: list[tuple[ast.AST, dict[str, str | None]]] = [(statement, {})]
+    while pending:
+        node, local = pending.pop()
+        if isinstance(node, SCOPES):
+            local = local | local_names(node)
+        if name := dotted_name(node):
+            root, dot, rest = name.partition(".")
+            if target := local.get(root, root):
+                yield target + dot + rest, root in local, getattr(node, "lineno", 1)
+        else:
+            pending.extend((child, local) for child in ast.iter_child_nodes(node))
+
+
+def local_names(scope: ast.AST) -> dict[str, str | None]:
+    """A scope's own names, each with its target if it is an import."""
+    children = list(ast.iter_child_nodes(scope))
+    local: dict[str, str | None] = {name: None for c in children for name in names_bound(c)}
+    for node in (node for child in children for node in outside_scopes(child)):
+        local.update(import_targets(node))
+        if isinstance(node, ast.Global):
+            local = {name: target for name, target in local.items() if name not in node.names}
+    return local
+
+
+def dotted_name(node: ast.AST) -> str | None:
+    parts: list[str] = []
+    while True:
+        match node:
+            case ast.Name(id=name, ctx=ast.Load()):
+                return ".".join([name, *reversed(parts)])
+            case ast.Attribute(value=node, attr=part):
+                parts.append(part)
+            case ast.Call(func=ast.Name(id="getattr"), args=[node, ast.Constant(value=str(part))]):
+                parts.append(part)
+            case _:
+                return None
