@@ -1,0 +1,164 @@
+"""How soon training ends: the heuristic start and Novikoff's bound."""
+
+import math
+
+import numpy as np
+
+from assignments.support import perceptron as public
+from graders.perceptron import cases
+from graders.perceptron.cases import problem
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import perceptron as reference
+
+start = Exercise(reference.heuristic_start, returns="w0: float[positives.shape[1]]")
+
+start.public(public.starts_on_textbook_sets, points=0.5)
+start.public(public.moves_with_each_sample, points=1, given=cases.any_sets())
+
+
+@start.law(points=1, given=cases.any_sets())
+def corrects_every_sample_once(start: Subject, positives: Array, negatives: Array) -> None:
+    """The start is what one update for every sample would make of zero weights."""
+    expect_close(start(positives, negatives), start_model(positives, negatives), "The start")
+
+
+@start.law(points=0.5)
+def start_takes_integers(start: Subject) -> None:
+    """Integer arrays work, and the samples are left unchanged."""
+    whole, fractions = np.array([[1, 2], [3, 5]]), np.array([[0.5, 1], [1, 0.25]])
+    expect_close(start(whole, whole[:1]), [3, 5], "The start")
+    expect_close(start(whole, fractions), [2.5, 5.75], "The start")
+    expect_unchanged(start)
+
+
+start_model = start.reference
+SUMS = "positives.sum(axis=0) - negatives.sum(axis=0)"
+
+start.mistake(
+    "means",
+    "The heuristic uses each class's sum, not its mean.",
+    {SUMS: SUMS.replace("sum", "mean")},
+)
+start.mistake(
+    "adds the negatives",
+    "A negative sample pushes w away from itself.",
+    {SUMS: SUMS.replace("-", "+")},
+)
+start.mistake(
+    "classes swapped",
+    "The start should point towards the positives.",
+    {SUMS: "negatives.sum(axis=0) - positives.sum(axis=0)"},
+)
+start.mistake(
+    "pairs the samples",
+    "The two classes need not have equally many samples.",
+    {SUMS: "sum(x - z for x, z in zip(positives, negatives))"},
+)
+start.variation(
+    "signed labels",
+    {SUMS: "([1] * len(positives) + [-1] * len(negatives)) @ np.vstack([positives, negatives])"},
+)
+
+
+@start.variation("plain loops")
+def start_with_loops(positives: Array, negatives: Array) -> list[float]:
+    return [sum(plus) - sum(minus) for plus, minus in zip(zip(*positives), zip(*negatives))]
+
+
+novikoff = Exercise(reference.novikoff_bound, returns="bound: float")
+
+novikoff.public(public.bounds_a_distant_start, points=0.5)
+novikoff.public(public.bounds_a_zero_start, points=1.5, given=cases.sets_with_margin())
+novikoff.public(public.bounds_textbook_sets, points=0.5)
+
+
+@novikoff.law(
+    points=2.5,
+    given=cases.sets_with_margin(),
+    examples=[
+        problem([[1, 0]], [[-1, 0]], [2, 2], u=np.array([1.0, 0]), bound=1.0),
+        problem([[1, 0]], [[-1, 0]], [2, 0], u=np.array([1.0, 0]), bound=0.0),
+    ],
+)
+def is_the_larger_root(
+    novikoff: Subject, positives: Array, negatives: Array, u: Array, w0: Array, bound: float
+) -> None:
+    """From any start, the bound is the largest t with (a + tγ)² ≤ ‖w₀‖² + tD²."""
+    expect_close(novikoff(positives, negatives, u, w0), bound, "The bound")
+
+
+@novikoff.law(points=0.5, given=cases.sets_with_margin(unit=False))
+def ignores_lengths(
+    novikoff: Subject, positives: Array, negatives: Array, u: Array, w0: Array, bound: float
+) -> None:
+    """Neither the length of u nor a common scale of the samples and w0 matters."""
+    expect_close(novikoff(positives, negatives, u, w0), bound, "The bound")
+
+
+@novikoff.law(points=0.5)
+def bound_takes_integers(novikoff: Subject) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    whole = np.array([[2, 1]]), np.array([[-3, 0]]), np.array([1, 0]), np.array([1, 1])
+    expect_close(novikoff(*whole), (5 + math.sqrt(41)) / 8, "The bound")
+    positives, negatives, w0 = public.textbook_sets()
+    novikoff(positives, negatives, np.array([4.0, 3.0]), w0)
+    expect_unchanged(novikoff)
+
+
+novikoff.mistake(
+    "assumes a zero start",
+    "(D/γ)² holds for a start of zero only.",
+    {"a = u @ w0": "w0 = np.zeros(len(u))\n    a = u @ w0"},
+)
+novikoff.mistake(
+    "u not normalised",
+    "The margin and a are measured along a unit vector, and u may have any length.",
+    {
+        "    u = u / np.linalg.norm(u)\n": "",
+        "np.linalg.norm(w0 - a * u)": "w0 @ w0 - a**2",
+        "np.hypot(b, 2 * gamma * across)": "np.sqrt(b**2 + 4 * gamma**2 * across)",
+    },
+    minor=True,
+)
+novikoff.mistake(
+    "margin of the positives",
+    "The sample nearest to the boundary may be a negative one.",
+    {"[positives @ u, -(negatives @ u)]": "[positives @ u]"},
+)
+novikoff.mistake(
+    "radius of the positives",
+    "The longest sample may be a negative one.",
+    {"np.vstack([positives, negatives])": "positives"},
+)
+novikoff.mistake(
+    "largest margin",
+    "The margin is set by the sample nearest to the boundary, not the farthest.",
+    {".min()": ".max()"},
+)
+novikoff.mistake(
+    "start's sign",
+    "A start that already points along u should lower the bound, not raise it.",
+    {"D**2 - 2 * a": "D**2 + 2 * a"},
+)
+
+
+@novikoff.variation("plain loops")
+def bound_with_loops(positives: Array, negatives: Array, u: Array, w0: Array) -> float:
+    def along(x: Array) -> float:
+        return float(sum(ui * xi for ui, xi in zip(u, x)) / math.hypot(*u))
+
+    gamma = min([along(x) for x in positives] + [-along(x) for x in negatives])
+    D = max(math.hypot(*x) for x in [*positives, *negatives])
+    a = along(w0)
+    b = D * D - 2 * a * gamma
+    root = math.sqrt(b * b + 4 * gamma**2 * (math.hypot(*w0) ** 2 - a * a))
+    return (b + root) / (2 * gamma**2)
+
+
+@novikoff.variation("polynomial roots")
+def bound_with_roots(positives: Array, negatives: Array, u: Array, w0: Array) -> float:
+    X, unit = np.vstack([positives, -negatives]), u / np.sqrt(u @ u)
+    gamma, a = (X @ unit).min(), unit @ w0
+    linear = 2 * a * gamma - (X**2).sum(axis=1).max()
+    return float(np.roots([gamma**2, linear, a**2 - w0 @ w0]).real.max())

@@ -1,0 +1,283 @@
+"""The learning rule."""
+
+from typing import Any
+
+import numpy as np
+
+from assignments.support import perceptron as public
+from assignments.support.plots.perceptron import training_picture
+from graders.perceptron import cases
+from graders.perceptron.cases import problem
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import perceptron as reference
+
+train = Exercise(
+    reference.train_perceptron,
+    returns="w: float[len(w0)], updates: int, passes: int, converged: bool",
+    forbid={"a ready-made perceptron": ["sklearn", "mlxtend"]},
+    picture=training_picture,
+)
+model = train.reference
+
+# 166 passes are needed here: an answer must not give up because progress is slow.
+THIN_MARGIN = problem([[1, 0.0625]], [[1, -0.0625]], [0.3, -15.7], bound=800)
+TEXTBOOK = problem(*public.textbook_sets())
+
+train.public(public.trains_on_textbook_sets, points=0.5)
+train.public(
+    public.converges_within_bound, points=3, given=cases.separable_sets(), examples=[THIN_MARGIN]
+)
+
+
+@train.law(
+    points=1.5,
+    given=cases.separable_sets(),
+    examples=[TEXTBOOK, problem([[1, 0], [1, 0]], [[-1, 1], [-1, 1]], [-6.5, 0])],
+)
+def follows_the_rule(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
+    """Each pass corrects w sample by sample, the positives first, and counts every update."""
+    w, updates, _, _ = train(positives, negatives, w0)
+    expected = model(positives, negatives, w0)
+    expect_close(w, expected[0], "w")
+    expect_close(updates, expected[1], "updates")
+
+
+@train.law(points=0.5, given=cases.separable_sets(), examples=[TEXTBOOK])
+def counts_passes(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
+    """Training stops after the first pass without updates, and that pass counts."""
+    expect_close(train(positives, negatives, w0)[2], model(positives, negatives, w0)[2], "passes")
+
+
+@train.law(points=0.5, given=cases.separated_sets(), weak=True)
+def keeps_a_separator(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
+    """A start that already separates the data is left as it is."""
+    w, updates, _, converged = train(positives, negatives, w0)
+    expect_close(w, w0, "w")
+    expect_close(updates, 0, "updates")
+    assert converged, "The first pass made no update, so converged should be True."
+
+
+train.public(public.learns_and, points=0.5)
+
+
+@train.law(
+    points=0.5,
+    given=cases.tied_sets(),
+    examples=[
+        problem([[1, 0]], [[0, -1]], [0, 1]),
+        problem([[0, 1]], [[1, 0]], [0, 1]),
+        problem([[0, 1]], [[0, -1]], [0, 0]),
+    ],
+)
+def settles_ties(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
+    """At w·x = 0, a positive is corrected and a negative is not."""
+    expect_close(train(positives, negatives, w0)[0], model(positives, negatives, w0)[0], "w")
+
+
+@train.law(
+    points=1,
+    given=cases.separable_sets(normalize=True),
+    examples=[problem([[3, 4]], [[0, -2]], [1, -1]), problem([[0.25, 0]], [[0, -0.5]], [-1.5] * 2)],
+)
+def normalises_updates(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
+    """With normalize, every update moves w by x/‖x‖."""
+    w = train(positives, negatives, w0, normalize=True)[0]
+    expect_close(w, model(positives, negatives, w0, normalize=True)[0], "w")
+
+
+@train.law(
+    points=0.5,
+    given=cases.unusual_sets(),
+    examples=[
+        TEXTBOOK | {"w0": np.array([1, 1])},
+        problem(*(2.0**-30 * array for array in public.textbook_sets())),
+        {
+            "positives": np.array([[3, 4]]),
+            "negatives": np.array([[0, -2]]),
+            "w0": np.array([1, -2]),
+            "normalize": True,
+        },
+    ],
+)
+def takes_any_numbers(
+    train: Subject, positives: Array, negatives: Array, w0: Array, normalize: bool = False
+) -> None:
+    """The rule is the same for integer arrays, a single feature, and huge or tiny numbers."""
+    options = {"normalize": True} if normalize else {}
+    w = train(positives, negatives, w0, **options)[0]
+    expected = model(positives, negatives, w0, **options)[0]
+    expect_close(w, expected, "w", scale=np.abs(expected).max())
+
+
+@train.law(points=0.5)
+def leaves_inputs_unchanged(train: Subject) -> None:
+    """The samples and w0 are left unchanged."""
+    train(*public.textbook_sets())
+    train(*public.textbook_sets(), normalize=True)
+    expect_unchanged(train)
+
+
+@train.law(
+    points=0.5,
+    given=cases.capped_sets(),
+    examples=[
+        *(TEXTBOOK | {"options": {"max_passes": cap}} for cap in (1, 2, 4)),
+        problem([[1, 0]], [[-1, 0]], [-2002.5, 0], options={}),
+        problem([[1, 0]], [[-1, 0]], [-2002.5, 0], options={"max_passes": 2000}),
+    ],
+)
+def stops_at_the_cap(
+    train: Subject, positives: Array, negatives: Array, w0: Array, options: dict[str, Any]
+) -> None:
+    """max_passes, by default 1000, ends training with the weights and counts reached so far."""
+    w, updates, passes, converged = train(positives, negatives, w0, **options)
+    expected = model(positives, negatives, w0, **options)
+    expect_close(w, expected[0], "w")
+    expect_close(updates, expected[1], "updates")
+    expect_close(passes, expected[2], "passes")
+    if expected[3]:
+        assert converged, "The last pass made no update, so converged should be True."
+    elif reference.margin(positives, negatives, w) < 0:
+        assert not converged, "A sample is still misclassified, so converged should be False."
+
+
+train.public(
+    public.gives_up_on_inseparable_sets,
+    points=0.5,
+    given=cases.inseparable_sets(),
+    examples=[problem([[1, 1]], [[1, 1]], [-1, 0], max_passes=3)],
+    weak=True,
+)
+
+POSITIVES = """        for x in positives:
+            if w.dot(x) <= 0:
+                w += x
+                updates += 1
+"""
+NEGATIVES = """        for x in negatives:
+            if w.dot(x) > 0:
+                w -= x
+                updates += 1
+"""
+BATCH = """        missed, false = positives[positives @ w <= 0], negatives[negatives @ w > 0]
+        w += missed.sum(axis=0) - false.sum(axis=0)
+        updates += len(missed) + len(false)
+"""
+BREAK = "                break\n"
+
+train.mistake(
+    "tie on a positive",
+    "A positive sample with w·x = 0 is still misclassified.",
+    {"w.dot(x) <= 0": "w.dot(x) < 0"},
+    minor=True,
+)
+train.mistake(
+    "tie on a negative",
+    "A negative sample with w·x = 0 is already right.",
+    {"w.dot(x) > 0": "w.dot(x) >= 0"},
+    minor=True,
+)
+train.mistake(
+    "restarts after an update",
+    "After an update the pass goes on with the next sample; it does not start again.",
+    {
+        POSITIVES: POSITIVES + BREAK + "        if updates > before:\n            continue\n",
+        NEGATIVES: NEGATIVES + BREAK,
+    },
+)
+train.mistake(
+    "batched updates",
+    "Each sample must be tested with the weights that the previous update left.",
+    {POSITIVES + NEGATIVES: BATCH},
+)
+train.mistake(
+    "negatives first",
+    "A pass visits the positives before the negatives.",
+    {POSITIVES + NEGATIVES: NEGATIVES + POSITIVES},
+)
+train.mistake(
+    "ignores the start",
+    "Training starts from w0, which need not be zero.",
+    {"np.array(w0, dtype=float)": "np.zeros(len(w0))"},
+)
+train.mistake(
+    "a single pass",
+    "A later update can undo an earlier one, so one pass is not enough.",
+    {"if updates == before:": "if updates >= before:"},
+)
+train.mistake(
+    "divides by the squared length",
+    "A normalised update has length 1, so x is divided by its length, not the square of it.",
+    {"keepdims=True))": "keepdims=True) ** 2)"},
+    minor=True,
+)
+train.mistake(
+    "ignores normalize",
+    "With normalize, an update has length 1, however long the sample is.",
+    {"if normalize:": "if False:"},
+    minor=True,
+)
+train.mistake(
+    "ignores the cap",
+    "Training must stop after max_passes passes, whatever number the caller gives.",
+    {"max_passes + 1": "1001", "updates, max_passes, False": "updates, 1000, False"},
+    minor=True,
+)
+train.mistake(
+    "last pass not counted",
+    "The pass that finds nothing to correct counts too.",
+    {"passes, True": "passes - 1, True"},
+    minor=True,
+)
+train.mistake(
+    "cancelling updates",
+    "The updates of a pass can cancel, so unchanged weights do not show convergence.",
+    {"before = updates": "before = w.copy()", "updates == before": "np.array_equal(w, before)"},
+    minor=True,
+)
+train.mistake(
+    "overwrites the start",
+    "Updating w in place also changes the caller's w0, unless w is a copy.",
+    {"np.array(w0, dtype=float)": "np.asarray(w0, dtype=float)"},
+    minor=True,
+)
+train.mistake(
+    "integer weights",
+    "The weights must be able to hold fractions even when w0 holds integers.",
+    {"np.array(w0, dtype=float)": "np.array(w0)"},
+    minor=True,
+)
+
+
+@train.variation("plain loops")
+def with_loops(
+    positives: Array, negatives: Array, w0: Array, max_passes: int = 1000, normalize: bool = False
+) -> list[Any]:
+    w = [float(weight) for weight in w0]
+    samples = [(x, 1) for x in positives.tolist()] + [(x, 0) for x in negatives.tolist()]
+    updates, passes, clean = 0, 0, False
+    while not clean and passes < max_passes:
+        passes, clean = passes + 1, True
+        for x, target in samples:
+            output = 1 if sum(wi * xi for wi, xi in zip(w, x)) > 0 else 0
+            if output != target:
+                length = sum(xi * xi for xi in x) ** 0.5 if normalize else 1
+                w = [wi + (target - output) * xi / length for wi, xi in zip(w, x)]
+                updates, clean = updates + 1, False
+    return [w, updates, passes, clean]
+
+
+@train.variation("counts per sample")
+def with_counts(
+    positives: Array, negatives: Array, w0: Array, max_passes: int = 1000, normalize: bool = False
+) -> tuple[Any, ...]:
+    X = np.concatenate([positives, negatives])
+    signs = np.repeat([1, -1], [len(positives), len(negatives)])
+    steps = X * (signs / (np.sqrt((X**2).sum(axis=1)) if normalize else 1))[:, None]
+    counts, totals = np.zeros(len(X), dtype=int), [0]
+    while len(totals) <= max_passes and (len(totals) == 1 or totals[-1] > totals[-2]):
+        for i in range(len(X)):
+            counts[i] += ((w0 + counts @ steps) @ X[i] > 0) != (signs[i] > 0)
+        totals.append(counts.sum())
+    return w0 + counts @ steps, totals[-1], len(totals) - 1, totals[-1] == totals[-2]
