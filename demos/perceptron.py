@@ -43,7 +43,7 @@ def learning(w0: Array) -> Slide:
 
     visits = perceptron.visits(positives, negatives, w0, passes)
     corrections = [visit for visit in visits if visit[2]][: MOST_FRAMES - 1]
-    reach = 1.2 * np.abs([[3, 3], w, *(before for _, before, _ in corrections)]).max()
+    reach = 1.2 * max(3, np.abs([w, *(before for _, before, _ in corrections)]).max())
     figure, (ax,) = panels(width=8.2, height=6.6)
     ax.set_anchor("W")
 

@@ -75,7 +75,7 @@ def naive_bayes_weights(p: Array, q: Array, prior: float) -> tuple[Array, float]
     """Two-class naive Bayes on 0/1 features, as a perceptron.
 
     p[j] is P(xⱼ = 1 | +) and q[j] is P(xⱼ = 1 | −), both of shape (n,); prior is P(+). All lie
-    strictly between 0 and 1, but may be tiny, and n may be in the thousands.
+    strictly between 0 and 1, but may be tiny, and n may be in the hundreds.
     Returns (w, b): an array of shape (n,) and a number, such that w·x + b is the natural
     logarithm of P(+ | x) / P(− | x) for every x. The inputs are left unchanged.
     """

@@ -25,10 +25,7 @@ def arguments(case: Case) -> tuple[Array, Array, Array]:
 
 def first(make: Callable[[], Case], accept: Callable[[Case], bool]) -> Case:
     """The first acceptable case. Retrying here is far cheaper than a new draw by Hypothesis."""
-    for _ in range(30):
-        if accept(case := make()):
-            return case
-    reject()
+    return next(filter(accept, (make() for _ in range(30))), None) or reject()
 
 
 def clearance(positives: Array, negatives: Array, w0: Array, passes: int) -> float:
