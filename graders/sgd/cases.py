@@ -1,0 +1,153 @@
+"""Inputs for the sgd graders, with the facts about them that are costly to work out."""
+
+from typing import Any
+
+import numpy as np
+from hypothesis import strategies as st
+
+from graders.strategies import Array, Case, Dice
+
+
+def floats(*values: Any) -> Array:
+    return np.array(values, dtype=float)
+
+
+def with_threshold(X: Array) -> Array:
+    return np.column_stack([-np.ones(len(X)), X])
+
+
+def data(dice: Dice) -> tuple[Array, Array, Array]:
+    """X, y and weights. Targets are labels or any numbers; there may be more weights than rows."""
+    N, n = dice.size(1, 10), dice.size(1, 6)
+    y = dice.numbers(N) if dice.rng.random() < 0.7 else dice.rng.choice([-1.0, 1.0], N)
+    return dice.numbers(N, n, reach=2), y, dice.numbers(n + 1, reach=2)
+
+
+def step_size(dice: Dice) -> float:
+    if dice.grain == "real":
+        return float(10 ** dice.rng.uniform(-2.5, -0.5))
+    return float(dice.rng.choice([0.25, 0.125, 0.5]))
+
+
+def smoothing(dice: Dice) -> float:
+    """Never a half, which would hide a swap of λ and 1 − λ."""
+    if dice.grain == "real":
+        return float(10 ** dice.rng.uniform(-2.5, -0.01))
+    return float(dice.rng.choice([0.25, 0.75]))
+
+
+def surface(X: Array, y: Array, w: Array) -> Case:
+    inputs = with_threshold(X)
+    loss, slope = np.sum((inputs @ w - y) ** 2), 2 * (inputs.T @ inputs @ w - inputs.T @ y)
+    return {"X": X, "y": y, "w": w, "loss": float(loss), "slope": slope}
+
+
+@st.composite
+def surfaces(draw: st.DrawFn) -> Case:
+    dice = Dice(draw)
+    X, y, w = data(dice)
+    return {**surface(X, y, w), "h": dice.numbers(len(w), reach=1)}
+
+
+def descent(X: Array, y: Array, w0: Array, eta: float, steps: int) -> Case:
+    """The path comes from the residuals' own recursion, r ← (I − 2ηXXᵀ)r."""
+    inputs = with_threshold(X)
+    residuals = [inputs @ w0 - y]
+    for _ in range(steps):
+        residuals.append(residuals[-1] - 2 * eta * inputs @ (inputs.T @ residuals[-1]))
+    path = np.array(residuals)
+    final = w0 - 2 * eta * path[:-1].sum(axis=0) @ inputs
+    return {"arguments": (X, y, w0, eta, steps), "final": final, "losses": (path**2).sum(axis=1)}
+
+
+@st.composite
+def descents(draw: st.DrawFn) -> Case:
+    """Short runs, some with a step that diverges."""
+    dice = Dice(draw)
+    return descent(*data(dice), step_size(dice) / 2, dice.size(1, 6))
+
+
+@st.composite
+def round_bowls(draw: st.DrawFn) -> Case:
+    """Rows ±aᵢuᵢ with orthonormal uᵢ, so that a few steps suffice to converge."""
+    dice = Dice(draw)
+    n = dice.size(1, 4)
+    stretch = dice.rng.uniform(0.8, 1.3, n) * n if dice.grain == "real" else np.ones(n)
+    half = dice.rotation(n) * np.sqrt(stretch)
+    X, y, w0 = np.vstack([half, -half]), dice.numbers(2 * n), dice.numbers(n + 1)
+    curvatures = np.append(2 * n, 2 * stretch)
+    eta = float(1 / (curvatures.min() + curvatures.max()))
+    rate = max(np.ptp(curvatures) * eta, 0.1)
+    best = np.linalg.lstsq(with_threshold(X), y)[0]
+    steps = int(np.ceil(np.log(2e-5) / np.log(rate)))
+    return {"X": X, "y": y, "w0": w0, "eta": eta, "steps": steps, "best": best}
+
+
+def run(X: Array, y: Array, w0: Array, eta: float, smoothing: float, order: Array) -> Case:
+    """A stochastic run with what LMS makes of it, given a bias input of +1 and a negated bias."""
+    flip = np.append(-1.0, np.ones(X.shape[1]))
+    inputs, w, squares = with_threshold(X) * flip, w0 * flip, []
+    start = float(np.sum((y - inputs @ w) ** 2))
+    for i in order:
+        error = y[i] - inputs[i] @ w
+        w = w + eta * error * inputs[i]
+        squares.append(error**2)
+    case = {"X": X, "y": y, "w0": w0, "eta": eta, "smoothing": smoothing, "order": order}
+    facts = {"final": w * flip, "start": start, "squares": np.array(squares)}
+    return {**case, "arguments": tuple(case.values()), **facts}
+
+
+@st.composite
+def runs(draw: st.DrawFn) -> Case:
+    dice = Dice(draw)
+    X, y, w0 = data(dice)
+    order = dice.rng.integers(len(X), size=dice.size(1, 10))
+    return run(X, y, w0, step_size(dice), smoothing(dice), order)
+
+
+@st.composite
+def fitted_runs(draw: st.DrawFn) -> Case:
+    """The start fits every row but the last, which is never visited."""
+    dice = Dice(draw)
+    X, y, w0 = data(dice)
+    X = np.vstack([X, X[0] + 1])
+    y = with_threshold(X) @ w0
+    y[-1] += 2
+    order = dice.rng.integers(len(X) - 1, size=dice.size(1, 6))
+    return run(X, y, w0, step_size(dice) / 4, smoothing(dice), order)
+
+
+def orders(rows: st.SearchStrategy[int], steps: st.SearchStrategy[int]) -> st.SearchStrategy[Case]:
+    return st.fixed_dictionaries({"N": rows, "steps": steps, "seed": st.integers(0, 2**31 - 2)})
+
+
+@st.composite
+def histories(draw: st.DrawFn, weights: bool = False, patient: bool = False) -> Case:
+    """A history built from a pattern of quiet (q) and loud (L) steps, none of them near tol.
+
+    Most stop before the end. Quiet vectors are long enough to be loud in the 1-norm, and loud ones
+    short enough to be quiet in the maximum norm.
+    """
+    dice = Dice(draw)
+    patience = dice.size(2, 5) if patient else 1
+    chance = 0.7 if patient else 0.3
+    quiet = dice.rng.random(dice.size(2 * patience, 14)) < chance
+    pattern = "".join(np.where(quiet, "q", "L"))
+    found = pattern.find("q" * patience)
+    if dice.grain == "real":
+        tol = float(10 ** dice.rng.uniform(-4, 1))
+        sizes = tol * (1 + np.where(quiet, -1, 1) * dice.rng.uniform(0.01, 0.6, len(quiet)))
+        moves = dice.rng.normal(size=(len(quiet), dice.size(1, 5) if weights else 1))
+        moves *= (sizes / np.linalg.norm(moves, axis=1))[:, None]
+    else:
+        tol, small, large = (2.5, [2, 1], [2, 2]) if weights else (1.5, [1], [2])
+        moves = np.where(quiet[:, None], small, large)
+        moves = moves * dice.rng.choice([-1.0, 1.0], moves.shape)
+    history = np.cumsum(np.vstack([np.zeros(moves.shape[1]), moves]), axis=0)
+    history += dice.numbers(moves.shape[1]) if weights else 2 - history.min()
+    return {
+        "history": history if weights else history[:, 0],
+        "tol": tol,
+        "patience": patience,
+        "expected": len(pattern) if found < 0 else found + patience,
+    }

@@ -1,0 +1,178 @@
+"""The correlation matrix, and the textbook's two bounds."""
+
+from typing import Any
+
+import numpy as np
+
+from assignments.support import stability as public
+from graders.stability import cases
+from graders.stability.cases import floats
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close
+from reference import stability as reference
+
+correlation = Exercise(
+    reference.input_correlation, returns="R: float[X.shape[1] + 1, X.shape[1] + 1]"
+)
+
+correlation.public(public.correlation_example, points=0.5)
+correlation.public(public.gives_the_output_power, points=2, given=cases.tables())
+
+
+@correlation.law(
+    points=0.5, given=cases.tables(scaled=True), examples=[{"X": floats([1e-6, 2, 1e6])}]
+)
+def every_entry(correlation: Subject, X: Array) -> None:
+    """Every entry of R is right, also for one sample and for features on very different scales."""
+    inputs = np.column_stack([np.ones(len(X)), X])
+    expected = inputs.T @ inputs / len(X)
+    sizes = np.sqrt(expected.diagonal())
+    R = correlation(X)
+    wrong = np.abs(R - expected) > 1e-9 * np.outer(sizes, sizes)
+    if wrong.any():
+        i, j = np.argwhere(wrong)[0]
+        expect_close(R[i, j], expected[i, j], f"R[{i}, {j}]", scale=0)
+
+
+@correlation.law(points=0.5)
+def takes_integers(correlation: Subject) -> None:
+    """Integer arrays work."""
+    expect_close(correlation(np.array([[1], [2]])), [[1, 1.5], [1.5, 2.5]], "R")
+
+
+correlation.public(
+    public.leaves_inputs_unchanged, points=0.5, examples=[{"arguments": (floats([3, 2], [1, 5]),)}]
+)
+
+correlation.mistake(
+    "centred",
+    "R holds mean products of the inputs as they are; subtracting the mean gives a covariance.",
+    {"len(X)), X])": "len(X)), X - X.mean(axis=0)])"},
+)
+correlation.mistake(
+    "covariance",
+    "A covariance matrix subtracts the means, and so loses the bias; R subtracts nothing.",
+    {"inputs.T @ inputs / len(X)": "np.cov(inputs.T, bias=True)"},
+)
+correlation.mistake(
+    "N − 1",
+    "R is a plain mean over the N samples, with no correction to N − 1.",
+    {"/ len(X)": "/ (len(X) - 1)"},
+)
+correlation.mistake("sum", "R is a mean over the samples, not a sum.", {" / len(X)": ""})
+correlation.mistake(
+    "omitted bias",
+    "The constant 1 is an input like any other, with its own row and column in R.",
+    {"np.column_stack([np.ones(len(X)), X])": "X"},
+)
+correlation.mistake(
+    "bias last",
+    "This unit takes its constant 1 as the first input.",
+    {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
+)
+
+
+@correlation.variation("plain loops")
+def correlation_with_loops(X: Array) -> list[list[float]]:
+    rows = [[1, *row] for row in X.tolist()]
+    columns = range(len(rows[0]))
+    return [[sum(x[i] * x[j] for x in rows) / len(rows) for j in columns] for i in columns]
+
+
+@correlation.variation("covariance plus the mean's square")
+def correlation_from_covariance(X: Array) -> Any:
+    inputs = np.insert(X, 0, 1, axis=1)
+    mean = inputs.mean(axis=0)
+    return np.cov(inputs, rowvar=False, bias=True) + np.outer(mean, mean)
+
+
+bounds = Exercise(reference.step_bounds, returns="mean_bound: float, trace_bound: float")
+
+bounds.public(public.bounds_example, points=0.5)
+bounds.public(public.bounds_meet_at_rank_one, points=0.5, given=cases.directions())
+
+
+@bounds.law(points=2, given=cases.correlations())
+def limit_of_the_mean(bounds: Subject, R: Array, eigenvalues: Array) -> None:
+    """The first bound is where the mean stops converging: I − ηR gets the eigenvalue −1."""
+    expected = 2 / eigenvalues.max()
+    expect_close(bounds(R)[0], expected, "The first bound", scale=expected)
+
+
+@bounds.law(points=1.5, given=cases.correlations())
+def total_power(bounds: Subject, R: Array, eigenvalues: Array) -> None:
+    """The second bound is 2 over the inputs' total power, the sum of R's eigenvalues."""
+    expected = 2 / eigenvalues.sum()
+    expect_close(bounds(R)[1], expected, "The second bound", scale=expected)
+
+
+@bounds.law(
+    points=0.5,
+    given=cases.correlations(awkward=True),
+    examples=[
+        {"R": size * floats([2, -1, 0], [-1, 2, 0], [0, 0, 0]), "eigenvalues": size * floats(3, 1)}
+        for size in (1e-12, 1e12)
+    ],
+)
+def awkward_matrices(bounds: Subject, R: Array, eigenvalues: Array) -> None:
+    """R may be singular, tiny or huge."""
+    expected = 2 / eigenvalues.max(), 2 / eigenvalues.sum()
+    expect_close(bounds(R), expected, "The bounds", scale=expected[1])
+
+
+@bounds.law(points=0.5)
+def takes_integer_matrices(bounds: Subject) -> None:
+    """Integer arrays work."""
+    expect_close(bounds(np.array([[1, 1], [1, 2]])), [3 - 5**0.5, 2 / 3], "The bounds")
+
+
+bounds.public(
+    public.leaves_inputs_unchanged, points=0.5, examples=[{"arguments": (floats([3, 1], [1, 2]),)}]
+)
+
+LARGEST = "np.linalg.eigvalsh(R).max()"
+bounds.mistake(
+    "smallest eigenvalue",
+    "The mode that overshoots first is the one with the largest eigenvalue, not the smallest.",
+    {LARGEST: "np.linalg.eigvalsh(R).min()"},
+)
+bounds.mistake(
+    "largest diagonal entry",
+    "The diagonal entries of R are its eigenvalues only when the inputs are uncorrelated.",
+    {LARGEST: "np.diag(R).max()"},
+)
+bounds.mistake(
+    "unsorted eigenvalues",
+    "A general eigensolver returns the eigenvalues in no particular order.",
+    {LARGEST: "np.linalg.eigvals(R)[0].real"},
+)
+bounds.mistake(
+    "sum of all entries",
+    "The trace adds up the diagonal only.",
+    {"np.trace(R)": "np.sum(R)"},
+)
+bounds.mistake(
+    "swapped bounds",
+    "The bound from the largest eigenvalue comes first, the one from the trace second.",
+    {"float(2 / largest), float(2 / np.trace(R))": "float(2 / np.trace(R)), float(2 / largest)"},
+)
+bounds.mistake(
+    "half the bounds",
+    "Both are half the size: a mode converges until its factor 1 − ηλ reaches −1, not 0.",
+    {"2 / largest": "1 / largest", "2 / np.trace": "1 / np.trace"},
+)
+
+
+@bounds.variation("plain loops")
+def bounds_with_loops(R: Array) -> list[float]:
+    trace, largest = 0.0, 0.0
+    for i, eigenvalue in enumerate(np.linalg.eigvals(R)):
+        trace += R[i][i]
+        largest = max(largest, abs(eigenvalue))
+    return [2 / largest, 2 / trace]
+
+
+@bounds.variation("singular values")
+def bounds_by_svd(R: Array) -> Any:
+    values = np.linalg.svd(R, compute_uv=False)
+    return 2 / np.array([values[0], values.sum()])

@@ -1,0 +1,252 @@
+"""The exact theory for Gaussian inputs: the step limit and the learning curve."""
+
+from typing import Any
+
+import numpy as np
+from scipy.optimize import brentq
+
+from assignments.support import stability as public
+from graders.stability import cases
+from graders.stability.cases import floats
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, show
+from reference import stability as reference
+
+limit = Exercise(reference.gaussian_step_limit, returns="limit: float")
+
+limit.public(public.limit_examples, points=0.5)
+limit.public(public.limit_is_bracketed, points=1, given=cases.spectra())
+
+
+@limit.law(points=3, given=cases.spectra(), examples=[cases.with_limit(floats(4, 1, 1, 1))])
+def separates_stable_from_unstable(limit: Subject, eigenvalues: Array) -> None:
+    """The mean square is stable at 0.99 η*, and unstable at 1.01 η*."""
+    eta = limit(eigenvalues)
+    assert 0 < 1.01 * eta * eigenvalues.max() < 1, (
+        f"η* should lie well between 0 and 1/λmax = {show(1 / eigenvalues.max())}."
+    )
+    rates = np.outer([0.99 * eta, 1.01 * eta], eigenvalues)
+    below, above = (rates / (2 * (1 - rates))).sum(axis=1)
+    assert below < 1, f"At 0.99 times that step S = {show(below)}, so LMS is already unstable."
+    assert above > 1, f"At 1.01 times that step S = {show(above)}, so LMS is still stable."
+
+
+@limit.law(points=1, given=cases.spectra())
+def is_accurate(limit: Subject, eigenvalues: Array, expected: float) -> None:
+    """η* is accurate to 1e-8."""
+    expect_close(limit(eigenvalues), expected, "η*", tolerance=public.LIMIT_TOLERANCE)
+
+
+@limit.law(
+    points=0.5,
+    given=cases.spectra(shuffled=True),
+    examples=[cases.with_limit(floats(*values)) for values in ([1, 4], [1, 9, 2], [1, 1, 8, 1])],
+)
+def any_order(limit: Subject, eigenvalues: Array, expected: float) -> None:
+    """The eigenvalues may come in any order."""
+    expect_close(limit(eigenvalues), expected, "η*", tolerance=0.01, scale=expected)
+
+
+@limit.law(points=0.5)
+def takes_integers(limit: Subject) -> None:
+    """Integer arrays work."""
+    expect_close(limit(np.array([3, 1])), 0.211325, "η*", tolerance=0.002)
+
+
+limit.public(
+    public.leaves_inputs_unchanged, points=0.5, examples=[{"arguments": (floats(2, 3, 1),)}]
+)
+
+
+@limit.law(
+    points=0.5,
+    given=cases.spectra(scaled=True),
+    examples=[cases.with_limit(size * floats(3, 1)) for size in (1 / 32, 1e4)],
+)
+def any_power(limit: Subject, eigenvalues: Array, expected: float) -> None:
+    """Weak and strong inputs work too: η* is inversely proportional to their power."""
+    expect_close(limit(eigenvalues), expected, "η*", tolerance=public.LIMIT_TOLERANCE)
+
+
+ROOT = "1 / np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2).max()"
+limit.mistake(
+    "limit of the mean",
+    "2/λmax is where the mean of the weights diverges; their mean square does so much earlier.",
+    {ROOT: "2 / eigenvalues.max()"},
+)
+limit.mistake(
+    "trace bound",
+    "2/tr R is exact only for inputs of constant length, and Gaussian inputs vary in length.",
+    {ROOT: "2 / eigenvalues.sum()"},
+)
+limit.mistake(
+    "sufficient bound",
+    "2/(tr R + 2λmax) is safe, but it is the limit only when all eigenvalues are equal.",
+    {ROOT: "2 / (eigenvalues.sum() + 2 * eigenvalues.max())"},
+)
+limit.mistake(
+    "missing half",
+    "Each term of S has a factor 2 in its denominator.",
+    {"np.outer(u, u) / 2": "np.outer(u, u)"},
+)
+
+
+@limit.mistake("root beyond 1/λmax", "S = 1 has several roots; only the one below 1/λmax counts.")
+def last_root(eigenvalues: Array) -> float:
+    u = np.sqrt(eigenvalues)
+    roots = np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2)
+    return float(1 / roots[0 if np.ptp(eigenvalues) else -1])
+
+
+@limit.mistake(
+    "first taken as largest",
+    "The search ends at 1/λ for the first eigenvalue, which need not be the largest.",
+    minor=True,
+)
+def trusts_the_order(eigenvalues: Array) -> float:
+    low, high = 0.0, 1 / eigenvalues[0]
+    for _ in range(50):
+        eta = (low + high) / 2
+        S = np.sum(eta * eigenvalues / (2 * (1 - eta * eigenvalues)))
+        low, high = (eta, high) if S < 1 else (low, eta)
+    return low
+
+
+limit.mistake(
+    "rounded",
+    "The limit is right to five decimals only; it should not be rounded.",
+    {f"float({ROOT})": f"round(float({ROOT}), 5)"},
+    minor=True,
+)
+
+
+@limit.variation("bisection in plain loops")
+def by_bisection(eigenvalues: Array) -> float:
+    values = [float(value) for value in eigenvalues]
+    low, high = 0.0, 1 / max(values)
+    while high - low > 1e-8:
+        eta = (low + high) / 2
+        if sum(eta * value / (1 - eta * value) for value in values) < 2:
+            low = eta
+        else:
+            high = eta
+    return low
+
+
+@limit.variation("Brent's method")
+def by_brent(eigenvalues: Array) -> Any:
+    def excess(eta: float) -> Any:
+        return np.sum(eta * eigenvalues / (2 * (1 - eta * eigenvalues))) - 1
+
+    return brentq(excess, 1e-12, 1 / eigenvalues.max() - 1e-12, xtol=1e-8)
+
+
+curve = Exercise(reference.gaussian_learning_curve, returns="curve: float[steps + 1]")
+
+curve.public(public.curve_example, points=0.5)
+curve.public(public.stays_at_the_floor, points=1.5, given=cases.steady_states())
+
+
+def expect_curve(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
+    """Compares point by point, since a curve can span many orders of magnitude."""
+    found = curve(*arguments)
+    wrong = np.abs(found - expected) > 1e-9 * expected
+    t = int(wrong.argmax())
+    expect_close(found[t], expected[t], f"Entry {t} of the curve", scale=expected[t])
+
+
+@curve.law(
+    points=1.5,
+    given=cases.runs(noisy=False),
+    examples=[
+        cases.run(floats(1, 0.01), floats(0, 1), 0.5, 0.0, 12),
+        cases.run(floats(1, 1), floats(1, 0), 0.8, 0.0, 60),
+        cases.run(floats(1, 1), floats(1, 0), 0.25, 0.0, 120),
+    ],
+)
+def without_noise(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
+    """Without noise the curve follows the recursion, whether it decays, rises first or diverges."""
+    expect_curve(curve, arguments, expected)
+
+
+@curve.law(points=1.5, given=cases.runs(noisy=True))
+def with_noise(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
+    """The noise adds to the error, and also feeds every mode."""
+    expect_curve(curve, arguments, expected)
+
+
+@curve.law(
+    points=0.5,
+    examples=[
+        cases.run(floats(1, 3, 2), floats(1, 2, 4), 0.125, 1.0, 2),
+        cases.run(np.array([2, 1]), np.array([1, 3]), 0.25, 1, 2),
+        cases.run(floats(2, 1), floats(1, 3), 0.25, 1.0, 0),
+    ],
+)
+def unusual_arguments(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
+    """Unsorted eigenvalues, integer arrays and steps = 0 all work."""
+    expect_curve(curve, arguments, expected)
+
+
+curve.public(
+    public.leaves_inputs_unchanged,
+    points=0.5,
+    examples=[{"arguments": (floats(1, 3, 2), floats(1, 2, 4), 0.1, 0.5, 2)}],
+)
+
+curve.mistake(
+    "square of the mean",
+    "That follows the square of the mean deviation, which misses the updates' own randomness.",
+    {"kept * k + eta * rates * curve[-1]": "(1 - rates) ** 2 * k"},
+)
+curve.mistake(
+    "missing fourth moment",
+    "A mode keeps more than (1 − ηλ)² of itself: look again at the coefficient of η²λ².",
+    {"2 * rates**2": "rates**2"},
+)
+curve.mistake(
+    "uncoupled modes",
+    "Each mode is fed by the error of all the modes together, not only by its own.",
+    {"* curve[-1]": "* (eigenvalues * k + noise)"},
+)
+curve.mistake(
+    "noise squared",
+    "The argument `noise` is already the variance σ².",
+    {"    k = k0": "    noise = noise**2\n    k = k0"},
+)
+curve.mistake(
+    "noise not fed back",
+    "The noise also jolts the weights, so it belongs in the recursion as well as in the curve.",
+    {"* curve[-1]": "* (eigenvalues @ k)"},
+)
+curve.mistake(
+    "excess only",
+    "That is the excess error; the learning curve includes the noise itself.",
+    {"np.array(curve)": "np.array(curve) - noise"},
+)
+curve.mistake(
+    "sorted eigenvalues",
+    "Sorting the eigenvalues separates them from their entries of k0.",
+    {"    rates = eta": "    eigenvalues = np.sort(eigenvalues)[::-1]\n    rates = eta"},
+    minor=True,
+)
+
+
+@curve.variation("plain loops")
+def curve_with_loops(
+    eigenvalues: Array, k0: Array, eta: float, noise: float, steps: int
+) -> list[float]:
+    modes, errors = list(zip(eigenvalues.tolist(), k0.tolist())), []
+    for _ in range(steps + 1):
+        error = noise + sum(value * k for value, k in modes)
+        errors.append(error)
+        modes = [(a, k - 2 * eta * a * k * (1 - eta * a) + eta**2 * a * error) for a, k in modes]
+    return errors
+
+
+@curve.variation("powers of a matrix")
+def curve_by_powers(eigenvalues: Array, k0: Array, eta: float, noise: float, steps: int) -> Array:
+    readout, state = np.append(eigenvalues, noise), np.append(k0, 1.0)
+    rates = np.append(eta * eigenvalues, 0)
+    M = np.diag((1 - rates) ** 2 + rates**2) + eta * np.outer(rates, readout)
+    return np.array([readout @ np.linalg.matrix_power(M, t) @ state for t in range(steps + 1)])

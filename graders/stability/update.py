@@ -1,0 +1,251 @@
+"""The student's own update: where it is stable, and its exact mean square."""
+
+import itertools
+from typing import Any
+
+import numpy as np
+
+from assignments.support import stability as public
+from assignments.support.plots.stability import draw_step
+from graders.stability import cases
+from graders.stability.cases import floats
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, show
+from reference import stability as reference
+from reference.stability import lms_step
+
+step = Exercise(reference.lms_step, returns="w: float[len(w)]", picture=draw_step)
+
+step.public(public.step_example, points=0.5)
+step.public(public.rescales_the_error, points=1, given=cases.samples())
+step.public(
+    public.trace_bound_on_signs,
+    points=2,
+    given=cases.sign_sources(),
+    examples=[cases.sign_source(eta) for eta in (0.8, 1.2, 0.99, 1.01)],
+)
+
+
+@step.law(
+    points=2,
+    given=cases.gaussian_sources(),
+    examples=[
+        cases.gaussian_source(floats(1, 1), np.eye(2), floats(1, 2), floats(1, 0), share)
+        for share in (1.6, 0.99, 1.01)
+    ],
+)
+def exact_limit_on_gaussians(
+    step: Subject,
+    X: Array,
+    chances: Array,
+    metric: Array,
+    eigenvalues: Array,
+    limit: float,
+    w_star: Array,
+    w: Array,
+    eta: float,
+) -> None:
+    """On Gaussian inputs it is mean-square stable below η*, and unstable from there to 2/tr R."""
+    updated = np.array([step(w, x, float(w_star @ x), eta) for x in X])
+    before = (((w - w_star) @ metric) ** 2).sum()
+    after = chances @ (((updated - w_star) @ metric) ** 2).sum(axis=1)
+    assert after / before < 1 - 1e-9 if eta < limit else after / before > 1 + 1e-9, (
+        f"Gaussian inputs with the eigenvalues {show(eigenvalues)} have η* = {show(limit)} and "
+        f"2/tr R = {show(2 / eigenvalues.sum())}. So η = {show(eta)} should "
+        f"{'lower' if eta < limit else 'raise'} the mean square distance from w* = {show(w_star)} "
+        f"(with weight 1/(1 − η*λ) on each axis), but it went from {show(before)} to {show(after)}."
+    )
+
+
+@step.law(points=1.5, given=cases.noisy_sources())
+def mean_recursion(
+    step: Subject, X: Array, d: Array, R: Array, w_star: Array, w: Array, eta: float
+) -> None:
+    """On average over the samples, a step multiplies w − w* by I − ηR."""
+    mean = sum(step(w, x, target, eta) for x, target in zip(X, d.tolist())) / len(X)
+    what = "w" if len(X) == 1 else f"The mean of these {len(X)} results"
+    expect_close(mean, w - eta * R @ (w - w_star), what)
+
+
+@step.law(
+    points=0.5,
+    given=cases.scaled_samples(),
+    examples=[{"w": floats(0), "x": floats(1e-6), "d": 1e-12, "eta": 5e11, "unit": 1e-6}],
+)
+def any_units(step: Subject, w: Array, x: Array, d: float, eta: float, unit: float) -> None:
+    """The update is just as exact for tiny and huge weights, inputs and errors."""
+    expect_close(step(w, x, d, eta), w + eta * (d - w @ x) * x, "w", scale=100 * unit)
+
+
+@step.law(points=0.5)
+def takes_integers(step: Subject) -> None:
+    """Integer arrays work."""
+    expect_close(step(np.array([1, 0]), np.array([1, 2]), 2, 0.25), [1.25, 0.5], "w")
+
+
+step.public(
+    public.leaves_inputs_unchanged,
+    points=0.5,
+    examples=[{"arguments": (floats(1, 0), floats(1, 2), 3.0, 0.1)}],
+)
+
+UPDATE = "w + eta * error * x"
+step.mistake(
+    "wrong sign",
+    "The step goes uphill: the error is the target minus the output.",
+    {"d - w @ x": "w @ x - d"},
+)
+step.mistake(
+    "factor 2",
+    "The step is twice too long: the cost is e²/2, so its gradient has no factor 2.",
+    {UPDATE: "w + 2 * eta * error * x"},
+)
+step.mistake(
+    "thresholded error",
+    "LMS measures the error of the analogue output, before any threshold.",
+    {"d - w @ x": "d - (1 if w @ x > 0 else -1)"},
+)
+step.mistake(
+    "normalised step",
+    "Plain LMS does not divide the step by the input's squared length.",
+    {UPDATE: "w + eta * error * x / (x @ x or 1)"},
+)
+step.mistake(
+    "sign of the error",
+    "The step is proportional to the error itself, not only to its sign.",
+    {UPDATE: "w + eta * np.sign(error) * x"},
+)
+step.mistake(
+    "change only",
+    "That is the change in the weights; the result should be the new weights.",
+    {UPDATE: "eta * error * x"},
+)
+step.mistake(
+    "updates in place",
+    "The caller's weights are overwritten; the new weights belong in a new array.",
+    {f"return {UPDATE}": "w += eta * error * x\n    return w"},
+    minor=True,
+)
+step.mistake(
+    "integer weights",
+    "A copy of integer weights is still an integer array, and drops the fractions.",
+    {f"return {UPDATE}": f"return ({UPDATE}).astype(w.dtype)"},
+    minor=True,
+)
+
+
+@step.variation("plain loops")
+def step_with_loops(w: Array, x: Array, d: float, eta: float) -> list[float]:
+    output = 0.0
+    for weight, value in zip(w, x):
+        output += weight * value
+    return [weight - eta * (output - d) * value for weight, value in zip(w, x)]
+
+
+@step.variation("matrix form")
+def step_as_matrix(w: Array, x: Array, d: float, eta: float) -> Any:
+    return (np.eye(len(w)) - eta * np.outer(x, x)) @ w + eta * d * x
+
+
+deviation = Exercise(
+    reference.mean_square_deviation, returns="means: float[steps + 1]", builds_on=[step]
+)
+
+deviation.public(public.deviation_example, points=0.5)
+deviation.public(public.one_input_is_geometric, points=1.5, given=cases.ensembles(1))
+
+
+@deviation.law(
+    points=2.5,
+    given=cases.ensembles(5),
+    examples=[
+        cases.ensemble(floats([1, 0], [1, 1]), floats(1, 0), floats(0, 1), 0.5, 2),
+        cases.ensemble(floats([1, 2, 0], [0, 1, 1]), floats(1, 0, 2), floats(0, 1, 1), 0.1, 5),
+    ],
+)
+def is_the_expectation(
+    deviation: Subject, X: Array, w_star: Array, w0: Array, eta: float, steps: int, means: Array
+) -> None:
+    """Every entry is the exact expectation, for stable and unstable step sizes alike."""
+    expect_close(deviation(X, w_star, w0, eta, steps), means, "The means")
+
+
+@deviation.law(points=0.5)
+def gaussian_counterexample(deviation: Subject) -> None:
+    """On the Gaussian-like grid, whose rows repeat, the mean grows although η < 2/tr R."""
+    X = public.gaussian_like_inputs(1)
+    expect_close(deviation(X, floats(0), floats(1), 1.0, 2), [1, 2, 4], "The means")
+    X = public.gaussian_like_inputs(2)
+    expect_close(deviation(X, floats(0, 0), floats(1, 0), 0.8, 1), [1, 1.96], "The means")
+
+
+@deviation.law(points=0.5)
+def no_steps_and_integers(deviation: Subject) -> None:
+    """Integer arrays work, and so does steps = 0."""
+    X, w_star, w0 = np.array([[1], [2]]), np.array([1]), np.array([2])
+    expect_close(deviation(X, w_star, w0, 0.25, 1), [1, 9 / 32], "The means")
+    expect_close(deviation(X, w_star, w0, 0.25, 0), [1], "The means")
+
+
+deviation.public(
+    public.leaves_inputs_unchanged,
+    points=0.5,
+    examples=[{"arguments": (floats([1, 2], [1, 0]), floats(1, 2), floats(3, 1), 0.1, 2)}],
+)
+
+SQUARES = "np.sum((np.array(level) - w_star) ** 2)"
+deviation.mistake(
+    "square of the mean",
+    "That is the squared deviation of the mean weights; square first, then average.",
+    {f"{SQUARES} / len(level)": "np.sum((np.mean(level, axis=0) - w_star) ** 2)"},
+)
+deviation.mistake(
+    "unsquared distance",
+    "The quantity to average is the squared distance, not the distance.",
+    {SQUARES: "np.linalg.norm(np.array(level) - w_star, axis=1).sum()"},
+)
+deviation.mistake(
+    "mean per weight",
+    "A squared norm adds up the squares of all n entries; only the sequences are averaged.",
+    {"/ len(level)": "/ np.size(level)"},
+)
+deviation.mistake(
+    "sum over sequences",
+    "The sequences are added up but not averaged.",
+    {" / len(level)": ""},
+)
+deviation.mistake(
+    "one cyclic run",
+    "That is one run through the rows in order, not the mean over every sequence of rows.",
+    {"for _ in range": "for t in range", "for x in X]": "for x in [X[t % len(X)]]]"},
+)
+deviation.mistake(
+    "distance from zero",
+    "The deviation is measured from the best weights, not from the origin.",
+    {"(np.array(level) - w_star)": "np.array(level)"},
+)
+
+
+@deviation.variation("plain loops")
+def every_sequence(X: Array, w_star: Array, w0: Array, eta: float, steps: int) -> list[float]:
+    means = []
+    for t in range(steps + 1):
+        total = 0.0
+        for rows in itertools.product(X, repeat=t):
+            w = w0
+            for x in rows:
+                w = lms_step(w, x, float(np.dot(x, w_star)), eta)
+            total += sum((a - b) ** 2 for a, b in zip(w, w_star))
+        means.append(total / len(X) ** t)
+    return means
+
+
+@deviation.variation("second moments")
+def by_second_moments(X: Array, w_star: Array, w0: Array, eta: float, steps: int) -> Array:
+    K = np.outer(w0 - w_star, w0 - w_star)
+    maps = [np.eye(len(w0)) - eta * np.outer(x, x) for x in X]
+    means = np.empty(steps + 1)
+    for t in range(steps + 1):
+        means[t] = np.trace(K)
+        K = np.mean([A @ K @ A for A in maps], axis=0)
+    return means
