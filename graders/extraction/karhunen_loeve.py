@@ -1,0 +1,329 @@
+"""The K-L transform, and compression by it."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from assignments.support import extraction as public
+from assignments.support.plots.canvas import panels
+from assignments.support.plots.extraction import plot_directions, plot_projection
+from graders.extraction import cases
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
+from reference import extraction as reference
+from reference.extraction import kl_transform
+
+READY_MADE = {
+    "a ready-made PCA, such as scikit-learn's": [
+        "sklearn",
+        "mlxtend",
+        "statsmodels",
+        "cv2.PCA*",
+        "torch.pca_lowrank",
+    ]
+}
+
+
+def axes_without_signs(result: Any, X: Array, m: int, center: bool = True) -> Any:
+    A, eigenvalues, mean = result
+    Y = (X - X.mean(axis=0) * center) @ A
+    return np.abs(A.T @ A), np.abs(Y.T @ Y) / (np.var(X) or 1), eigenvalues / (np.var(X) or 1), mean
+
+
+def draw_axis(result: Any, X: Array, m: int, center: bool = True) -> Figure | None:
+    if X.shape[1] != 2:
+        return None
+    best, _, mean = kl_transform(X, 1, center)
+    figure, (ax,) = panels()
+    plot_directions(ax, {"samples": X}, {"leading axis": best, "yours": result[0][:, 0]}, mean)
+    return figure
+
+
+transform = Exercise(
+    reference.kl_transform,
+    returns="A: float[X.shape[1], m], eigenvalues: float[X.shape[1]], mean: float[X.shape[1]]",
+    forbid=READY_MADE,
+    essence=axes_without_signs,
+    picture=draw_axis,
+)
+
+transform.public(public.transforms_the_example, points=0.5)
+transform.public(public.diagonalises, points=2.5, given=cases.clouds())
+
+
+@transform.law(points=3, given=cases.clouds(), examples=cases.ORDINARY)
+def has_the_least_error(transform: Subject, X: Array, m: int, spectrum: Array) -> None:
+    """No rank-m projection has less mean-square error: it is the sum of the dropped eigenvalues."""
+    A, eigenvalues, mean = transform(X, m)
+    error = np.sum((X - mean - (X - mean) @ A @ A.T) ** 2) / len(X)
+    least, tolerance = spectrum[m:].sum(), 1e-9 * spectrum[0]
+    assert error <= least + tolerance, (
+        f"Compressing with this A and mean has error {show(error)}, but the best rank-{m}"
+        f" projection has {show(least)}."
+    )
+    assert abs(eigenvalues[m:].sum() - error) <= tolerance, (
+        f"The error is {show(error)}, but the dropped eigenvalues add up to"
+        f" {show(eigenvalues[m:].sum())}."
+    )
+
+
+transform.public(public.works_without_centring, points=1, given=cases.clouds(center=False))
+
+
+@transform.law(
+    points=1,
+    given=cases.flat_clouds(),
+    examples=[cases.samples(cases.WIDE, 1), cases.samples(cases.WIDE, 5)],
+)
+def allows_equal_eigenvalues(
+    transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
+) -> None:
+    """The axes are still orthonormal eigenvectors when eigenvalues repeat, or when N < n."""
+    public.expect_eigenvectors(transform(X, m), origin, moments, spectrum)
+
+
+@transform.law(points=0.5, examples=[*cases.RESCALED, cases.samples(cases.SMALL + 1e8, 1)])
+def keeps_its_precision(
+    transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
+) -> None:
+    """It stays accurate for tiny and huge samples, and for samples far from the origin."""
+    public.expect_eigenvectors(transform(X, m), origin, moments, spectrum, tolerance=1e-6)
+
+
+@transform.law(points=0.5, examples=[cases.WHOLE[0], cases.WHOLE[2], cases.UNTOUCHED[0]])
+def takes_integers_and_changes_nothing(
+    transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
+) -> None:
+    """X may hold integers, and is left unchanged."""
+    public.expect_eigenvectors(transform(X, m), origin, moments, spectrum)
+    expect_unchanged(transform)
+
+
+DESCEND = "eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1]"
+MOMENTS = "centred.T @ centred / len(X)"
+CHOOSE_MEAN = "X.mean(axis=0) if center else np.zeros(X.shape[1])"
+
+transform.mistake(
+    "ascending order",
+    "The eigenvalues and their axes come smallest first, so the least important are kept.",
+    {DESCEND: "pass"},
+)
+transform.mistake(
+    "axes left ascending",
+    "The eigenvalues are sorted, but their eigenvectors did not move with them.",
+    {DESCEND: "eigenvalues = eigenvalues[::-1]"},
+)
+transform.mistake(
+    "rows for columns",
+    "An eigensolver returns its eigenvectors as columns, not as rows.",
+    {"vectors[:, ::-1]": "vectors[::-1].T"},
+)
+transform.mistake(
+    "rows reversed",
+    "Reversing the rows of the eigenvector matrix reorders the features, not the eigenvectors.",
+    {"vectors[:, ::-1]": "vectors[::-1]"},
+)
+transform.mistake(
+    "divisor N − 1",
+    "Moments in this course divide by N, but yours divide by N − 1.",
+    {"/ len(X)": "/ max(len(X) - 1, 1)"},
+)
+transform.mistake(
+    "no divisor",
+    "The second moments are averages over the samples, not sums.",
+    {MOMENTS: "centred.T @ centred"},
+)
+transform.mistake(
+    "missing centring",
+    "The mean is returned, but the moments are still taken about the origin.",
+    {"centred = X - mean": "centred = X * 1.0"},
+)
+transform.mistake(
+    "always centres",
+    "With center=False the moments are taken about the origin, and the mean returned is zero.",
+    {CHOOSE_MEAN: "X.mean(axis=0)"},
+    minor=True,
+)
+transform.mistake(
+    "centres afterwards",
+    "Subtracting the mean's square from large moments cancels their digits: centre the samples.",
+    {MOMENTS: "X.T @ X / len(X) - np.outer(mean, mean)"},
+    minor=True,
+)
+transform.mistake(
+    "general eigensolver",
+    "Only a solver for symmetric matrices keeps the axes orthogonal when eigenvalues repeat.",
+    {
+        "linalg.eigh": "linalg.eig",
+        DESCEND: "order = np.argsort(-eigenvalues.real)\n"
+        "    eigenvalues, vectors = eigenvalues[order].real, vectors[:, order].real",
+    },
+    minor=True,
+)
+transform.mistake(
+    "centres in place",
+    "Subtracting the mean in place changes the caller's samples.",
+    {"centred = X - mean": "centred = np.asarray(X, dtype=float)\n    centred -= mean"},
+    minor=True,
+)
+
+transform.variation(
+    "opposite signs, as lists",
+    {"vectors[:, :m], eigenvalues,": "(-vectors[:, :m]).tolist(), list(eigenvalues),"},
+)
+
+
+@transform.variation("singular values")
+def by_singular_values(X: Array, m: int, center: bool = True) -> tuple[Array, Array, Array]:
+    N, n = X.shape
+    origin = np.average(X, axis=0) * bool(center)
+    _, singular, rows = np.linalg.svd((X - origin) / np.sqrt(N))
+    return rows[:m].T, np.pad(singular**2, (0, n - len(singular))), origin
+
+
+@transform.variation("plain loops")
+def with_loops(X: Array, m: int, center: bool = True) -> list[Any]:
+    rows, n = X.tolist(), X.shape[1]
+    mean = [sum(row[j] for row in rows) / len(rows) if center else 0 for j in range(n)]
+    moments = [[0.0] * n for _ in range(n)]
+    for row in rows:
+        for i in range(n):
+            for j in range(n):
+                moments[i][j] += (row[i] - mean[i]) * (row[j] - mean[j]) / len(rows)
+    values, vectors = np.linalg.eigh(moments, UPLO="U")
+    order = sorted(range(n), key=lambda k: -values[k])
+    A = [[vectors[i][k] for k in order[:m]] for i in range(n)]
+    return [A, [max(values[k], 0) for k in order], mean]
+
+
+def coefficients_without_signs(result: Any, X: Array, m: int, center: bool = True) -> Any:
+    Y, restored, error = result
+    size = np.std(X) or 1
+    return np.abs(Y) / size, restored / size, error / size**2
+
+
+def draw_restored(result: Any, X: Array, m: int, center: bool = True) -> Figure | None:
+    if X.shape[1] != 2 or m != 1:
+        return None
+    figure, (yours, right) = panels(2)
+    plot_projection(yours, X, result[1], "Yours")
+    plot_projection(right, X, reference.kl_compress(X, m, center)[1], "The least error")
+    return figure
+
+
+compress = Exercise(
+    reference.kl_compress,
+    returns="Y: float[len(X), m], restored: float[len(X), X.shape[1]], error: float",
+    builds_on=[transform],
+    forbid=READY_MADE,
+    essence=coefficients_without_signs,
+    picture=draw_restored,
+)
+
+compress.public(public.compresses_the_example, points=0.5)
+compress.public(
+    public.loses_the_dropped_eigenvalues, points=2, given=cases.clouds(), examples=cases.ORDINARY
+)
+compress.public(
+    public.restores_the_nearest_points, points=2.5, given=cases.clouds(), examples=cases.ORDINARY
+)
+
+
+@compress.law(points=1, given=cases.clouds(center=False), examples=cases.UNTOUCHED[1:])
+def compresses_without_centring(
+    compress: Subject, X: Array, m: int, spectrum: Array, coefficients: Array, nearest: Array
+) -> None:
+    """With center=False the samples are projected on axes through the origin."""
+    result = compress(X, m, center=False)
+    public.expect_compression(result, coefficients, nearest)
+    expect_close(result[2], spectrum[m:].sum(), "The error", scale=spectrum[0])
+
+
+@compress.law(
+    points=0.5,
+    examples=[*cases.RESCALED, cases.samples(cases.WIDE, 1), cases.samples(cases.WIDE, 3)],
+)
+def compresses_any_cloud(
+    compress: Subject, X: Array, m: int, spectrum: Array, coefficients: Array, nearest: Array
+) -> None:
+    """It works for tiny and huge samples, and for fewer samples than features."""
+    result = compress(X, m)
+    public.expect_compression(result, coefficients, nearest)
+    expect_close(result[2], spectrum[m:].sum(), "The error", scale=spectrum[0])
+
+
+@compress.law(points=0.5, examples=[cases.WHOLE[0], cases.WHOLE[2], cases.UNTOUCHED[0]])
+def compresses_integers_and_changes_nothing(
+    compress: Subject, X: Array, m: int, coefficients: Array, nearest: Array
+) -> None:
+    """X may hold integers, and is left unchanged."""
+    public.expect_compression(compress(X, m), coefficients, nearest)
+    expect_unchanged(compress)
+
+
+ERROR = "np.sum((X - restored) ** 2) / len(X)"
+
+compress.mistake(
+    "mean not restored",
+    "The mean was taken off before projecting, so the restored samples need it back.",
+    {"mean + Y @ A.T": "Y @ A.T"},
+)
+compress.mistake(
+    "mean not removed",
+    "The mean is added when restoring, but was never taken off before projecting.",
+    {"(X - mean) @ A": "X @ A"},
+)
+compress.mistake(
+    "mean unused",
+    "The axes pass through the mean, so coefficients are measured from there, not from the origin.",
+    {"(X - mean) @ A": "X @ A", "mean + Y @ A.T": "Y @ A.T"},
+)
+compress.mistake(
+    "error per entry",
+    "The error is a whole squared distance per sample, not an average over the features too.",
+    {ERROR: "np.mean((X - restored) ** 2)"},
+)
+compress.mistake(
+    "summed error",
+    "The error is an average over the samples, not a sum.",
+    {ERROR: "np.sum((X - restored) ** 2)"},
+)
+compress.mistake(
+    "unsquared error",
+    "The error averages squared distances, not distances.",
+    {ERROR: "np.linalg.norm(X - restored, axis=1).mean()"},
+)
+compress.mistake(
+    "center ignored",
+    "The samples are centred even when center is false.",
+    {"kl_transform(X, m, center)": "kl_transform(X, m)"},
+    minor=True,
+)
+
+compress.variation(
+    "error from the eigenvalues",
+    {"A, _, mean": "A, eigenvalues, mean", ERROR: "sum(eigenvalues[m:])"},
+)
+
+
+@compress.variation("plain loops")
+def one_sample_at_a_time(X: Array, m: int, center: bool = True) -> tuple[Any, Any, float]:
+    axes, _, mean = kl_transform(X, m, center=center)
+    A, n = np.asarray(axes).tolist(), X.shape[1]
+    codes, copies, total = [], [], 0.0
+    for x in X.tolist():
+        code = [sum((x[j] - mean[j]) * A[j][k] for j in range(n)) for k in range(m)]
+        copy = [mean[j] + sum(code[k] * A[j][k] for k in range(m)) for j in range(n)]
+        total += sum((u - v) ** 2 for u, v in zip(x, copy))
+        codes.append(code)
+        copies.append(copy)
+    return codes, copies, total / len(X)
+
+
+@compress.variation("truncated singular values")
+def by_truncation(X: Array, m: int, center: bool = True) -> tuple[Array, Array, float]:
+    origin = X.mean(axis=0) if center else 0.0
+    _, singular, rows = np.linalg.svd(X - origin)
+    codes = -(X - origin) @ rows[:m].T
+    return codes, origin - codes @ rows[:m], (singular[m:] ** 2).sum() / len(X)

@@ -1,0 +1,268 @@
+"""J2 of extracted features, and the features that maximise it."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from assignments.support import extraction as public
+from assignments.support.plots.canvas import panels
+from assignments.support.plots.extraction import plot_directions
+from graders.extraction import cases
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
+from reference import extraction as reference
+
+SCALES = (1e-6, 1e-2, 1e5)
+LEVELS = np.array([4, 2, 1])
+SHEARED = cases.pencil(cases.SHEAR * 1.0, LEVELS * 1.0, 2)
+
+score = Exercise(reference.extracted_j2, returns="J2: float")
+
+score.public(public.scores_the_example, points=0.5)
+score.public(public.adds_up_eigenvalues, points=1.5, given=cases.mixtures())
+
+
+@score.law(
+    points=2, given=cases.any_features(), examples=[cases.features(SHEARED, cases.BLEND * 1.0)]
+)
+def scores_any_features(
+    score: Subject, Sw: Array, Sb: Array, A: Array, levels: Array, j2: float
+) -> None:
+    """For any A, the result is J2 of the scatter matrices of y = Aᵀx."""
+    expect_close(score(Sw, Sb, A), j2, "J2", scale=levels[0])
+
+
+@score.law(
+    points=0.5,
+    examples=[
+        *(
+            cases.features(cases.pencil(cases.SHEAR * s, LEVELS, 2), cases.BLEND / 2)
+            for s in SCALES
+        ),
+        *(cases.features(SHEARED, cases.BLEND * s) for s in SCALES),
+    ],
+)
+def ignores_units(score: Subject, Sw: Array, Sb: Array, A: Array, j2: float) -> None:
+    """J2 does not depend on the units of x or of y, however small or large."""
+    expect_close(score(Sw, Sb, A), j2, "J2")
+
+
+@score.law(
+    points=0.5,
+    examples=[
+        cases.features(cases.pencil(cases.SHEAR, LEVELS, 2), cases.BLEND),
+        cases.features(SHEARED, cases.BLEND * 1.0),
+    ],
+)
+def scores_integers_and_changes_nothing(
+    score: Subject, Sw: Array, Sb: Array, A: Array, j2: float
+) -> None:
+    """The arrays may hold integers, and are left unchanged."""
+    expect_close(score(Sw, Sb, A), j2, "J2")
+    expect_unchanged(score)
+
+
+RATIO = "np.linalg.solve(within, between)"
+
+score.mistake(
+    "elementwise division",
+    "J2 needs the inverse of a matrix, and dividing entry by entry is not that.",
+    {f"np.trace({RATIO})": "np.sum(np.diag(between) / np.diag(within))"},
+)
+score.mistake(
+    "elementwise product",
+    "The inverse and the between-class scatter are multiplied as matrices, not entry by entry.",
+    {RATIO: "np.linalg.inv(within) * between"},
+)
+score.mistake(
+    "ratio of traces",
+    "J2 is the trace of one matrix, not the ratio of two traces.",
+    {f"np.trace({RATIO})": "np.trace(between) / np.trace(within)"},
+)
+score.mistake(
+    "inverts before projecting",
+    "Each scatter matrix is carried over to y first, and only then is one of them inverted.",
+    {RATIO: "A.T @ np.linalg.solve(Sw, Sb) @ A"},
+)
+score.mistake(
+    "within-class scatter unused",
+    "The within-class scatter of y is not the identity unless A happens to make it so.",
+    {RATIO: "between"},
+)
+score.mistake(
+    "A unused",
+    "This is J2 of all the original features, not of the extracted ones.",
+    {RATIO: "np.linalg.solve(Sw, Sb)"},
+)
+
+score.variation("explicit inverse", {RATIO: "between @ np.linalg.pinv(within)"})
+
+
+@score.variation("plain loops")
+def by_gram_schmidt(Sw: Array, Sb: Array, A: Array) -> float:
+    def product(u: list[float], S: list[list[float]], v: list[float]) -> float:
+        return sum(p * entry * q for p, row in zip(u, S) for entry, q in zip(row, v))
+
+    within, between = Sw.tolist(), Sb.tolist()
+    done: list[list[float]] = []
+    for column in A.T.tolist():
+        for earlier in done:
+            overlap = product(column, within, earlier)
+            column = [p - overlap * q for p, q in zip(column, earlier)]
+        length = product(column, within, column) ** 0.5
+        done.append([p / length for p in column])
+    return sum(product(column, between, column) for column in done)
+
+
+@score.variation("whitening")
+def by_whitening(Sw: Array, Sb: Array, A: Array) -> Any:
+    white = np.linalg.solve(np.linalg.cholesky(A.T.dot(Sw).dot(A)), A.T)
+    return np.einsum("ij,jk,ik->", white, Sb, white)
+
+
+def span_of(A: Array, Sw: Array, Sb: Array, m: int) -> Any:
+    """The projector on A's span; only its rank and J2 where the best span is not unique."""
+    basis, sizes, _ = np.linalg.svd(A / np.abs(A).max(axis=0).clip(1e-300), full_matrices=False)
+    basis = basis[:, sizes > 1e-7 * sizes[0]]
+    levels = np.append(reference.scatter_eigenvalues(Sw, Sb), -1.0)
+    if basis.size and levels[m - 1] - levels[m] < 1e-6:
+        return basis.shape[1], reference.extracted_j2(Sw, Sb, basis)
+    return basis @ basis.T
+
+
+def draw_feature(A: Array, Sw: Array, Sb: Array, m: int) -> Figure | None:
+    if A.shape != (2, 1):
+        return None
+    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    outlines = {}
+    for name, S in {"spread of Sw": Sw, "spread of Sb": Sb}.items():
+        values, vectors = np.linalg.eigh(S)
+        outlines[name] = circle * np.sqrt(values.clip(0)) @ vectors.T
+    figure, (ax,) = panels()
+    plot_directions(ax, outlines, {"best": reference.scatter_extraction(Sw, Sb, 1), "yours": A})
+    return figure
+
+
+extract = Exercise(
+    reference.scatter_extraction,
+    returns="A: float[len(Sw), m]",
+    forbid={"scikit-learn or the like": ["sklearn", "mlxtend", "statsmodels"]},
+    essence=span_of,
+    picture=draw_feature,
+)
+
+extract.public(public.extracts_the_example, points=0.5)
+extract.public(public.reaches_the_largest_j2, points=4, given=cases.pencils(), examples=[SHEARED])
+
+
+@extract.law(
+    points=1,
+    given=cases.tied_pencils(),
+    examples=[
+        cases.pencil([[2.0]], [3.0], 1),
+        cases.pencil(cases.SHEAR * 1.0, [2.0, 0, 0], 2),
+        cases.pencil(cases.SHEAR * 1.0, [2.0, 0, 0], 3),
+    ],
+)
+def allows_any_m(
+    extract: Subject, Sw: Array, Sb: Array, m: int, unmix: Array, levels: Array
+) -> None:
+    """The columns are real, independent and best also when ℓ repeats or m exceeds Sb's rank."""
+    public.expect_best_features(extract(Sw, Sb, m), unmix, levels)
+
+
+@extract.law(
+    points=1,
+    given=cases.pencils(),
+    examples=[
+        *(cases.pencil(cases.SHEAR * s, LEVELS, 2) for s in SCALES),
+        cases.pencil(cases.SHEAR * 1.0, LEVELS * 1e-12, 2),
+        cases.pencil(np.eye(12) + np.tri(12) / 4, np.arange(12.0, 0, -1), 9),
+    ],
+)
+def spans_the_leading_solutions(
+    extract: Subject, Sw: Array, Sb: Array, m: int, unmix: Array, levels: Array
+) -> None:
+    """At any scale, the columns span the m leading solutions of Sb·a = ℓ·Sw·a."""
+    span = public.expect_best_features(extract(Sw, Sb, m), unmix, levels)
+    stray = np.abs(span[m:]).max()
+    assert stray <= 1e-8, f"The columns lean out of that span, by about {show(stray, 2)} radians."
+
+
+@extract.law(points=0.5, examples=[cases.pencil(cases.SHEAR, LEVELS, 2), SHEARED])
+def extracts_from_integers_and_changes_nothing(
+    extract: Subject, Sw: Array, Sb: Array, m: int, unmix: Array, levels: Array
+) -> None:
+    """The arrays may hold integers, and are left unchanged."""
+    public.expect_best_features(extract(Sw, Sb, m), unmix, levels)
+    expect_unchanged(extract)
+
+
+SOLVE = "scipy.linalg.eigh(Sb, Sw)"
+LEADING = "vectors[:, ::-1][:, :m]"
+
+extract.mistake(
+    "ascending order",
+    "These are the solutions with the smallest ℓ, which separate the classes least.",
+    {LEADING: "vectors[:, :m]"},
+)
+extract.mistake(
+    "rows for columns",
+    "An eigensolver returns its eigenvectors as columns, not as rows.",
+    {LEADING: "vectors[::-1][:m].T"},
+)
+extract.mistake(
+    "Sb alone",
+    "The directions in which the means differ most are not the best once Sw is taken into account.",
+    {SOLVE: "scipy.linalg.eigh(Sb)"},
+)
+extract.mistake(
+    "eigh of the product",
+    "Sw⁻¹Sb is not symmetric, and a symmetric eigensolver silently reads only half of it.",
+    {SOLVE: "scipy.linalg.eigh(np.linalg.solve(Sw, Sb))"},
+)
+extract.mistake(
+    "product reversed",
+    "The eigenvectors of Sb·Sw⁻¹ have the right ℓ, but are not those of Sw⁻¹·Sb.",
+    {LEADING: f"Sw @ {LEADING}"},
+)
+extract.mistake(
+    "total scatter",
+    "The axes of Sw + Sb are those of K-L, which follow variance rather than separation.",
+    {SOLVE: "scipy.linalg.eigh(Sw + Sb)"},
+)
+extract.mistake(
+    "unrequested ridge",
+    "Sw is positive definite as it is, and adding a constant to it shifts the answer.",
+    {SOLVE: "scipy.linalg.eigh(Sb, Sw + 1e-8 * np.eye(len(Sw)))"},
+    minor=True,
+)
+
+extract.variation("orthonormal basis", {LEADING: f"np.linalg.qr({LEADING})[0]"})
+extract.variation(
+    "total against within, ascending",
+    {SOLVE: "scipy.linalg.eigh(Sw, Sw + Sb)", LEADING: "-vectors[:, :m]"},
+)
+
+
+@extract.variation("two symmetric problems")
+def by_two_problems(Sw: Array, Sb: Array, m: int) -> Array:
+    variances, axes = np.linalg.eigh(Sw)
+    whiten = axes / np.sqrt(variances)
+    return np.asarray(whiten @ np.linalg.svd(whiten.T @ Sb @ whiten)[0][:, :m])
+
+
+@extract.variation("plain loops")
+def by_cholesky(Sw: Array, Sb: Array, m: int) -> list[list[float]]:
+    n = len(Sw)
+    L = [[0.0] * n for _ in range(n)]
+    for i in range(n):
+        for j in range(i + 1):
+            rest = float(Sw[i, j]) - sum(L[i][k] * L[j][k] for k in range(j))
+            L[i][j] = rest**0.5 if i == j else rest / L[j][j]
+    inverse = np.linalg.inv(L)
+    vectors = np.linalg.eigh(inverse @ Sb @ inverse.T)[1]
+    kept = range(n - m, n)
+    return [[sum(inverse[k, i] * vectors[k, j] for k in range(n)) for j in kept] for i in range(n)]
