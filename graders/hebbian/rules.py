@@ -1,0 +1,269 @@
+"""The two learning rules: Oja's, and one update of APEX."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from assignments.support import hebbian as public
+from assignments.support.plots.canvas import COLOURS, panels
+from assignments.support.plots.hebbian import plot_turning
+from graders.hebbian import cases
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import hebbian as reference
+
+SOLVERS = {
+    "an eigensolver, a singular value decomposition or a ready-made PCA": [
+        *(
+            f"{library}.linalg.{name}"
+            for library in ("numpy", "scipy")
+            for name in ("eig*", "svd*")
+        ),
+        *(f"scipy.linalg.{name}" for name in ("schur", "lapack", "orth", "null_space")),
+        *(f"scipy.sparse.linalg.{name}" for name in ("eig*", "svds", "lobpcg")),
+        "sklearn",
+        "mlxtend",
+        "statsmodels",
+    ]
+}
+
+
+def draw_path(w: Array, X: Array, w0: Array, eta: float, steps: int) -> Figure | None:
+    path = reference.oja_path(X, w0, np.full(steps, eta))
+    if len(w0) != 2:
+        return None
+    figure, (ax,) = panels()
+    plot_turning(ax, X, path, np.linalg.svd(X)[2][0], "The arrow is where Oja's rule ends")
+    ax.plot(*w, "X", color=COLOURS[3], markersize=9, label="your w")
+    zoom = max(1.0, min(np.abs(np.vstack([path, X, w])).max(), 10) / 1.5)
+    ax.set(xlim=np.multiply(ax.get_xlim(), zoom), ylim=np.multiply(ax.get_ylim(), zoom))
+    ax.legend(fontsize=8)
+    return figure
+
+
+oja = Exercise(reference.oja, returns="w: float[len(w0)]", forbid=SOLVERS, picture=draw_path)
+
+oja.public(public.makes_the_example_step, points=0.5)
+
+
+@oja.law(points=1.5, given=cases.oja_runs(single=True))
+def follows_the_rule(oja: Subject, X: Array, w0: Array, eta: float, w_after: Array) -> None:
+    """One update adds ηy(x − yw) to w, whatever the length of w."""
+    expect_close(oja(X, w0, eta, 1), w_after, "w")
+
+
+oja.public(
+    public.cycles_through_the_rows,
+    points=2,
+    given=cases.oja_runs(),
+    examples=[cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 0.1, steps) for steps in (2, 7)],
+)
+oja.public(public.finds_the_leading_axis, points=2, given=cases.noiseless_sets(1), cases=4)
+
+
+@oja.law(
+    points=0.5,
+    examples=[
+        cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 0.1, 0),
+        cases.oja_run(cases.ROWS * 1.0, [0.0, 0, 0], 0.1, 2),
+        cases.oja_run([[0.0, 0], [1.0, 2]], [1.0, 0], 0.1, 4),
+        cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 1e-5, 150),
+        *(cases.oja_run(cases.ROWS * s, [0.5, 0, 1], 0.1 / s**2, 4) for s in cases.SCALES),
+    ],
+)
+def handles_extremes(
+    oja: Subject, X: Array, w0: Array, eta: float, steps: int, w_after: Array
+) -> None:
+    """The rule holds for no steps, for tiny steps, for zero vectors, and at any scale."""
+    expect_close(oja(X, w0, eta, steps), w_after, "w")
+
+
+@oja.law(
+    points=0.5,
+    examples=[cases.oja_run(cases.ROWS * one, cases.START[1] * one, 0.05, 4) for one in (1, 1.0)],
+)
+def takes_integers_and_changes_nothing(
+    oja: Subject, X: Array, w0: Array, eta: float, steps: int, w_after: Array
+) -> None:
+    """The arrays may hold integers, and are left unchanged."""
+    expect_close(oja(X, w0, eta, steps), w_after, "w")
+    expect_unchanged(oja)
+
+
+OJA = "w = w + eta * y * (x - y * w)"
+
+oja.mistake(
+    "plain Hebb",
+    "Hebb's term alone lets w grow without bound; Oja's rule also has a decay.",
+    {OJA: "w = w + eta * y * x"},
+)
+oja.mistake(
+    "normalised Hebb",
+    "Oja's decay term takes the place of dividing by the length, which it only approximates.",
+    {OJA: "w = w + eta * y * x\n        w = w / (np.linalg.norm(w) or 1)"},
+)
+oja.mistake(
+    "renormalising",
+    "The rule brings the length to 1 by itself, so w is never rescaled.",
+    {OJA: f"{OJA}\n        w = w / (np.linalg.norm(w) or 1)"},
+)
+oja.mistake(
+    "y for y²",
+    "The decay is proportional to the square of the output.",
+    {"(x - y * w)": "(x - w)"},
+)
+oja.mistake(
+    "steps as passes",
+    "A step is one update on one row, not a whole pass through the rows.",
+    {"range(steps)": "range(steps * len(X))"},
+)
+oja.mistake(
+    "no second pass",
+    "After the last row, the updates go on from the first.",
+    {"range(steps)": "range(min(steps, len(X)))"},
+)
+oja.mistake(
+    "centring",
+    "Oja's rule uses each sample as it is, without taking off the mean.",
+    {"X[t % len(X)]": "X[t % len(X)] - X.mean(axis=0)"},
+)
+oja.mistake(
+    "updates w0 in place",
+    "Updating in place changes the caller's starting weights.",
+    {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w + eta": "w += eta"},
+    minor=True,
+)
+
+oja.variation("shrink, then add", {OJA: "w = (1 - eta * y**2) * w + (eta * y) * x"})
+
+
+@oja.variation("plain loops")
+def with_loops(X: Array, w0: Array, eta: float, steps: int) -> list[float]:
+    rows, w = X.tolist(), list(w0.tolist())
+    for _ in range(steps):
+        x = rows.pop(0)
+        y = sum(weight * entry for weight, entry in zip(w, x))
+        w = [weight + eta * (y * entry - y * y * weight) for weight, entry in zip(w, x)]
+        rows.append(x)
+    return w
+
+
+@oja.variation("averaged rule on one sample")
+def with_outer_products(X: Array, w0: Array, eta: float, steps: int) -> Array:
+    w = w0
+    for x in np.resize(X, (steps, X.shape[1])):
+        pull = np.outer(x, x) @ w
+        w = w + eta * (pull - w.dot(pull) * w)
+    return w
+
+
+update = Exercise(reference.apex_step, returns="w: float[len(x)], a: float[len(W)]", forbid=SOLVERS)
+
+update.public(public.makes_the_example_update, points=0.5)
+update.public(
+    public.updates_both_weights,
+    points=3,
+    given=cases.single_updates(),
+    examples=[cases.single_update(cases.REAL_START, [1.0, 2, 3], 0.1, 0.1)],
+)
+update.public(public.is_oja_when_alone, points=0.5, given=cases.oja_runs(single=True))
+
+
+@update.law(points=1, given=cases.single_updates(equal=False))
+def keeps_the_steps_apart(
+    update: Subject,
+    W: Array,
+    w: Array,
+    a: Array,
+    x: Array,
+    step: float,
+    gamma: float,
+    after: list[Array],
+) -> None:
+    """beta is the step for w, and gamma the step for a."""
+    public.expect_weights(update(W, w, a, x, step, gamma), after)
+
+
+@update.law(
+    points=0.5,
+    examples=[
+        cases.single_update(cases.START, [1, 2, 3], 0.01, 0.01),
+        *(
+            cases.single_update(cases.REAL_START, np.array([1, 2, 3]) * s, 0.1 / s**2, 0.1 / s**2)
+            for s in (1.0, *cases.SCALES)
+        ),
+    ],
+)
+def takes_any_numbers_and_changes_nothing(
+    update: Subject, W: Array, w: Array, a: Array, x: Array, step: float, after: list[Array]
+) -> None:
+    """The arrays may hold integers, or tiny or huge samples, and are left unchanged."""
+    public.expect_weights(update(W, w, a, x, step, step), after)
+    expect_unchanged(update)
+
+
+FORWARD, LATERAL = "w + beta * y * (x - y * w)", "a - gamma * y * (z + y * a)"
+
+update.mistake(
+    "lateral sign in the output",
+    "The lateral term is added to the output; it is the weights a that turn negative.",
+    {"w @ x + a @ z": "w @ x - a @ z"},
+)
+update.mistake(
+    "Hebbian lateral weights",
+    "The lateral rule is anti-Hebbian: outputs that agree must lower the weight between them.",
+    {LATERAL: "a + gamma * y * (z - y * a)"},
+)
+update.mistake(
+    "lateral decay reversed",
+    "The y² term must shrink the lateral weights, not enlarge them.",
+    {"(z + y * a)": "(z - y * a)"},
+)
+update.mistake(
+    "missing lateral decay",
+    "The lateral weights have a decay term too, just as w has.",
+    {"(z + y * a)": "z"},
+)
+update.mistake(
+    "y for y²",
+    "Both decay terms are proportional to the square of the output.",
+    {"(x - y * w)": "(x - w)", "(z + y * a)": "(z + a)"},
+)
+update.mistake(
+    "y recomputed",
+    "Both updates use the same output, the one computed before either weight moves.",
+    {f"return {FORWARD},": f"w = {FORWARD}\n    y = w @ x + a @ z\n    return w,"},
+)
+update.mistake(
+    "no lateral input",
+    "The output also receives the earlier neurons' outputs, through the lateral weights.",
+    {"w @ x + a @ z": "w @ x"},
+)
+update.mistake(
+    "deflation",
+    "APEX leaves the sample as it is; only the lateral weights cancel the earlier components.",
+    {"y = w @ x + a @ z": "x = x - z @ W\n    y = w @ x"},
+)
+update.mistake(
+    "one step size",
+    "The lateral weights have a step size of their own.",
+    {"a - gamma": "a - beta"},
+    minor=True,
+)
+
+
+@update.variation("plain loops")
+def entry_by_entry(W: Array, w: Array, a: Array, x: Array, beta: float, gamma: float) -> list[Any]:
+    z = [sum(row[j] * x[j] for j in range(len(x))) for row in W]
+    y = sum(p * q for p, q in zip([*w, *a], [*x, *z]))
+    forward = [w[j] + beta * (y * x[j] - y**2 * w[j]) for j in range(len(w))]
+    return [forward, [a[i] - gamma * (y * z[i] + y**2 * a[i]) for i in range(len(a))]]
+
+
+@update.variation("effective weights")
+def by_effective_weights(
+    W: Array, w: Array, a: Array, x: Array, beta: float, gamma: float
+) -> tuple[Array, Array]:
+    y = (w + W.T.dot(a)).dot(x)
+    return (1 - beta * y * y) * w + beta * y * x, (1 - gamma * y * y) * a - W.dot(gamma * y * x)

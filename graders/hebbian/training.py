@@ -1,0 +1,344 @@
+"""Training one APEX neuron, and then the whole network."""
+
+from typing import Any
+
+import numpy as np
+
+from assignments.support import hebbian as public
+from graders.hebbian import cases
+from graders.hebbian.rules import SOLVERS, oja, update
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import hebbian as reference
+from reference.hebbian import apex_step, train_neuron
+
+neuron = Exercise(
+    reference.train_neuron,
+    returns="w: float[len(w0)], a: float[len(a0)], power: float, passes: int",
+    builds_on=[oja, update],
+    forbid=SOLVERS,
+)
+
+neuron.public(public.reports_power_and_passes, points=0.5)
+neuron.public(public.makes_one_pass, points=2, given=cases.neuron_runs(equal=True))
+
+
+@neuron.law(points=1, given=cases.neuron_runs(), weak=True)
+def measures_the_power(neuron: Subject, X: Array, start: list[Array], steps: list[float]) -> None:
+    """The power is the mean of y² over the rows, with the final weights, lateral ones included."""
+    w, a, power, _ = neuron(X, *start, *steps, 100.0, 1)
+    expect_close(power, np.mean((X @ (w + a @ start[0])) ** 2), "With these weights, the power")
+
+
+@neuron.law(
+    points=0.5,
+    examples=[
+        cases.neuron_run(cases.ROWS * one, [s * one for s in cases.START], [0.02, 0.02], 100.0, 1)
+        for one in (1, 1.0)
+    ],
+)
+def trains_on_integers_and_changes_nothing(
+    neuron: Subject, X: Array, start: list[Array], steps: list[float], after: list[Array]
+) -> None:
+    """The arrays may hold integers, and are left unchanged."""
+    public.expect_weights(neuron(X, *start, *steps, 100.0, 1), after)
+    expect_unchanged(neuron)
+
+
+neuron.public(public.finds_the_next_axis, points=1.5, given=cases.noiseless_sets(2), cases=2)
+
+SETTLED = [[[1.0, 0]], [0.0, 1], [0.0]]
+ALONE = [np.zeros((0, 2)), [0.5, 0.0], np.zeros(0)]
+
+neuron.public(
+    public.stops_when_both_settle,
+    points=1.5,
+    given=cases.settling_runs(),
+    examples=[
+        cases.neuron_run([[1.0, 0]], ALONE, [0.5, 0.5], 0.1, 9),
+        cases.neuron_run([[0.0, 1]], SETTLED, [0.5, 0.5], 0.1, 3),
+    ],
+)
+
+
+@neuron.law(
+    points=0.5,
+    examples=[
+        cases.neuron_run([[1.0, 0]], ALONE, [0.5, 0.5], 0.1875, 3),
+        cases.neuron_run([[1.0, 0]], [[[1.0, 0]], [1.0, 0], [0.0]], [0.25, 0.25], 0.25, 2),
+    ],
+)
+def goes_on_at_a_tie(
+    neuron: Subject,
+    X: Array,
+    start: list[Array],
+    steps: list[float],
+    tol: float,
+    max_passes: int,
+    moves: Array,
+) -> None:
+    """A move of exactly tol is not less than tol, so training goes on."""
+    public.stops_when_both_settle(neuron, X, start, steps, tol, max_passes, moves)
+
+
+@neuron.law(points=1, given=cases.neuron_runs(most_passes=3))
+def stops_at_the_cap(
+    neuron: Subject,
+    X: Array,
+    start: list[Array],
+    steps: list[float],
+    max_passes: int,
+    after: list[Array],
+) -> None:
+    """With tol = 0 it makes max_passes passes, with the step beta for w and gamma for a."""
+    result = neuron(X, *start, *steps, 0.0, max_passes)
+    public.expect_weights(result, after)
+    assert result[3] == max_passes, f"passes should be {max_passes}, not {result[3]}."
+
+
+W_SETTLED, A_SETTLED = "np.linalg.norm(w - w_before) < tol", "np.linalg.norm(a - a_before) < tol"
+STEP = "w, a = apex_step(W, w, a, x, beta, gamma)"
+
+neuron.mistake(
+    "only w must settle",
+    "Training stops only when the lateral weights have settled too.",
+    {f" and {A_SETTLED}": ""},
+    minor=True,
+)
+neuron.mistake(
+    "either may settle",
+    "One settled vector is not enough: w and a must both have settled in the same pass.",
+    {f" and {A_SETTLED}": f" or {A_SETTLED}"},
+    minor=True,
+)
+neuron.mistake(
+    "change of the last update",
+    "The change is measured over a whole pass, not over its last update.",
+    {STEP: f"w_before, a_before = w, a\n            {STEP}"},
+    minor=True,
+)
+neuron.mistake(
+    "power without lateral input",
+    "The output whose power is measured includes what arrives through the lateral weights.",
+    {"X @ w + X @ W.T @ a": "X @ w"},
+    minor=True,
+)
+neuron.mistake(
+    "summed power",
+    "The power is an average over the samples, not a sum.",
+    {"np.mean(": "np.sum("},
+    minor=True,
+)
+neuron.mistake(
+    "lateral weights never learn",
+    "Each update gives new lateral weights too, and the next update must use them.",
+    {STEP: "w, _ = apex_step(W, w, a, x, beta, gamma)"},
+)
+neuron.mistake(
+    "a0 ignored",
+    "The lateral weights start from a0, which need not be zero.",
+    {"w0, a0, 0": "w0, np.zeros(len(a0)), 0"},
+)
+neuron.mistake(
+    "one pass too many",
+    "max_passes is the most passes that may be made, and yours makes one more.",
+    {"passes < max_passes": "passes <= max_passes"},
+    minor=True,
+)
+
+neuron.variation(
+    "squared distances",
+    {
+        W_SETTLED: "sum((w - w_before) ** 2) < tol**2",
+        A_SETTLED: "sum((a - a_before) ** 2) < tol**2",
+    },
+)
+
+
+@neuron.variation("plain loops")
+def with_lists(
+    X: Array, W: Array, w0: Array, a0: Array, beta: float, gamma: float, tol: float, max_passes: int
+) -> tuple[Any, ...]:
+    def dot(u: list[float], v: list[float]) -> float:
+        return sum(p * q for p, q in zip(u, v))
+
+    inputs = [(x, [dot(row, x) for row in W.tolist()]) for x in X.tolist()]
+    history = [(w0.tolist(), a0.tolist())]
+    for _ in range(max_passes):
+        w, a = history[-1]
+        for x, z in inputs:
+            y = dot(w, x) + dot(a, z)
+            w = [p + beta * (y * q - y * y * p) for p, q in zip(w, x)]
+            a = [p - gamma * (y * q + y * y * p) for p, q in zip(a, z)]
+        moves = [[p - q for p, q in zip(new, old)] for new, old in zip((w, a), history[-1])]
+        history.append((w, a))
+        if all(dot(move, move) ** 0.5 < tol for move in moves):
+            break
+    return w, a, sum((dot(w, x) + dot(a, z)) ** 2 for x, z in inputs) / len(X), len(history) - 1
+
+
+@neuron.variation("one loop over updates")
+def with_one_loop(
+    X: Array, W: Array, w0: Array, a0: Array, beta: float, gamma: float, tol: float, max_passes: int
+) -> tuple[Any, ...]:
+    now = mark = (w0.copy(), a0.copy())
+    for t in range(max_passes * len(X)):
+        now = apex_step(W, np.array(now[0]), np.array(now[1]), X[t % len(X)], beta, gamma)
+        if (t + 1) % len(X) == 0:
+            if max(np.linalg.norm(np.subtract(p, q)) for p, q in zip(now, mark)) < tol:
+                break
+            mark = now
+    v = now[0] + W.T @ now[1]
+    return (*now, v @ (X.T @ X / len(X)) @ v, (t + 1) // len(X))
+
+
+network = Exercise(
+    reference.apex,
+    returns="W: float[len(W0), X.shape[1]], eigenvalues: float[len(W0)]",
+    builds_on=[oja, update, neuron],
+    forbid=SOLVERS,
+)
+
+network.public(
+    public.finds_the_leading_axes,
+    points=2.5,
+    given=cases.noiseless_sets(2),
+    cases=1,
+    examples=[cases.THREE_AXES],
+)
+
+
+@network.law(
+    points=0.5,
+    examples=[
+        cases.network_run(cases.ROWS * one, cases.STARTS[:m] * one, 0.05, 100.0, 1)
+        for m, one in [(1, 1), (2, 1), (2, 1.0)]
+    ],
+)
+def builds_from_integers_and_changes_nothing(
+    network: Subject, X: Array, W0: Array, eta: float, after: list[Array]
+) -> None:
+    """The arrays may hold integers, and are left unchanged."""
+    public.expect_network(network(X, W0, eta, 100.0, 1), after)
+    expect_unchanged(network)
+
+
+@network.law(
+    points=0.5,
+    examples=[
+        cases.network_run(cases.ROWS * s, cases.STARTS * 1.0, 0.05 / s**2, 0.1, 9)
+        for s in (1.0, *cases.SCALES)
+    ],
+)
+def stops_each_neuron_by_tol(
+    network: Subject,
+    X: Array,
+    W0: Array,
+    eta: float,
+    tol: float,
+    max_passes: int,
+    after: list[Array],
+) -> None:
+    """Each neuron stops as soon as it has settled to within tol, at any scale of the samples."""
+    public.expect_network(network(X, W0, eta, tol, max_passes), after)
+
+
+network.public(
+    public.trains_one_after_another,
+    points=3,
+    given=cases.network_runs(),
+    examples=[cases.network_run(cases.ROWS * 1.0, cases.STARTS * 1.0, 0.05, 0.0, 2)],
+)
+
+
+@network.law(points=0.5, examples=[cases.tall_network_run(N) for N in (19, 21, 30)])
+def scales_the_step_by_the_pass(
+    network: Subject, X: Array, W0: Array, eta: float, after: list[Array]
+) -> None:
+    """M is the number of samples, once there are more than 20."""
+    public.expect_network(network(X, W0, eta, 0.0, 1), after)
+
+
+LATER_STEP = "1 / (max(len(X), 20) * powers[i - 1])"
+TRAIN = "train_neuron(X, W[:i], w0, np.zeros(i), step, step, tol, max_passes)"
+
+network.mistake(
+    "one step for all",
+    "Only the first neuron uses eta; each later step comes from the power of the neuron before.",
+    {LATER_STEP: "eta"},
+)
+network.mistake(
+    "step from the first power",
+    "A neuron's step comes from the power of the neuron just before it, not of the first.",
+    {"powers[i - 1]": "powers[0]"},
+)
+network.mistake(
+    "M below 20",
+    "With few samples M stays at 20, which keeps the steps small enough to be stable.",
+    {"max(len(X), 20)": "len(X)"},
+)
+network.mistake(
+    "M always 20",
+    "M grows with the number of samples once there are more than 20.",
+    {"max(len(X), 20)": "20"},
+    minor=True,
+)
+network.mistake(
+    "no earlier neurons",
+    "A neuron that cannot see the earlier ones finds the leading eigenvector again.",
+    {"W[:i], w0, np.zeros(i)": "W[:0], w0, np.zeros(0)"},
+)
+network.mistake(
+    "deflation",
+    "APEX leaves the samples as they are; the lateral weights cancel the earlier components.",
+    {"(X, W[:i], w0, np.zeros(i)": "(X - X @ W.T @ W, W[:0], w0, np.zeros(0)"},
+)
+network.mistake(
+    "earlier neurons retrained",
+    "A neuron is frozen once it is trained, and does not learn again when the next is added.",
+    {
+        TRAIN: f"{TRAIN}\n        if i:\n"
+        "            W[0] = train_neuron(X, W[:0], W[0], np.zeros(0), eta, eta, tol, max_passes)[0]"
+    },
+)
+network.mistake(
+    "rows normalised",
+    "The rows of W are the weights as training leaves them, without rescaling.",
+    {TRAIN: f"{TRAIN}\n        W[i] /= np.linalg.norm(W[i])"},
+)
+
+
+@network.variation("growing lists")
+def with_growing_lists(X: Array, W0: Array, eta: float, tol: float, max_passes: int) -> list[Any]:
+    rows: list[Any] = []
+    powers: list[float] = []
+    for start in W0:
+        if powers:
+            eta = min(0.05, 1 / len(X)) / powers[-1]
+        earlier = np.reshape(rows, (len(rows), X.shape[1]))
+        result = train_neuron(X, earlier, start, np.zeros(len(rows)), eta, eta, tol, max_passes)
+        rows.append(list(result[0]))
+        powers.append(result[2])
+    return [rows, powers]
+
+
+@network.variation("plain loops")
+def on_its_own(X: Array, W0: Array, eta: float, tol: float, max_passes: int) -> tuple[Any, Any]:
+    n, inputs = X.shape[1], X.tolist()  # each trained neuron appends its negated output
+    trained, powers = [], []
+    for i, start in enumerate(W0.tolist()):
+        v = start + [0.0] * i
+        for _ in range(max_passes):
+            old = v
+            for x in inputs:
+                y = sum(p * q for p, q in zip(v[:n], x)) - sum(p * q for p, q in zip(v[n:], x[n:]))
+                v = [p + eta * y * (q - y * p) for p, q in zip(v, x)]
+            squares = [(p - q) ** 2 for p, q in zip(v, old)]
+            if max(sum(squares[:n]), sum(squares[n:])) ** 0.5 < tol:
+                break
+        signed = v[:n] + [-p for p in v[n:]]
+        powers.append(sum(sum(p * q for p, q in zip(signed, x)) ** 2 for x in inputs) / len(X))
+        trained.append(v[:n])
+        inputs = [[*x, -sum(p * q for p, q in zip(v[:n], x))] for x in inputs]
+        eta = 1 / max(20, len(X)) / powers[-1]
+    return trained, powers
