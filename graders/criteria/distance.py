@@ -1,0 +1,120 @@
+"""The distance criteria J1 to J5."""
+
+import math
+from typing import Any
+
+import numpy as np
+import scipy.linalg
+
+from assignments.support import criteria as public
+from assignments.support.criteria import expect_criteria
+from graders.criteria import cases
+from graders.criteria.cases import scatter_pairs
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import criteria as reference
+
+criteria = Exercise(
+    reference.distance_criteria,
+    returns="J1: float, J2: float, J3: extended, J4: float, J5: float",
+)
+
+criteria.public(public.criteria_example, points=0.5)
+criteria.public(public.criteria_ignore_coordinates, points=1, given=scatter_pairs(), weak=True)
+criteria.public(
+    public.criteria_of_singular_sb,
+    points=1,
+    given=scatter_pairs(singular=True),
+    examples=cases.SINGULAR_PAIRS,
+)
+
+
+@criteria.law(points=1.5, given=scatter_pairs(), examples=cases.WIDE_PAIR)
+def traces(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
+    """J1 is the sum of the two traces, and J4 is their ratio."""
+    expect_criteria(criteria(Sw, Sb), J, 1, 4)
+
+
+@criteria.law(points=1.5, given=scatter_pairs(), examples=cases.WIDE_PAIR)
+def sum_of_eigenvalues(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
+    """J2 is the sum of the eigenvalues ℓ of Sw⁻¹Sb."""
+    expect_criteria(criteria(Sw, Sb), J, 2)
+
+
+@criteria.law(points=1.5, given=scatter_pairs(), examples=cases.WIDE_PAIR)
+def determinants(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
+    """J3 is the sum of ln ℓ, and J5 is the product of 1 + ℓ."""
+    expect_criteria(criteria(Sw, Sb), J, 3, 5)
+
+
+@criteria.law(points=0.5, examples=cases.PLAIN_PAIRS + cases.SCALED_PAIRS)
+def criteria_in_any_units(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
+    """One feature, integers and any scale work: a small Sb need not be singular."""
+    result = criteria(Sw, Sb)
+    expect_close(result[0], J[0], "J1", scale=J[0])
+    expect_criteria(result, J, 2, 3, 4, 5)
+
+
+@criteria.law(points=0.5)
+def criteria_keep_inputs(criteria: Subject) -> None:
+    """The inputs are left unchanged."""
+    criteria(np.array([[2.0, 1], [1, 3]]), np.array([[1.0, 1], [1, 4]]))
+    expect_unchanged(criteria)
+
+
+criteria.mistake(
+    "elementwise division",
+    "Sw⁻¹Sb involves the inverse of the whole matrix, not a division entry by entry.",
+    {"np.trace(ratio)": "np.trace(Sb / Sw)"},
+)
+criteria.mistake(
+    "elementwise product",
+    "Sw⁻¹Sb is a matrix product, and * multiplies entry by entry.",
+    {"np.trace(ratio)": "np.trace(np.linalg.inv(Sw) * Sb)"},
+)
+criteria.mistake(
+    "J4 upside down",
+    "J4 should grow as the classes move apart.",
+    {"np.trace(Sb) / np.trace(Sw)": "np.trace(Sw) / np.trace(Sb)"},
+)
+criteria.mistake(
+    "J3 in bits",
+    "J3 takes the natural logarithm.",
+    {".logabsdet": ".logabsdet / np.log(2)"},
+)
+criteria.mistake(
+    "J5 from Sb alone",
+    "The numerator of J5 is the determinant of the total scatter.",
+    {"np.eye(len(Sw)) + ratio": "ratio"},
+)
+criteria.mistake(
+    "trusting a computed determinant",
+    "The computed determinant of a singular matrix is rounding noise, and often positive.",
+    {"is_singular(Sb) else": "np.linalg.det(Sb) <= 0 else"},
+    minor=True,
+)
+criteria.mistake(
+    "absolute threshold",
+    "Whether Sb is singular must not depend on the units of the data.",
+    {"is_singular(Sb) else": "np.linalg.det(Sb) <= 1e-12 else"},
+    minor=True,
+)
+
+
+@criteria.variation("generalised eigenvalues")
+def criteria_by_eigenvalues(Sw: Array, Sb: Array) -> Any:
+    ratios = scipy.linalg.eigvalsh(Sb, Sw)
+    J3 = np.log(ratios).sum() if ratios[0] > 1e-12 * ratios[-1] else -np.inf
+    return np.array(
+        [(Sw + Sb).trace(), ratios.sum(), J3, Sb.trace() / Sw.trace(), np.prod(1 + ratios)]
+    )
+
+
+@criteria.variation("inverse, determinants and rank")
+def criteria_by_determinants(Sw: Array, Sb: Array) -> Any:
+    det, n = np.linalg.det, len(Sw)
+    inverse = np.linalg.inv(Sw)
+    within, between = sum(Sw[i][i] for i in range(n)), sum(Sb[i][i] for i in range(n))
+    J2 = sum(inverse[i][j] * Sb[j][i] for i in range(n) for j in range(n))
+    J3 = math.log(det(Sb) / det(Sw)) if np.linalg.matrix_rank(Sb) == n else -math.inf
+    return [within + between, J2, J3, between / within, det(Sw + Sb) / det(Sw)]

@@ -1,0 +1,190 @@
+"""Generalised entropy, and the criterion that averages it over discrete features."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from assignments.support import criteria as public
+from graders.criteria import cases
+from graders.criteria.cases import ALPHAS, discrete_samples, posterior, posteriors
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import criteria as reference
+from reference.criteria import generalized_entropy
+
+entropy = Exercise(reference.generalized_entropy, returns="H: float")
+
+entropy.public(public.entropy_example, points=0.5)
+entropy.public(public.entropy_of_a_product, points=0.5, given=posteriors(1, *ALPHAS), weak=True)
+entropy.public(
+    public.entropy_ignores_zeros,
+    points=1,
+    given=posteriors(1, 0.5, 2, 1.0, zeros=True),
+    examples=[posterior([0.5, 0, 0.5], alpha) for alpha in (1, 0.25)],
+)
+
+
+@entropy.law(points=2, given=posteriors(*ALPHAS))
+def any_order(entropy: Subject, p: Array, alpha: float, H: float) -> None:
+    """For α ≠ 1 the entropy follows the formula, which gives a fair coin the entropy 1."""
+    expect_close(entropy(p, alpha), H, "The entropy")
+
+
+@entropy.law(points=1.5, given=posteriors(1, 1.0))
+def shannon(entropy: Subject, p: Array, alpha: float, H: float) -> None:
+    """For α = 1 it is Shannon's entropy, in bits."""
+    expect_close(entropy(p, alpha), H, "The entropy")
+
+
+@entropy.law(points=0.5, examples=cases.DELICATE)
+def delicate(entropy: Subject, p: Array, alpha: float, H: float) -> None:
+    """Tiny probabilities count, many classes work, and an α near 1 is not taken for 1."""
+    expect_close(entropy(p, alpha), H, "The entropy")
+
+
+@entropy.law(points=0.5, examples=cases.AWKWARD)
+def entropy_keeps_input(entropy: Subject, p: Array, alpha: float, H: float) -> None:
+    """p may hold integers, and is left unchanged."""
+    expect_close(entropy(p, alpha), H, "The entropy")
+    expect_unchanged(entropy)
+
+
+SCALING = "np.expm1((1 - alpha) * np.log(2))"
+entropy.mistake(
+    "natural logarithm",
+    "At α = 1 the entropy is measured in bits.",
+    {"np.log2(p)": "np.log(p)"},
+)
+entropy.mistake(
+    "Tsallis or Gini scaling",
+    "The denominator is chosen so that a fair coin has entropy 1 for every α.",
+    {SCALING: "(1 - alpha)"},
+)
+entropy.mistake(
+    "exponent reversed",
+    "Check the sign of the exponent in the denominator: entropy is never negative.",
+    {SCALING: "np.expm1((alpha - 1) * np.log(2))"},
+)
+entropy.mistake(
+    "missing minus",
+    "The logarithm of a probability is negative, and entropy is not.",
+    {"-p @": "p @"},
+)
+entropy.mistake(
+    "nan at zero",
+    "0·log 0 counts as 0, but NumPy computes it as nan.",
+    {"p = p[p > 0]": "p = p if alpha == 1 else p[p > 0]"},
+    minor=True,
+)
+entropy.mistake(
+    "small probabilities dropped",
+    "For small α even a tiny probability adds entropy; only exact zeros add none.",
+    {"p[p > 0]": "p[p > 1e-12]"},
+    minor=True,
+)
+
+
+@entropy.variation("plain loops")
+def entropy_by_loops(p: Array, alpha: float) -> float:
+    total = 0.0
+    for x in p.tolist():
+        if x != 0:
+            total += -x * math.log(x, 2) if alpha == 1 else x**alpha
+    return total if alpha == 1 else (total - 1) / (2 ** (1 - alpha) - 1)
+
+
+@entropy.variation("the plain formula")
+def entropy_by_formula(p: Array, alpha: float) -> Any:
+    if np.isclose(alpha, 1):
+        return -np.sum(p * np.log2(np.where(p == 0, 1, p)))
+    return (1 - np.sum(p**alpha)) / (1 - 2 ** (1 - alpha))
+
+
+criterion = Exercise(reference.entropy_criterion, returns="H: float", builds_on=[entropy])
+
+criterion.public(public.cells_example, points=0.5)
+criterion.public(public.cells_of_xor, points=0.5)
+criterion.public(public.a_feature_never_hurts, points=0.5, given=discrete_samples(2, 3), weak=True)
+
+
+@criterion.law(
+    points=2,
+    given=discrete_samples(1, 1),
+    examples=[cases.cells([[0], [0], [0], [1]], [0, 0, 1, 1], 2)],
+)
+def one_feature(criterion: Subject, X: Array, labels: Array, alpha: float, H: float) -> None:
+    """With one feature, each value's entropy counts as often as that value occurs."""
+    expect_close(criterion(X, labels, alpha), H, "The criterion")
+
+
+@criterion.law(points=1.5, given=discrete_samples(2, 4))
+def whole_rows(criterion: Subject, X: Array, labels: Array, alpha: float, H: float) -> None:
+    """With several features, samples share a cell exactly when their whole rows are equal."""
+    expect_close(criterion(X, labels, alpha), H, "The criterion")
+
+
+@criterion.law(points=0.5, examples=cases.ODD_CELLS)
+def any_values(criterion: Subject, X: Array, labels: Array, alpha: float, H: float) -> None:
+    """Features may be any integers, and labels any numbers or strings."""
+    expect_close(criterion(X, labels, alpha), H, "The criterion")
+
+
+@criterion.law(points=0.5)
+def criterion_keeps_inputs(criterion: Subject) -> None:
+    """The inputs are left unchanged."""
+    criterion(np.array([[2, 1], [1, 3], [2, 1], [1, 2]]), np.array([1, 0, 0, 1]), 2)
+    expect_unchanged(criterion)
+
+
+criterion.mistake(
+    "cells weighted equally",
+    "The mean runs over the samples, so a cell with more samples weighs more.",
+    {"len(members) * generalized": "generalized", "total / len(X)": "total / len(cells)"},
+)
+criterion.mistake(
+    "sum for mean",
+    "The criterion is a mean over the samples, not a sum.",
+    {"total / len(X)": "total"},
+)
+criterion.mistake(
+    "features ignored",
+    "The posterior is the mix of classes within one cell, not in the whole data set.",
+    {"tuple(row)": "()"},
+)
+criterion.mistake(
+    "first feature only",
+    "A cell is defined by all the features together.",
+    {"tuple(row)": "row[0]"},
+)
+criterion.mistake(
+    "always Shannon",
+    "The entropy of each cell depends on α.",
+    {"len(members), alpha)": "len(members), 1)"},
+)
+criterion.mistake(
+    "rows joined as text",
+    "Different rows, such as (1, 11) and (11, 1), have ended up in one cell.",
+    {"tuple(row)": '"".join(map(str, row))'},
+    minor=True,
+)
+
+
+@criterion.variation("sample by sample")
+def criterion_by_samples(X: Array, labels: Array, alpha: float) -> float:
+    rows, total = X.tolist(), 0.0
+    for row in rows:
+        cell = [label for other, label in zip(rows, labels) if other == row]
+        shares = [cell.count(label) / len(cell) for label in set(labels)]
+        total += generalized_entropy(np.array(shares), alpha)
+    return total / len(rows)
+
+
+@criterion.variation("contingency table")
+def criterion_by_table(X: Array, labels: Array, alpha: float) -> Any:
+    cell = np.unique(X, axis=0, return_inverse=True)[1].ravel()
+    label = np.unique(labels, return_inverse=True)[1]
+    table = np.zeros((cell.max() + 1, label.max() + 1))
+    np.add.at(table, (cell, label), 1)
+    entropies = [generalized_entropy(row / row.sum(), alpha) for row in table]
+    return np.average(entropies, weights=table.sum(axis=1))

@@ -1,0 +1,116 @@
+"""The fewest features that keep a share of J2."""
+
+from typing import Any
+
+import numpy as np
+
+from assignments.support import selection as public
+from assignments.support.selection import expect_subset
+from graders.selection import cases
+from graders.selection.cases import shares
+from graders.selection.pruning import branch
+from graders.selection.scores import score
+from graders.selection.searches import SELECTORS, exhaustive, score_alone
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import selection as reference
+from reference.selection import branch_and_bound, subset_score
+
+fewest = Exercise(
+    reference.fewest_features,
+    returns="subset: int[:], score: float",
+    builds_on=[score, exhaustive, branch],
+    forbid=SELECTORS,
+    essence=score_alone,
+)
+
+fewest.public(public.fewest_example, points=0.5)
+fewest.public(public.just_enough, points=2, given=shares(), examples=cases.HARD_SHARES)
+
+
+@fewest.law(points=1.5, given=shares(), examples=cases.HARD_SHARES)
+def best_of_its_size(
+    fewest: Subject, Sw: Array, Sb: Array, share: float, table: Array, best: float
+) -> None:
+    """It has the largest J2 of that size, and that J2 is the score returned."""
+    subset, J2 = fewest(Sw, Sb, share)
+    expect_close(table[expect_subset(subset, len(Sw))], best, "The subset's J2", scale=best)
+    expect_close(J2, best, "The score", scale=best)
+
+
+@fewest.law(points=0.5, examples=cases.EDGE_SHARES)
+def at_the_edges(
+    fewest: Subject, Sw: Array, Sb: Array, share: float, table: Array, size: int
+) -> None:
+    """Meeting the share exactly is enough; one feature, integers and tiny scores all work."""
+    public.just_enough(fewest, Sw, Sb, share, table, size)
+
+
+@fewest.law(points=0.5)
+def fewest_keeps_inputs(fewest: Subject) -> None:
+    """The inputs are left unchanged."""
+    fewest(*public.three_features(), 0.5)
+    expect_unchanged(fewest)
+
+
+fewest.mistake(
+    "share taken as a score",
+    "The share is a fraction of the J2 of all the features, not a J2 itself.",
+    {"share * subset_score(Sw, Sb, list(range(n)))": "share"},
+)
+fewest.mistake(
+    "never all the features",
+    "Sometimes only all n features reach the share.",
+    {"range(1, n + 1)": "range(1, n)"},
+)
+fewest.mistake(
+    "largest size first",
+    "All n features always reach the share; the task is to find the fewest that do.",
+    {"range(1, n + 1)": "range(n, 0, -1)"},
+)
+fewest.mistake(
+    "share for score",
+    "The score is the subset's J2 itself, not its fraction of the whole.",
+    {"next((subset, score)": "next((subset, score * share / target)"},
+)
+fewest.mistake(
+    "exact share refused",
+    "A subset that meets the share exactly is good enough.",
+    {"score >= target": "score > target"},
+    minor=True,
+)
+
+
+@fewest.mistake(
+    "adding the best singles",
+    "The best subset of a size need not consist of the features that are best alone.",
+)
+def fewest_by_ranking(Sw: Array, Sb: Array, share: float) -> Any:
+    ranking = np.argsort(-Sb.diagonal() / Sw.diagonal())
+    scores = [subset_score(Sw, Sb, list(ranking[: m + 1])) for m in range(len(Sw))]
+    last = next(m for m, J2 in enumerate(scores) if share * scores[-1] <= J2)
+    return ranking[: last + 1], scores[last]
+
+
+@fewest.variation("plain loops over every subset")
+def fewest_by_loops(Sw: Array, Sb: Array, share: float) -> Any:
+    found: list[Any] = []
+    for mask in range(1, 2 ** len(Sw)):
+        kept = [i for i in range(len(Sw)) if mask >> i & 1]
+        J2 = np.trace(np.linalg.inv(Sw[kept][:, kept]) @ Sb[kept][:, kept])
+        found.append([kept, J2])
+    enough = [choice for choice in found if choice[1] / found[-1][1] >= share]
+    return min(enough, key=lambda choice: (len(choice[0]), -choice[1]))
+
+
+@fewest.variation("shrinking by branch and bound")
+def fewest_by_pruning(Sw: Array, Sb: Array, share: float) -> Any:
+    n = len(Sw)
+    best = (tuple(range(n)), subset_score(Sw, Sb, list(range(n))))
+    target = share * best[1]
+    for m in range(n - 1, 0, -1):
+        choice = branch_and_bound(lambda kept: subset_score(Sw, Sb, kept), n, m)
+        if choice[1] < target:
+            break
+        best = choice
+    return best

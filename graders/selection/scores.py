@@ -1,0 +1,95 @@
+"""The criterion of a subset, from the scatter matrices of all the features."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import scipy.linalg
+
+from assignments.support import selection as public
+from graders.selection import cases
+from graders.selection.cases import subsets
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import selection as reference
+
+score = Exercise(reference.subset_score, returns="score: float")
+
+score.public(public.score_example, points=0.5)
+score.public(public.score_example_j4, points=0.5)
+score.public(public.any_sequence, points=0.5)
+
+
+@score.law(points=1.5, given=subsets())
+def j2_of_subset(score: Subject, Sw: Array, Sb: Array, subset: list[int], J2: float) -> None:
+    """By default, the score is the J2 of the subset's own rows and columns."""
+    expect_close(score(Sw, Sb, subset), J2, "J2")
+
+
+@score.law(points=1, given=subsets())
+def j4_of_subset(score: Subject, Sw: Array, Sb: Array, subset: list[int], J4: float) -> None:
+    """On request, it is their J4."""
+    expect_close(score(Sw, Sb, subset, kind="J4"), J4, "J4")
+
+
+@score.law(points=0.5, examples=cases.SCALED_SUBSETS)
+def score_in_any_units(score: Subject, Sw: Array, Sb: Array, subset: list[int], J2: float) -> None:
+    """Integers, tiny numbers and huge numbers all work."""
+    expect_close(score(Sw, Sb, subset, kind="J2"), J2, "J2")
+
+
+@score.law(points=0.5, examples=cases.UNSORTED_SUBSETS)
+def score_keeps_inputs(score: Subject, Sw: Array, Sb: Array, subset: list[int]) -> None:
+    """The inputs are left unchanged."""
+    score(Sw, Sb, subset)
+    score(Sw, Sb, subset, kind="J4")
+    expect_unchanged(score)
+
+
+J2 = "np.linalg.solve(within, between).trace()"
+score.mistake(
+    "inverting before selecting",
+    "A block of the inverse is not the inverse of the block: select the features first.",
+    {J2: "(np.linalg.inv(Sw)[np.ix_(subset, subset)] @ between).trace()"},
+)
+score.mistake(
+    "selecting from the product",
+    "Features outside the subset must have no say, so select before you invert and multiply.",
+    {J2: "np.linalg.solve(Sw, Sb).diagonal()[list(subset)].sum()"},
+)
+score.mistake(
+    "diagonals only",
+    "J2 depends on the correlations between the chosen features too.",
+    {J2: "(between.diagonal() / within.diagonal()).sum()"},
+)
+score.mistake(
+    "kind ignored",
+    "The argument `kind` chooses between two criteria.",
+    {'kind == "J4"': "False"},
+)
+score.mistake(
+    "J4 as a sum of ratios",
+    "J4 divides one trace by the other, rather than feature by feature.",
+    {"between.trace() / within.trace()": "(between.diagonal() / within.diagonal()).sum()"},
+)
+score.mistake(
+    "a tuple as an index",
+    "NumPy reads a tuple as one index for each axis, not as a list of rows.",
+    {"Sw.take(subset, axis=0).take(subset, axis=1)": "Sw[subset][:, subset]"},
+    minor=True,
+)
+
+
+@score.variation("plain loops")
+def score_by_loops(Sw: Array, Sb: Array, subset: Sequence[int], kind: str = "J2") -> Any:
+    if kind == "J4":
+        return sum(Sb[i][i] for i in subset) / sum(Sw[i][i] for i in subset)
+    inverse = np.linalg.inv([[Sw[i][j] for j in subset] for i in subset])
+    return sum(inverse[a][b] * Sb[j][i] for a, i in enumerate(subset) for b, j in enumerate(subset))
+
+
+@score.variation("generalised eigenvalues")
+def score_by_eigenvalues(Sw: Array, Sb: Array, subset: Sequence[int], kind: str = "J2") -> Any:
+    A = np.eye(len(Sw))[:, list(subset)]
+    W, B = A.T @ Sw @ A, A.T @ Sb @ A
+    return scipy.linalg.eigvalsh(B, W).sum() if kind == "J2" else np.trace(B) / np.trace(W)

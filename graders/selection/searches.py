@@ -1,0 +1,155 @@
+"""Individual selection and exhaustive search."""
+
+from typing import Any
+
+import numpy as np
+
+from assignments.support import selection as public
+from assignments.support.selection import search_table
+from graders.selection import cases
+from graders.selection.cases import tables
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, show
+from reference import selection as reference
+
+CHOICE = "subset: int[m], score: float"
+SELECTORS = {"a ready-made selector": ["sklearn", "mlxtend"]}
+
+
+def score_alone(choice: tuple[Array, float], *args: Any) -> float:
+    """The choice among tied subsets, and the order within one, are free."""
+    return choice[1]
+
+
+def expect_best(search: Subject, table: Array, m: int, best: float) -> None:
+    _, score, true = search_table(search, table, m)
+    assert true == best, f"That subset scores {show(true, 12)}, but another {show(best, 12)}."
+    expect_close(score, best, "The score", scale=abs(table).max())
+
+
+def any_scores(search: Subject, table: Array, m: int, best: float) -> None:
+    """Scores may be negative, zero, huge, tiny or very close together."""
+    expect_best(search, table, m, best)
+
+
+def ties(search: Subject, table: Array, m: int, best: float) -> None:
+    """Among tied subsets, any one will do."""
+    expect_best(search, table, m, best)
+
+
+def everything(search: Subject, table: Array, m: int, best: float) -> None:
+    """With m = n, all the features are chosen."""
+    expect_best(search, table, m, best)
+
+
+def add_edge_cases(search: Exercise) -> None:
+    search.law(points=0.5, examples=cases.EXTREME)(any_scores)
+    search.law(points=0.5, examples=cases.TIED)(ties)
+    search.law(points=0.5, examples=cases.EVERYTHING)(everything)
+
+
+individual = Exercise(
+    reference.select_individually, returns=CHOICE, forbid=SELECTORS, essence=score_alone
+)
+individual.public(public.keeps_the_best_singles, points=2.5, given=tables(), examples=cases.HARD)
+individual.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
+add_edge_cases(individual)
+
+individual.mistake(
+    "keeping the worst",
+    "Larger scores are better, and sorting puts the smallest first.",
+    {", reverse=True": ""},
+)
+individual.mistake(
+    "adding up single scores",
+    "Features score differently together than alone, so ask the criterion about the whole subset.",
+    {"criterion(subset)": "sum(criterion([i]) for i in subset)"},
+)
+individual.mistake(
+    "ranking by magnitude",
+    "A negative score is worse than zero, however large its magnitude.",
+    {"criterion([i])": "abs(criterion([i]))"},
+    minor=True,
+)
+individual.mistake(
+    "last feature forgotten",
+    "The last feature, n − 1, is a candidate too.",
+    {"range(n)": "range(n - 1)"},
+)
+
+
+@individual.mistake(
+    "greedy growth", "Each feature is judged alone here, not together with those already chosen."
+)
+def individual_by_growing(criterion: Any, n: int, m: int) -> Any:
+    kept: list[int] = []
+    for _ in range(m):
+        kept.append(max(set(range(n)) - set(kept), key=lambda i: criterion([*kept, i])))
+    return kept, criterion(kept)
+
+
+@individual.variation("plain loops")
+def individual_by_loops(criterion: Any, n: int, m: int) -> Any:
+    scores = [criterion((i,)) for i in range(n)]
+    kept: list[int] = []
+    while len(kept) < m:
+        top = -1
+        for i in range(n):
+            if i not in kept and (top < 0 or scores[i] >= scores[top]):
+                top = i
+        kept.append(top)
+    return [kept, criterion(kept)]
+
+
+@individual.variation("argsort")
+def individual_by_argsort(criterion: Any, n: int, m: int) -> Any:
+    kept = np.argsort([criterion(single) for single in np.arange(n)[:, None]])[-m:]
+    return kept, criterion(kept)
+
+
+exhaustive = Exercise(
+    reference.exhaustive_search, returns=CHOICE, forbid=SELECTORS, essence=score_alone
+)
+exhaustive.public(public.finds_the_best, points=2.5, given=tables(), examples=cases.HARD)
+exhaustive.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
+add_edge_cases(exhaustive)
+
+SUBSETS = "combinations(range(n), m)"
+exhaustive.mistake("minimising", "Larger scores are better.", {"max(": "min("})
+exhaustive.mistake(
+    "neighbours only",
+    "A subset's features need not be next to each other.",
+    {SUBSETS: "[range(i, i + m) for i in range(n - m + 1)]"},
+)
+exhaustive.mistake(
+    "comparing subsets, not scores",
+    "The subset returned is the last one tried, whatever its score.",
+    {"choice[1]": "choice[0]"},
+)
+exhaustive.mistake(
+    "best score starts at 0",
+    "Every subset may score 0 or less, and one of them is still the best.",
+    {"max(scored,": "max([((), 0), *scored],"},
+    minor=True,
+)
+
+
+@exhaustive.variation("bit masks")
+def exhaustive_by_masks(criterion: Any, n: int, m: int) -> Any:
+    best: Any = None
+    for mask in range(2**n):
+        subset = [i for i in reversed(range(n)) if mask >> i & 1]
+        if len(subset) == m and (best is None or criterion(subset) >= best[1]):
+            best = [subset, criterion(subset)]
+    return best
+
+
+@exhaustive.variation("recursion over sets")
+def exhaustive_by_recursion(criterion: Any, n: int, m: int) -> Any:
+    def best_with(kept: set[int], start: int) -> Any:
+        if len(kept) == m:
+            return kept, np.float64(criterion(sorted(kept)))
+        options = [best_with(kept | {i}, i + 1) for i in range(start, n - m + len(kept) + 1)]
+        return options[np.argmax([score for _, score in options])]
+
+    return best_with(set(), 0)
