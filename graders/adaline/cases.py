@@ -1,0 +1,108 @@
+"""Samples, units and least-squares problems."""
+
+import numpy as np
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from graders.strategies import Array, Case, Dice
+from reference.adaline import with_bias
+
+NO_LIBRARIES = {"a machine-learning library": ["sklearn", "mlxtend", "padasip"]}
+
+
+def samples(dice: Dice, N: int, n: int) -> Array:
+    """Rows of any numbers, or now and then of ±1."""
+    return dice.rng.choice([-1.0, 1.0], (N, n)) if dice.rng.random() < 0.2 else dice.numbers(N, n)
+
+
+def units_off_ties(dice: Dice, X: Array, k: int, lift: int = 0) -> tuple[Array, Array]:
+    """k units whose boundaries miss every sample, and their analogue outputs, a column each."""
+    W = dice.numbers(k, X.shape[1] + 1)
+    W[:, 0] += lift + (0.5 if dice.grain == "whole" else 1 / 32)
+    Y = with_bias(X) @ W.T
+    assume(np.abs(Y).min() > 1e-3)
+    return W, Y
+
+
+@st.composite
+def single_units(draw: st.DrawFn) -> Case:
+    dice = Dice(draw)
+    X = samples(dice, dice.size(1, 12), dice.size(1, 6))
+    W, Y = units_off_ties(dice, X, 1)
+    return {"X": X, "w": W[0], "sides": np.sign(Y[:, 0])}
+
+
+@st.composite
+def networks(draw: st.DrawFn) -> Case:
+    """MADALINEs whose biases are often lifted, so that both answers are common."""
+    dice = Dice(draw)
+    X = samples(dice, dice.size(1, 12), dice.size(1, 5))
+    W, Y = units_off_ties(dice, X, dice.size(1, 6), lift=dice.pick(0, 2, 4))
+    return {"X": X, "W": W, "inside": np.sign(Y.min(axis=1))}
+
+
+@st.composite
+def plane_points(draw: st.DrawFn) -> Case:
+    dice = Dice(draw)
+    return {"X": dice.numbers(dice.size(1, 9), 2), "centre": dice.numbers(2)}
+
+
+def clear_rank(X: Array) -> int:
+    """The rank of X. Discards an X on whose rank sound solvers could disagree, or lose digits."""
+    spectrum = np.linalg.svd(X, compute_uv=False)
+    kept = spectrum > 1e-2 * spectrum[0]
+    assume((kept | (spectrum < 1e-16 * spectrum[0])).all())
+    return int(kept.sum())
+
+
+def independent_columns(dice: Dice) -> Array:
+    """A bias column and up to five more, often far from zero mean."""
+    n = dice.size(1, 5)
+    X = with_bias(samples(dice, n + dice.size(1, 9), n) + dice.pick(0, 0, 2))
+    assume(clear_rank(X) == n + 1)
+    return X
+
+
+def dependent_columns(dice: Dice) -> Array:
+    """A bias column and more: too few rows, or a column that is zero, a copy or a sum."""
+    n, flaw = dice.size(1, 4), dice.pick("copy", "zero", "sum", "few rows")
+    if flaw == "few rows":
+        X = with_bias(dice.numbers(dice.size(1, n), n))
+    else:
+        X = with_bias(np.round(64 * dice.numbers(dice.size(2, 10), n)) / 64)  # sums are exact
+        extra = {"copy": X[:, dice.rng.integers(n + 1)], "zero": 0.0, "sum": X[:, 0] + X[:, -1]}
+        X = np.insert(X, dice.rng.integers(1, n + 2), extra[flaw], axis=1)
+    clear_rank(X)
+    return X
+
+
+def solved(X: Array, d: Array) -> Case:
+    """A least-squares problem with its best predictions."""
+    return {"X": X, "d": d, "best": X @ np.linalg.lstsq(X, d)[0]}
+
+
+@st.composite
+def regressions(draw: st.DrawFn, singular: bool = False) -> Case:
+    dice = Dice(draw)
+    X = dependent_columns(dice) if singular else independent_columns(dice)
+    return solved(X, samples(dice, len(X), 1)[:, 0])
+
+
+@st.composite
+def rescaled_regressions(draw: st.DrawFn) -> Case:
+    """Huge or tiny targets, and inputs that are small or large beside the bias."""
+    dice = Dice(draw)
+    X = independent_columns(dice)
+    X[:, 1:] *= dice.pick(1, 1 / 16, 8)
+    assume(np.linalg.cond(X) < 100)
+    scale = dice.pick(1.0, 1e-12, 1e9)
+    return {**solved(X, scale * dice.numbers(len(X))), "scale": scale}
+
+
+@st.composite
+def unit_targets(draw: st.DrawFn, singular: bool = False) -> Case:
+    dice = Dice(draw)
+    X = dependent_columns(dice) if singular else independent_columns(dice)
+    D = dice.rng.choice([-1.0, 1.0], (len(X), dice.size(1, 4)))
+    W = np.linalg.lstsq(X, D)[0].T
+    return {"X": X[:, 1:].copy(), "D": D, "W": W.copy(), "best": X @ W.T}

@@ -1,0 +1,185 @@
+"""Several units joined by AND, and fitting each to its own targets."""
+
+import numpy as np
+
+from assignments.support import adaline as public
+from assignments.support.plots.adaline import picture_outputs
+from graders.adaline.cases import NO_LIBRARIES, networks, unit_targets
+from graders.adaline.unit import output
+from graders.adaline.wiener import wiener
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import adaline as reference
+
+OUTVOTED = {
+    "X": np.array([[1.0]]),
+    "W": np.array([[1.0, 1.0], [0.0, 1.0], [0.0, -1.0]]),
+    "inside": np.array([-1.0]),
+}
+TWO_NOES = {**OUTVOTED, "W": np.array([[0.0, -1.0], [-1.0, -1.0]])}
+
+madaline = Exercise(
+    reference.madaline_output,
+    returns="outputs: float[len(X)]",
+    builds_on=[output],
+    picture=picture_outputs,
+)
+
+madaline.public(public.computes_xor, points=0.5)
+madaline.public(
+    public.needs_every_unit, points=2.5, given=networks(), examples=[OUTVOTED, TWO_NOES]
+)
+
+
+@madaline.law(points=1, given=networks(), weak=True)
+def ignores_unit_order(output: Subject, X: Array, W: Array) -> None:
+    """The order of the units does not matter."""
+    forwards = output(X, W)
+    expect_close(output(X, W[::-1].copy()), forwards, "With the units reversed, the outputs")
+
+
+@madaline.law(
+    points=0.5,
+    examples=[
+        {"X": np.array([[0.0], [1.0], [2.0]]), "W": np.array([[0.0, 1.0], [2.0, -1.0]])},
+        {"X": np.array([[0.0], [1e-20], [1.0]]), "W": np.array([[0.0, 1.0], [1.0, -1.0]])},
+    ],
+)
+def boundary_is_outside(output: Subject, X: Array, W: Array) -> None:
+    """A sample exactly on a unit's boundary gets -1, and one just inside gets +1."""
+    expect_close(output(X, W), [-1, 1, -1], "The outputs")
+
+
+@madaline.law(
+    points=0.5,
+    examples=[
+        {"X": np.array([[0], [1], [2]]), "W": np.array([[-0.25, 0.5], [0.75, -0.5]])},
+        {"X": np.array([[-0.5], [0.5], [1.5]]), "W": np.array([[0, 1], [1, -1]])},
+        {"X": np.array([[0], [2], [4]]), "W": np.array([[-1, 1], [3, -1]])},
+        {"X": np.array([[0.0], [2.0], [4.0]]), "W": np.array([[-1.0, 1.0], [3.0, -1.0]])},
+    ],
+)
+def madaline_respects_inputs(output: Subject, X: Array, W: Array) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    expect_close(output(X, W), [-1, 1, -1], "The outputs")
+    expect_unchanged(output)
+
+
+JOIN = "votes.min(axis=0)"
+madaline.mistake("OR", "One unit saying +1 is not enough: all must.", {JOIN: "votes.max(axis=0)"})
+madaline.mistake(
+    "majority vote",
+    "A single unit saying -1 decides the answer, however many disagree.",
+    {JOIN: "np.where(votes.sum(axis=0) > 0, 1, -1)"},
+)
+madaline.mistake(
+    "product of outputs",
+    "Multiplying ±1 values is not AND: two units saying -1 would make +1.",
+    {JOIN: "votes.prod(axis=0)"},
+)
+madaline.mistake(
+    "AND of analogue outputs",
+    "Threshold each unit before joining them: as a truth value, a negative number counts as true.",
+    {"adaline_output(X, w)": "w[0] + X @ w[1:]", JOIN: "np.where(votes.all(axis=0), 1, -1)"},
+)
+madaline.mistake(
+    "two units only",
+    "A MADALINE may have more than two units, and each has a say.",
+    {"for w in W]": "for w in W[:2]]"},
+)
+madaline.mistake(
+    "boundary counted as inside",
+    "A unit whose analogue output is exactly 0 says -1.",
+    {"adaline_output(X, w)": "np.where(w[0] + X @ w[1:] >= 0, 1, -1)"},
+    minor=True,
+)
+
+
+@madaline.variation("plain loops")
+def madaline_by_loops(X: Array, W: Array) -> list[int]:
+    outputs = []
+    for row in X:
+        answer = 1
+        for bias, *weights in W:
+            if bias + sum(a * b for a, b in zip(weights, row)) <= 0:
+                answer = -1
+        outputs.append(answer)
+    return outputs
+
+
+@madaline.variation("one matrix product")
+def madaline_by_matrix(X: Array, W: Array) -> Array:
+    return np.where((X @ W[:, 1:].T + W[:, 0] > 0).all(axis=1), 1.0, -1.0)
+
+
+def analogue_outputs(W: Array, X: Array, D: Array) -> Array:
+    """What equally good fits share: their outputs on the samples, a column per unit."""
+    return np.asarray(X @ W[:, 1:].T + W[:, 0])
+
+
+fit = Exercise(
+    reference.fit_madaline,
+    returns="W: float[D.shape[1], X.shape[1] + 1]",
+    builds_on=[wiener],
+    forbid=NO_LIBRARIES,
+    essence=analogue_outputs,
+)
+
+fit.public(public.fits_or_and_nand, points=0.5)
+fit.public(public.fits_each_unit, points=3, given=unit_targets())
+
+
+@fit.law(points=1, given=unit_targets(singular=True))
+def fits_dependent_inputs(fit: Subject, X: Array, D: Array, best: Array) -> None:
+    """With dependent inputs or few samples, each unit still fits as well as possible."""
+    outputs = analogue_outputs(fit(X, D), X, D)
+    expect_close(outputs, best, "The analogue outputs, one column per unit,", tolerance=1e-8)
+
+
+@fit.law(points=0.5, examples=[{"kind": "int64"}, {"kind": "float64"}])
+def fit_respects_inputs(fit: Subject, kind: str) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    X, D = np.array([[0], [1], [3]], kind), np.array([[-1, 1], [1, 1], [1, -1]], kind)
+    expect_close(fit(X, D), np.array([[-3, 4], [9, -5]]) / 7, "W")
+    expect_unchanged(fit)
+
+
+fit.mistake(
+    "bias last",
+    "Each unit's bias weight comes first.",
+    {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
+)
+fit.mistake(
+    "bias input of -1",
+    "ADALINE's bias input is +1.",
+    {"np.ones(len(X))": "-np.ones(len(X))"},
+)
+fit.mistake(
+    "bias not fitted",
+    "The bias weight is fitted along with the others, through a constant input of 1.",
+    {"np.ones(len(X))": "np.zeros(len(X))"},
+)
+fit.mistake(
+    "same targets for all",
+    "Each unit has its own column of targets.",
+    {"wiener_weights(inputs, d)": "wiener_weights(inputs, D[:, 0])"},
+)
+fit.mistake(
+    "weights stored as integers",
+    "An array that takes its type from integer inputs drops the weights' fractions.",
+    {"for d in D.T])": "for d in D.T], dtype=X.dtype)"},
+    minor=True,
+)
+
+
+@fit.variation("all units at once")
+def fit_at_once(X: Array, D: Array) -> Array:
+    return np.asarray((np.linalg.pinv(np.insert(X, 0, 1, axis=1)) @ D).T)
+
+
+@fit.variation("plain loops")
+def fit_by_loops(X: Array, D: Array) -> list[list[float]]:
+    rows, units = [[1.0, *row] for row in X], []
+    for j in range(len(D[0])):
+        units.append(list(np.linalg.lstsq(rows, [targets[j] for targets in D])[0]))
+    return units

@@ -1,0 +1,134 @@
+"""The least-squares weights. Any minimiser is right, so predictions are compared."""
+
+import numpy as np
+import scipy.linalg
+
+from assignments.support import adaline as public
+from assignments.support.plots.adaline import picture_fit
+from graders.adaline.cases import NO_LIBRARIES, regressions, rescaled_regressions, solved
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
+from reference import adaline as reference
+
+OUTLIER = solved(np.array([[1.0, 0], [1, 1], [1, 2], [1, 10]]), np.array([-1.0, 1, 1, 1]))
+ONLY_BIAS = solved(np.ones((2, 1)), np.array([1.0, 2.0]))
+TWO_BIASES = solved(np.ones((2, 2)), np.array([1.0, 2.0]))
+QUADRATIC_XOR = solved(reference.quadratic_inputs(public.corners()), np.array([-1.0, 1, 1, -1]))
+FAINT_INPUT = solved(np.array([[1, -1 / 64], [1, 0], [1, 1 / 64]]), np.array([-1.0, 1, 1]))
+
+wiener = Exercise(
+    reference.wiener_weights,
+    returns="w: float[X.shape[1]]",
+    forbid=NO_LIBRARIES,
+    essence=lambda w, X, d: X @ w,
+    picture=picture_fit,
+)
+
+wiener.public(public.fits_and, points=0.5)
+wiener.public(public.residuals_are_orthogonal, points=2, given=regressions())
+
+
+@wiener.law(points=2.5, given=regressions(), examples=[OUTLIER, ONLY_BIAS])
+def is_least_squares(wiener: Subject, X: Array, d: Array, best: Array) -> None:
+    """No other weights have a smaller mean-square error."""
+    y = X @ wiener(X, d)
+    error, least = ((d - y) ** 2).sum() / len(d), ((d - best) ** 2).sum() / len(d)
+    assert error <= least + 1e-4, f"Its mean-square error is {show(error)}, not {show(least)}."
+    expect_close(y, best, "The predictions Xw")
+
+
+wiener.public(
+    public.survives_dependent_columns,
+    points=2,
+    given=regressions(singular=True),
+    examples=[TWO_BIASES, QUADRATIC_XOR],
+)
+
+
+@wiener.law(points=0.5, given=rescaled_regressions(), examples=[{**FAINT_INPUT, "scale": 1.0}])
+def fits_at_any_scale(wiener: Subject, X: Array, d: Array, best: Array, scale: float) -> None:
+    """The fit is as good for tiny or huge targets, and for small or large inputs."""
+    expect_close(X @ wiener(X, d), best, "The predictions Xw", scale=3 * scale)
+
+
+@wiener.law(
+    points=0.5,
+    examples=[
+        OUTLIER,
+        {**OUTLIER, "X": OUTLIER["X"].astype(int), "d": OUTLIER["d"].astype(int)},
+        solved(OUTLIER["X"].astype(int), np.array([0.5, 0.25, 1, 2])),
+    ],
+)
+def wiener_respects_inputs(wiener: Subject, X: Array, d: Array, best: Array) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    expect_close(X @ wiener(X, d), best, "The predictions Xw")
+    expect_unchanged(wiener)
+
+
+wiener.mistake(
+    "inverts a singular R",
+    "When columns depend on each other R has no inverse, though best weights still exist.",
+    {"np.linalg.cond(gram) < 1e6": "True"},
+    minor=True,
+)
+wiener.mistake(
+    "gives up on a singular R",
+    "A singular R means that many weights are best, not that zero is.",
+    {"np.linalg.lstsq(X, d)[0]": "np.zeros(X.shape[1])"},
+    minor=True,
+)
+
+
+@wiener.mistake("N on one side", "R and p are both means: divide both by N, or neither.")
+def unbalanced(X: Array, d: Array) -> Array:
+    return np.asarray(np.linalg.pinv(X.T @ X / len(X)) @ (X.T @ d))
+
+
+@wiener.mistake("p alone", "p is the answer only when R is the identity, as on the ±1 patterns.")
+def correlation_alone(X: Array, d: Array) -> Array:
+    return np.asarray(X.T @ d / len(X))
+
+
+@wiener.mistake("covariance for R", "R is not centred: subtracting means wipes out the bias.")
+def centred(X: Array, d: Array) -> Array:
+    deviations = X - X.mean(axis=0)
+    return np.asarray(np.linalg.pinv(deviations.T @ deviations) @ (deviations.T @ d))
+
+
+@wiener.mistake("targets cut to signs", "The targets are fitted as they are, not just their signs.")
+def signs_only(X: Array, d: Array) -> Array:
+    return np.linalg.lstsq(X, np.where(d > 0, 1, -1))[0]
+
+
+@wiener.variation("pseudo-inverse of R")
+def by_pseudo_inverse(X: Array, d: Array) -> Array:
+    return np.asarray(np.linalg.pinv(X.T @ X / len(X)) @ (X.T @ d / len(X)))
+
+
+@wiener.variation("SciPy")
+def by_scipy(X: Array, d: Array) -> Array:
+    return np.asarray(scipy.linalg.lstsq(X, d)[0])
+
+
+@wiener.variation("not the shortest minimiser")
+def with_null_part(X: Array, d: Array) -> Array:
+    inverse, ones = np.linalg.pinv(X), np.ones(X.shape[1])
+    return np.asarray(inverse @ d + np.abs(d).max() * (ones - inverse @ (X @ ones)))
+
+
+@wiener.variation("plain loops")
+def by_elimination(X: Array, d: Array) -> list[float]:
+    n = len(X[0])
+    columns = [*X.T.tolist(), d.tolist()]
+    rows = [[sum(a * b for a, b in zip(u, v)) for v in columns] for u in columns[:n]]
+    negligible = 1e-10 * max(rows[i][i] for i in range(n))
+    pivots: list[int] = []
+    while len(pivots) < n:
+        _, i = max((rows[j][j], j) for j in range(n) if j not in pivots)
+        if rows[i][i] <= negligible:
+            break
+        pivots.append(i)
+        pivot = [value / rows[i][i] for value in rows[i]]
+        rows = [[a - row[i] * b for a, b in zip(row, pivot)] for row in rows]
+        rows[i] = pivot
+    return [rows[i][n] if i in pivots else 0.0 for i in range(n)]

@@ -1,0 +1,233 @@
+"""The path of LMS, its learning curve and its memory."""
+
+from typing import Any
+
+import numpy as np
+
+from assignments.support import lms as public
+from assignments.support.plots.lms import picture_path
+from graders.lms import cases
+from graders.lms.cases import ensembles, memories, worked_runs
+from graders.lms.ingredients import gradient
+from graders.lms.rule import train
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import lms as reference
+from reference.lms import lms
+
+path = Exercise(
+    reference.lms_path,
+    returns="path: float[steps + 1, len(w0)]",
+    builds_on=[gradient, train],
+    forbid=cases.NO_LIBRARIES,
+    picture=picture_path,
+)
+
+path.public(public.path_by_hand, points=0.5)
+path.public(public.visits_every_weight, points=2.5, given=worked_runs())
+
+
+@path.law(points=0.5, examples=[cases.NO_STEPS, *cases.EXTREME_RUNS[:4]])
+def path_at_the_extremes(
+    path: Subject, X: Array, d: Array, w0: Array, eta: float, steps: int, visited: Array
+) -> None:
+    """With no steps the path is w0 alone; tiny and huge numbers follow the same rule."""
+    expect_close(path(X, d, w0, eta, steps), visited, "The path", scale=np.abs(visited).max())
+
+
+@path.law(points=0.5, examples=[cases.PLAIN_RUN, *cases.MIXED_TYPES])
+def path_respects_inputs(
+    path: Subject, X: Array, d: Array, w0: Array, eta: float, steps: int, visited: Array
+) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    expect_close(path(X, d, w0, eta, steps), visited, "The path")
+    expect_unchanged(path)
+
+
+@path.mistake(
+    "aliased history",
+    "Every row is the final weights, as when one array is stored many times and updated in place.",
+)
+def aliased(X: Array, d: Array, w0: Array, eta: float, steps: int) -> Array:
+    w = w0.astype(float)
+    history = [w]
+    for t in range(steps):
+        x = X[t % len(X)]
+        w += eta * (d[t % len(X)] - w @ x) * x
+        history.append(w)
+    return np.array(history)
+
+
+path.mistake(
+    "aliased after the start",
+    "Every later row is the final weights, as when one array is stored and updated in place.",
+    {"np.array(path, dtype=float)": "np.array([w0] + [path[-1]] * steps, dtype=float)"},
+)
+path.mistake("uphill", "LMS steps against the gradient, not along it.", {"w - eta": "w + eta"})
+path.mistake(
+    "always from the start",
+    "Each update continues from the latest weights, not from w0.",
+    {"path[-1]": "path[0]"},
+)
+path.mistake(
+    "first row only",
+    "Each step takes the next row of X.",
+    {"zip(X, d)": "zip(X[:1], d[:1])"},
+)
+path.mistake(
+    "path stored as integers",
+    "An array that takes its type from an integer w0 drops the weights' fractions.",
+    {"dtype=float": "dtype=w0.dtype"},
+    minor=True,
+)
+
+
+@path.variation("from the errors of lms")
+def path_from_errors(X: Array, d: Array, w0: Array, eta: float, steps: int) -> Array:
+    errors = np.asarray(lms(X, d, w0, eta, steps)[1])
+    changes = eta * errors[:, None] * X[np.arange(steps) % len(X)]
+    return np.cumsum(np.vstack([w0, changes]), axis=0)
+
+
+@path.variation("plain loops")
+def path_by_loops(X: Array, d: Array, w0: Array, eta: float, steps: int) -> list[list[float]]:
+    history = [list(w0)]
+    for t in range(steps):
+        x, w = X[t % len(X)], history[t]
+        e = d[t % len(X)] - sum(a * b for a, b in zip(w, x))
+        history.append([a + eta * e * b for a, b in zip(w, x)])
+    return history
+
+
+curve = Exercise(
+    reference.learning_curve,
+    returns="curve: float[X.shape[1]]",
+    builds_on=[gradient, train, path],
+    forbid=cases.NO_LIBRARIES,
+)
+
+curve.public(public.curve_by_hand, points=0.5)
+curve.public(public.averages_squared_errors, points=3, given=ensembles())
+
+
+@curve.law(points=0.5, examples=[{"kind": "int64"}, {"kind": "float64"}])
+def curve_respects_inputs(curve: Subject, kind: str) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    X, d = np.array([[[1], [2]], [[2], [1]]], kind), np.array([[2, 1], [1, 3]], kind)
+    expect_close(curve(X, d, np.ones(1, kind), 0.25), [1, 4.25], "The curve")
+    expect_unchanged(curve)
+
+
+AVERAGE = "np.square(errors).mean(axis=0)"
+curve.mistake(
+    "averaged before squaring",
+    "Square first: errors of opposite signs would cancel in their mean.",
+    {AVERAGE: "np.mean(errors, axis=0) ** 2"},
+)
+curve.mistake(
+    "summed over runs",
+    "The curve is a mean over the runs, not their total.",
+    {".mean(axis=0)": ".sum(axis=0)"},
+)
+curve.mistake(
+    "halved", "The curve shows e², not the cost e²/2.", {".mean(axis=0)": ".mean(axis=0) / 2"}
+)
+curve.mistake(
+    "absolute errors",
+    "The curve averages the errors' squares, not their sizes.",
+    {"np.square": "np.abs"},
+)
+
+
+@curve.mistake("weights carried over", "Every run starts afresh from w0.")
+def carried_over(X: Array, d: Array, w0: Array, eta: float) -> Array:
+    errors = lms(np.concatenate(X), d.ravel(), w0, eta, d.size)[1]
+    return np.asarray((np.reshape(errors, d.shape) ** 2).mean(axis=0))
+
+
+@curve.variation("all runs at once")
+def curve_in_parallel(X: Array, d: Array, w0: Array, eta: float) -> Array:
+    W, means = np.tile(w0, (len(X), 1)), np.zeros(d.shape[1])
+    for t in range(len(means)):
+        e = d[:, t] - np.einsum("ri,ri->r", W, X[:, t])
+        W, means[t] = W + eta * e[:, None] * X[:, t], e @ e / len(e)
+    return means
+
+
+@curve.variation("plain loops")
+def curve_by_loops(X: Array, d: Array, w0: Array, eta: float) -> list[float]:
+    means = [0.0] * len(d[0])
+    for rows, targets in zip(X, d):
+        w = list(w0)
+        for t, x in enumerate(rows):
+            e = targets[t] - sum(a * b for a, b in zip(w, x))
+            w = [a + eta * e * b for a, b in zip(w, x)]
+            means[t] += e * e / len(X)
+    return means
+
+
+memory = Exercise(
+    reference.lms_memory,
+    returns="start: float, shares: float[steps]",
+    builds_on=[train, path],
+)
+
+memory.public(public.memory_by_hand, points=0.5)
+memory.public(public.is_an_average, points=0.5, given=memories(), weak=True)
+
+
+@memory.law(points=2.5, given=memories())
+def predicts_lms(memory: Subject, eta: float, steps: int, start: float, shares: Array) -> None:
+    """The shares are those that LMS gives to its start and to each target, oldest first."""
+    result = memory(eta, steps)
+    expect_close(result[0], start, "start")
+    expect_close(result[1], shares, "shares")
+
+
+@memory.law(
+    points=0.5,
+    examples=[
+        {"eta": 0.5, "steps": 0, "start": 1.0, "shares": np.zeros(0)},
+        {"eta": 1.0, "steps": 3, "start": 0.0, "shares": np.array([0.0, 0.0, 1.0])},
+    ],
+)
+def memory_at_the_extremes(memory: Subject, **case: Any) -> None:
+    """With no steps only the start counts; with η = 1 only the newest target does."""
+    predicts_lms(memory, **case)
+
+
+memory.mistake(
+    "newest first",
+    "The shares follow the order of the targets, so the oldest comes first.",
+    {"[::-1]": ""},
+)
+memory.mistake(
+    "aged by one step",
+    "The newest target has not faded at all: its age is 0.",
+    {"** ages": "** (ages + 1)"},
+)
+memory.mistake(
+    "no step size in the shares",
+    "A target enters the weight scaled by the step size.",
+    {"eta * (1 - eta)": "(1 - eta)"},
+)
+memory.mistake(
+    "η and 1 - η swapped",
+    "A small step keeps most of the old weight and takes little of the new target.",
+    {"(1 - eta) ** steps, eta * (1 - eta) ** ages": "eta**steps, (1 - eta) * eta**ages"},
+)
+
+
+@memory.variation("plain loops")
+def memory_by_loops(eta: float, steps: int) -> tuple[float, list[float]]:
+    shares = [1.0]
+    for _ in range(steps):
+        shares = [share * (1 - eta) for share in shares] + [eta]
+    return shares[0], shares[1:]
+
+
+@memory.variation("by running lms")
+def memory_by_impulses(eta: float, steps: int) -> tuple[float, list[float]]:
+    start = lms(np.ones((1, 1)), np.zeros(1), np.ones(1), eta, steps)[0][0]
+    ones = np.ones((steps, 1))
+    return start, [lms(ones, d, np.zeros(1), eta, steps)[0][0] for d in np.eye(steps)]

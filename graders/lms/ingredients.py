@@ -1,0 +1,110 @@
+"""One sample's gradient, and a random start."""
+
+import random
+
+import numpy as np
+
+from assignments.support import lms as public
+from graders.lms.cases import single_samples, starts
+from graders.strategies import Array
+from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from reference import lms as reference
+
+gradient = Exercise(reference.cost_gradient, returns="gradient: float[len(w)]")
+
+gradient.public(public.gradient_by_hand, points=0.5)
+gradient.public(public.matches_slopes, points=3, given=single_samples())
+
+
+@gradient.law(
+    points=0.5,
+    examples=[
+        {"w": np.array([1, 0]), "x": np.array([1, 2]), "d": 4},
+        {"w": np.array([1, 0]), "x": np.array([1, 2]), "d": 0.5},
+        {"w": np.array([1.0, 0.0]), "x": np.array([1.0, 2.0]), "d": 4.0},
+    ],
+)
+def gradient_respects_inputs(gradient: Subject, w: Array, x: Array, d: float) -> None:
+    """Integer arrays work, and the inputs are left unchanged."""
+    expect_close(gradient(w, x, d), (w @ x - d) * x, "The gradient")
+    expect_unchanged(gradient)
+
+
+gradient.mistake(
+    "downhill",
+    "The gradient points uphill, and raising the output lowers the error e.",
+    {"-e * x": "e * x"},
+)
+gradient.mistake(
+    "factor 2",
+    "The half in e²/2 cancels the 2 that differentiating brings down.",
+    {"-e * x": "-2 * e * x"},
+)
+gradient.mistake(
+    "half kept",
+    "Differentiating the square brings down a 2, which cancels the half.",
+    {"-e * x": "-e * x / 2"},
+)
+gradient.mistake(
+    "thresholded error",
+    "The error uses the analogue output, not its sign.",
+    {"w @ x.astype(float)": "(1 if w @ x > 0 else -1)"},
+)
+gradient.mistake(
+    "gradient with respect to x",
+    "Differentiate with respect to the weights; the sample is fixed.",
+    {"-e * x": "-e * w"},
+)
+
+
+@gradient.variation("plain loops")
+def gradient_by_loops(w: Array, x: Array, d: float) -> list[float]:
+    output = sum(weight * value for weight, value in zip(w, x))
+    return [(output - d) * value for value in x]
+
+
+@gradient.variation("outer product")
+def gradient_by_matrix(w: Array, x: Array, d: float) -> Array:
+    return np.asarray(np.outer(x, x) @ w - d * x)
+
+
+initialise = Exercise(reference.random_weights, returns="w: float[n]")
+
+initialise.public(public.small_but_not_zero, points=1, given=starts(), weak=True)
+initialise.public(
+    public.seed_decides, points=1, given=starts(), examples=[{"size": 0.1, "seed": 0}]
+)
+
+DRAW = "uniform(-size, size, n)"
+initialise.mistake(
+    "unbounded normal",
+    "A normal distribution has no bound, so some weights land beyond the size.",
+    {DRAW: "normal(0, size, n)"},
+)
+initialise.mistake(
+    "size ignored", "The argument size sets how large a weight may be.", {DRAW: "uniform(-1, 1, n)"}
+)
+initialise.mistake(
+    "one draw for all",
+    "Each weight needs a random number of its own.",
+    {DRAW: "uniform(-size, size) * np.ones(n)"},
+)
+initialise.mistake(
+    "fixed seed",
+    "The caller's seed should decide the weights, not one of your own.",
+    {"default_rng(seed)": "default_rng(0)"},
+)
+initialise.variation("random signs", {DRAW: "choice([-size, size], n)"})
+initialise.variation("clipped normal", {DRAW: "normal(0, size / 3, n).clip(-size, size)"})
+
+
+@initialise.variation("plain loops")
+def start_by_loops(n: int, size: float, seed: int) -> list[float]:
+    generator = random.Random(seed)
+    return [size * (1 - generator.random()) for _ in range(n)]
+
+
+@initialise.variation("global generator")
+def start_by_global_seed(n: int, size: float, seed: int) -> Array:
+    np.random.seed(seed)
+    return size * (np.random.rand(n) - 0.5)
