@@ -30,7 +30,7 @@ _REGULAR: Rule = (
 def kl_transform(X: Array, m: int, center: bool = True) -> tuple[Array, Array, Array]:
     """The m leading Karhunen–Loève axes of the samples in the rows of X.
 
-    X has shape (N, n), and 1 <= m <= n. N may be less than n, X may hold integers, and the
+    X has shape (N, n), and 1 <= m <= n. n may be 1, or more than N. X may hold integers, and the
     samples may lie far from the origin. The matrix that is diagonalised holds the second moments
     about `mean`, with divisor N. X is left unchanged.
 

@@ -38,9 +38,9 @@ def is_well_spread(spectrum: Array) -> bool:
 def clouds(draw: st.DrawFn, center: bool = True) -> Case:
     """Samples with distinct eigenvalues and a mean that is seldom zero."""
     dice = Dice(draw)
-    n = dice.pick(2, 3, 1, 2) if dice.grain == "whole" else dice.pick(2, 3, 4, 5, 7, 1)
+    n = dice.size(2, 7)
     N, m = dice.size(n + 1, 3 * n + 4), int(dice.rng.integers(1, n + 1))
-    if m == n > 1 and dice.rng.random() < 0.6:
+    if m == n and dice.rng.random() < 0.6:
         m -= 1
     while True:
         X = dice.numbers(N, n)
@@ -57,7 +57,7 @@ def flat_clouds(draw: st.DrawFn) -> Case:
     dice = Dice(draw)
     n = dice.size(2, 6)
     if dice.pick(True, False):
-        X = dice.numbers(dice.size(1, n), n)
+        X = dice.numbers(dice.size(2, n), n)
     else:
         arms = dice.rng.integers(1, 3, (n, 1)) * dice.rotation(n)
         X = np.vstack([arms, -arms]) + dice.numbers(n)

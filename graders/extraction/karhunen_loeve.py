@@ -83,11 +83,18 @@ def allows_equal_eigenvalues(
     public.expect_eigenvectors(transform(X, m), origin, moments, spectrum)
 
 
-@transform.law(points=0.5, examples=[*cases.RESCALED, cases.samples(cases.SMALL + 1e8, 1)])
-def keeps_its_precision(
+@transform.law(
+    points=0.5,
+    examples=[
+        *cases.RESCALED,
+        cases.samples(cases.SMALL + 1e8, 1),
+        cases.samples(cases.SMALL[:, :1] * 1.0, 1),
+    ],
+)
+def handles_extremes(
     transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
 ) -> None:
-    """It stays accurate for tiny and huge samples, and for samples far from the origin."""
+    """It works for a single feature, for tiny and huge samples, and far from the origin."""
     public.expect_eigenvectors(transform(X, m), origin, moments, spectrum, tolerance=1e-6)
 
 

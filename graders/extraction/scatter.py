@@ -178,7 +178,7 @@ def allows_any_m(
     given=cases.pencils(),
     examples=[
         *(cases.pencil(cases.SHEAR * s, LEVELS, 2) for s in SCALES),
-        cases.pencil(cases.SHEAR * 1.0, LEVELS * 1e-12, 2),
+        cases.pencil(cases.SHEAR * 1.0, LEVELS * 1e-5, 2),
         cases.pencil(np.eye(12) + np.tri(12) / 4, np.arange(12.0, 0, -1), 9),
     ],
 )

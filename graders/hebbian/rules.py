@@ -59,7 +59,7 @@ oja.public(
     given=cases.oja_runs(),
     examples=[cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 0.1, steps) for steps in (2, 7)],
 )
-oja.public(public.finds_the_leading_axis, points=2, given=cases.noiseless_sets(1), cases=4)
+oja.public(public.finds_the_leading_axis, points=2, given=cases.noiseless_sets(1), cases=6)
 
 
 @oja.law(
