@@ -3,6 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable
+from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ Array = NDArray[Any]
 Rule = tuple[Callable[..., object], str]  # a test, and what it demands in words
 P = ParamSpec("P")
 R = TypeVar("R")
+_INSIDE = ContextVar("inside", default=False)
 
 POSITIVE: Rule = (lambda x: 0 < x < np.inf, "positive and finite")
 NON_NEGATIVE: Rule = (lambda x: 0 <= x < np.inf, "zero or more, and finite")
@@ -25,7 +27,7 @@ def checked(*relations: Rule, **rules: str | Rule) -> Callable[[Callable[P, R]],
     A string is an array's shape: in `X="N n", w="n"`, w needs one entry per column of X. Lengths
     are at least 1 unless marked as in "N? n". Such arrays must be real and finite. A relation's
     test takes the arguments that it names: `(lambda m, X: m <= X.shape[1], "m must be …")`.
-    An argument left at a default of None is not checked.
+    An argument left at a default of None is not checked, nor is a call from a checked function.
     """
     related = [(test, words, inspect.signature(test).parameters) for test, words in relations]
 
@@ -34,6 +36,8 @@ def checked(*relations: Rule, **rules: str | Rule) -> Callable[[Callable[P, R]],
 
         @functools.wraps(function)
         def checking(*args: P.args, **kwargs: P.kwargs) -> R:
+            if _INSIDE.get():
+                return function(*args, **kwargs)
             bound = signature.bind(*args, **kwargs)
             bound.apply_defaults()
             values = bound.arguments
@@ -48,7 +52,11 @@ def checked(*relations: Rule, **rules: str | Rule) -> Callable[[Callable[P, R]],
             for test, words, names in related:
                 if not test(*(values[name] for name in names)):
                     raise ValueError(words)
-            return function(*bound.args, **bound.kwargs)
+            token = _INSIDE.set(True)
+            try:
+                return function(*bound.args, **bound.kwargs)
+            finally:
+                _INSIDE.reset(token)
 
         return checking
 

@@ -50,7 +50,7 @@ def outside_uses(
     """Every library name that `name` reaches, with the line that uses it."""
     spaces = {"": Namespace(cells)}
     pending: list[tuple[str | None, str, str]] = [("", name, "")]  # None: already resolved
-    seen = set()
+    seen: set[tuple[str | None, object]] = set()
     while pending and len(seen) < 100_000:
         where, dotted, line = pending.pop()
         if (where, dotted) in seen:
@@ -71,8 +71,8 @@ def outside_uses(
             pending += [(None, f"builtins.{dotted}", line)]
         else:
             for node, lines in spaces[where].statements[root]:
-                alias = dotted_name(node.value) if isinstance(node, ast.Assign) else None
-                if alias and dotted.count(".") < 10:
+                is_short = dotted.count(".") < 10  # `a = a.b` would grow for ever
+                if isinstance(node, ast.Assign) and is_short and (alias := dotted_name(node.value)):
                     pending.append((where, alias + dot + rest, line or lines[node.lineno - 1]))
                 elif (where, node) not in seen:
                     seen.add((where, node))

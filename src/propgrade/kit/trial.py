@@ -26,7 +26,7 @@ class Raised(Exception):
 
     def __init__(self, kind: str, message: str, line: str = "") -> None:
         super().__init__(f"It raised {kind}: {message}" if message else f"It raised {kind}.")
-        self.kind, self.line = kind, line
+        self.kind, self.message, self.line = kind, message, line
 
 
 class Stopped(Exception):
@@ -128,7 +128,7 @@ def call_here(function: Callable[..., Any], is_theirs: Callable[[str], bool]) ->
         copies = [fresh(value) for value in originals]
         try:
             result = function(*copies[: len(args)], **dict(zip(kwargs, copies[len(args) :])))
-        except MemoryError:
+        except (MemoryError, Stopped):
             raise
         except (Exception, SystemExit) as error:
             raise as_raised(error, is_theirs) from error

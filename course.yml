@@ -1,0 +1,28 @@
+title: Linear learning machines and feature reduction
+
+# Hidden cases are drawn from this number. Keep it from students.
+seed: 7305918264410937
+
+# Dates below are in this zone unless they name their own.
+timezone: UTC
+
+late:
+  grace_minutes: 15
+  percent_per_day: 10
+  cap_percent: 50
+
+assignments:
+  - id: separability
+  - id: perceptron
+    # due: 2027-03-14 23:59
+    # points: 20              # scales exported grades; the default is the sum of the marks
+    # extensions:
+    #   student-id: 2027-03-17 23:59
+  - id: adaline
+  - id: lms
+  - id: stability
+  - id: sgd
+  - id: criteria
+  - id: selection
+  - id: extraction
+  - id: hebbian

@@ -1,0 +1,210 @@
+"""Audits one exercise."""
+
+import contextlib
+import secrets
+from dataclasses import dataclass, field
+
+from propgrade.audit.idlers import delegates, idlers, wild
+from propgrade.audit.mutants import diff, mutants
+from propgrade.author.exercise import Answer
+from propgrade.build.assignment import Authored, stored_cases
+from propgrade.build.bench import Bench
+from propgrade.build.calibrate import first_failure, paper_of
+from propgrade.build.cases import LawCases
+from propgrade.build.solutions import Solutions
+from propgrade.course.folders import Course
+from propgrade.course.plan import ExercisePlan, Plan
+from propgrade.errors import Problem
+from propgrade.judge.diagnosis import diagnose
+from propgrade.judge.marking import GraderFault, Paper
+from propgrade.judge.results import Marks
+from propgrade.judge.standins import foundations, install, model_sandbox
+from propgrade.kit.shortcuts import find_shortcut
+from propgrade.workers import shared_nursery
+
+LEAST_KEPT = 0.1  # the share of drawn cases that a precondition must keep
+
+
+@dataclass
+class Tally:
+    good: int = 0
+    total: int = 0
+
+    def count(self, is_good: object) -> bool:
+        self.good, self.total = self.good + bool(is_good), self.total + 1
+        return bool(is_good)
+
+    def __str__(self) -> str:
+        return f"{self.good}/{self.total}"
+
+
+@dataclass
+class Findings:
+    assignment: str
+    exercise: str
+    properties: int = 0
+    cases: int = 0
+    right: Tally = field(default_factory=Tally)
+    caught: Tally = field(default_factory=Tally)
+    named: Tally = field(default_factory=Tally)
+    by_hand: Tally = field(default_factory=Tally)
+    idle: Tally = field(default_factory=Tally)
+    killed: Tally = field(default_factory=Tally)
+    equivalent: int = 0
+    failures: list[str] = field(default_factory=list)
+
+
+def audit_exercise(course: Course, plan: Plan, name: str, seeds: int) -> Findings:
+    nursery = shared_nursery(course.policy("none"))
+    authored = Authored.load(course.root, plan.assignment)
+    models = {name: exercise.solution for name, exercise in plan.exercises.items()}
+    authored.graders.exercises = {name: authored.graders.exercises[name]}
+    cases = stored_cases(course, plan.assignment, authored.graders)[name]
+    with Bench(nursery, models) as bench:
+        findings = Findings(plan.assignment, name)
+        audit = Audit(bench, authored.solutions[name], plan.exercises[name], cases, findings)
+        audit.preconditions()
+        audit.right_answers(audit.paper, "the stored cases")
+        for _ in range(seeds):
+            audit.fresh_seed(secrets.randbits(32))
+        audit.mistakes()
+        audit.idle_answers()
+        audit.follow_through()
+        audit.mutants()
+    return findings
+
+
+class Audit:
+    def __init__(
+        self,
+        bench: Bench,
+        solutions: Solutions,
+        plan: ExercisePlan,
+        cases: list[LawCases],
+        findings: Findings,
+    ) -> None:
+        self.bench, self.solutions, self.plan, self.cases = bench, solutions, plan, cases
+        self.findings, self.exercise = findings, solutions.exercise
+        self.paper = Paper.of(cases[0].root, self.exercise, plan.cases)
+        self.right = [(answer, solutions.source(answer)) for answer in self.exercise.variations]
+        self.right.insert(
+            0, (Answer("the reference", {}, place=self.exercise.place), plan.solution)
+        )
+        findings.properties, findings.cases = len(plan.cases), sum(map(len, plan.cases))
+
+    def fail(self, cause: str, source: str | None = None) -> None:
+        changes = diff(self.plan.solution, source) if source else ""
+        self.findings.failures.append(f"{cause}\n{changes}".strip())
+
+    def mark(self, source: str, paper: Paper | None = None, hasty: bool = False) -> Marks:
+        """`hasty` stops at the first failure, and gives a hang a tenth of the budget."""
+        invoke = self.bench.load(
+            self.exercise.name, source, self.plan.budget / (10 if hasty else 1)
+        )
+        try:
+            return (paper or self.paper).mark(invoke, until_failure=hasty)
+        except GraderFault as fault:
+            self.fail(f"{fault} A property must fail by `assert`, whatever the answer.", source)
+            return Marks(self.exercise.name, self.exercise.points, fault=str(fault))
+
+    def preconditions(self) -> None:
+        for cases in self.cases:
+            kept, discarded = len(cases.hidden), cases.stored.discarded
+            if discarded and kept < LEAST_KEPT * (kept + discarded):
+                self.fail(
+                    f"{cases.law.place}: {cases.law.name} is vacuous: its precondition held for "
+                    f"{kept} of {kept + discarded} cases."
+                )
+
+    def right_answers(self, paper: Paper, which: str) -> None:
+        for answer, source in self.right:
+            marks = self.mark(source, paper)
+            shortcut = find_shortcut(
+                self.exercise.name, self.exercise.forbid, ["import numpy as np", source], {}
+            )
+            if not self.findings.right.count(marks.is_full and not shortcut) and not marks.fault:
+                cause = shortcut[0][1] if shortcut else first_failure(marks)
+                self.fail(
+                    f"{answer.place}: {answer.name!r} loses points on {which}.\n{cause}", source
+                )
+
+    def fresh_seed(self, seed: int) -> None:
+        fresh = [LawCases(cases.root, self.exercise, cases.law) for cases in self.cases]
+        try:
+            for cases in fresh:
+                cases.draw(seed)
+            self.right_answers(paper_of(fresh), f"the fresh seed {seed}")
+        except Problem as problem:
+            self.findings.right.count(False)
+            self.fail(f"On the fresh seed {seed}: {problem}")
+
+    def mistakes(self) -> None:
+        findings = self.findings
+        for mistake in self.exercise.mistakes:
+            source = self.solutions.source(mistake)
+            marks, subject = self.mark(source), f"{mistake.place}: the mistake {mistake.name!r}"
+            if not findings.caught.count(not marks.is_full):
+                self.fail(f"{subject} keeps full marks.", source)
+                continue
+            if mistake.minor and marks.score < marks.points / 2:
+                lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
+                kept = f"{marks.score:g} of {marks.points:g}"
+                self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
+            invoke = self.bench.load(self.exercise.name, source, self.plan.budget)
+            known = diagnose(self.paper, invoke, marks, self.plan.fingerprints)
+            if not findings.named.count(known and known.mistake == mistake.name):
+                self.fail(
+                    f"{subject} is not named: it behaves like another, or raises or hangs "
+                    f"like any crash.\n{'' if marks.fault else first_failure(marks)}",
+                    source,
+                )
+            sizes = [
+                cases.size(stored[verdict.tried - 1])
+                for cases, stored, verdict in zip(self.cases, self.plan.cases, marks.verdicts)
+                if verdict.lines
+            ]
+            findings.by_hand.count(any(size and not size[0] for size in sizes))
+
+    def idle_answers(self) -> None:
+        idle = list(idlers(self.paper))
+        for position, (name, invoke) in enumerate([*idle, *wild(self.exercise)]):
+            try:
+                marks = self.paper.mark(invoke)
+            except GraderFault as fault:
+                self.fail(f"{fault} That was for {name}; a property must fail by `assert`.")
+                continue
+            if position < len(idle) and not self.findings.idle.count(marks.score == 0):
+                passed = ", ".join(v.law for v in marks.verdicts if v.status == "pass")
+                self.fail(
+                    f"{self.exercise.place}: {name} earns {marks.score:g} points, from {passed}. "
+                    "Strengthen those properties, or declare them weak."
+                )
+
+    def follow_through(self) -> None:
+        exercise, bench = self.exercise, self.bench
+        if not exercise.builds_on:
+            return
+        for call, source in delegates(exercise):
+            if not self.findings.idle.count(not self.mark(source, hasty=True).is_full):
+                self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
+        invoke = bench.load(exercise.name, self.plan.solution, self.plan.budget)
+        with bench.sandbox, model_sandbox(bench.nursery, bench.solutions) as model:
+            install(bench.sandbox, model, foundations(exercise), self.plan.budget)
+            with contextlib.suppress(GraderFault):  # reported with the right answers
+                if not (marks := self.paper.mark(invoke)).is_full:
+                    cause = first_failure(marks)
+                    self.fail(f"{exercise.place}: the reference fails with stand-ins.\n{cause}")
+
+    def mutants(self) -> None:
+        excused = self.exercise.equivalents
+        candidates = mutants(self.plan.solution)
+        for mutant in candidates:
+            survives = self.mark(mutant.source, hasty=True).is_full
+            if survives and mutant.name in excused:
+                self.findings.equivalent += 1
+            elif not self.findings.killed.count(not survives):
+                self.fail(
+                    f"{self.exercise.place}: a mutant survives: {mutant.name!r}", mutant.source
+                )
+        for name in excused.keys() - {mutant.name for mutant in candidates}:
+            self.fail(f"{excused[name].place}: there is no mutant {name!r} to excuse.")

@@ -1,0 +1,132 @@
+"""Builds one assignment. Nothing is replaced until everything has been made and checked."""
+
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from propgrade.author.loading import Graders, load_graders
+from propgrade.build.bench import Bench
+from propgrade.build.calibrate import calibrate
+from propgrade.build.cases import LawCases, strategy_digest
+from propgrade.build.lesson import Lesson, read_lesson
+from propgrade.build.solutions import Solutions
+from propgrade.build.sources import Library
+from propgrade.build.staleness import inputs_digest, plan_file
+from propgrade.build.support import support_source, verify_release
+from propgrade.confine.nursery import Nursery
+from propgrade.confine.sandbox import Sandbox
+from propgrade.course.folders import Course
+from propgrade.course.notebooks import notebook_bytes, notebook_cell
+from propgrade.course.plan import Plan
+from propgrade.errors import Problem
+from propgrade.files import replace_folder, write_file
+from propgrade.judge.marking import GraderFault
+from propgrade.workers import shared_nursery
+
+
+@dataclass
+class Authored:
+    """An assignment as its author wrote it."""
+
+    graders: Graders
+    solutions: dict[str, Solutions]
+
+    @classmethod
+    def load(cls, root: Path, assignment: str) -> "Authored":
+        graders = load_graders(root, assignment)
+        names = list(graders.exercises)
+        return cls(graders, {n: Solutions(root, graders.exercises[n], names) for n in names})
+
+    def model_sources(self) -> dict[str, str]:
+        return {name: solutions.source() for name, solutions in self.solutions.items()}
+
+
+def case_file(course: Course, assignment: str, cases: LawCases) -> Path:
+    return course.root / "cases" / assignment / f"{cases.exercise.name}.{cases.law.name}.cases"
+
+
+def stored_cases(
+    course: Course, assignment: str, graders: Graders, redraw: bool = False
+) -> dict[str, list[LawCases]]:
+    library, seed = Library(course.root, ["graders", "assignments"]), course.settings.seed
+    found = {
+        name: [LawCases(course.root, exercise, law) for law in exercise.laws]
+        for name, exercise in graders.exercises.items()
+    }
+    for cases in (cases for laws in found.values() for cases in laws):
+        strategy = strategy_digest(library, cases.law, seed)
+        salt = secrets.token_hex() if redraw else ""
+        file = case_file(course, assignment, cases)
+        cases.load_or_draw(file, strategy, (seed, assignment, salt), redraw)
+    return found
+
+
+def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
+    nursery = shared_nursery(course.policy("none"))
+    authored = Authored.load(course.root, assignment)
+    graders, solutions, models = authored.graders, authored.solutions, authored.model_sources()
+    lesson = read_lesson(course.root, assignment, graders, solutions)
+    cases = stored_cases(course, assignment, graders, redraw)
+    limits = course.settings.limits
+    order = [cell.id for cell in lesson.cells if cell.role == "solution"]
+    try:
+        with Bench(nursery, models) as bench:
+            exercises = {
+                n: calibrate(bench, solutions[n], cases[n], limits.call_seconds) for n in order
+            }
+    except GraderFault as fault:
+        raise Problem(str(fault)) from fault
+    support = support_source(course.root, lesson, graders, cases)
+    plan = Plan(
+        assignment,
+        lesson.title,
+        "",
+        graders.sources,
+        lesson.cells,
+        support,
+        exercises,
+        {**vars(limits)},
+    )
+    text = "\n".join([*(cell.source for cell in lesson.cells), support])
+    verify_release(text, graders, models, cases, course.settings.seed)
+    solved = {name: solutions[name].solution_cell() for name in order}
+    rehearse(nursery, plan, lesson, solved)
+    for name, question in graders.questions.items():
+        solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"
+
+    for law in (law for laws in cases.values() for law in laws):
+        law.save(case_file(course, assignment, law))
+    for step, sources in ("source", solved), ("release", {}):
+        cells = [notebook_cell(cell, sources.get(cell.id)) for cell in plan.cells]
+        files = {
+            f"{assignment}.ipynb": notebook_bytes(cells, 1),
+            plan.support_file: support.encode(),
+        }
+        replace_folder(course.folder(step, assignment), files)
+    plan.sources = sorted({*plan.sources, *lesson_sources(course.root, lesson)})
+    plan.digest = inputs_digest(course, assignment, plan.sources)
+    write_file(plan_file(course, assignment), msgspec.msgpack.encode(plan))
+    return assignment
+
+
+def lesson_sources(root: Path, lesson: Lesson) -> list[str]:
+    """The lesson, and the support modules that it reaches."""
+    library = Library(root, ["assignments"])
+    library.gather((file, n) for module, n in lesson.imports if (file := library.locate(module)))
+    return [str(file.relative_to(root)) for file in (lesson.file, *library.modules)]
+
+
+def rehearse(nursery: Nursery, plan: Plan, lesson: Lesson, solved: dict[str, str]) -> None:
+    """Runs the solved notebook from its release files, public checks and all."""
+    with Sandbox(nursery, {plan.support_file: plan.support.encode()}) as sandbox:
+        sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
+        for cell in (cell for cell in plan.cells if cell.kind == "code"):
+            run = sandbox.run_cell(solved.get(cell.id, cell.source), plan.limits.cell_seconds)
+            bad = ("error", "stderr") if cell.role == "tests" else ("error",)
+            if trouble := run.stopped or "".join(text for kind, text in run.outputs if kind in bad):
+                anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
+                raise Problem(
+                    f"{lesson.place_of(anchor)}: this cell fails with the model solutions.\n{trouble}"
+                )

@@ -1,0 +1,109 @@
+"""Runs an exercise's right and wrong answers once, for its budget and its fingerprints."""
+
+import math
+
+from propgrade.author.exercise import Answer
+from propgrade.build.bench import Bench
+from propgrade.build.cases import Enough, LawCases, explore
+from propgrade.build.solutions import Solutions
+from propgrade.confine.codec import decode
+from propgrade.course.plan import ExercisePlan, Fingerprint
+from propgrade.errors import Problem
+from propgrade.files import digest
+from propgrade.judge.diagnosis import outcome, take_probes
+from propgrade.judge.marking import Paper
+from propgrade.judge.results import Marks
+from propgrade.kit.trial import Invoke, Stopped
+
+SHRINK_STEPS = 150
+HEADROOM = 10  # a budget is this many times what the slowest right answer needs
+
+
+def paper_of(cases: list[LawCases]) -> Paper:
+    return Paper.of(cases[0].root, cases[0].exercise, [law.graded() for law in cases])
+
+
+def calibrate(
+    bench: Bench, solutions: Solutions, cases: list[LawCases], least_budget: float
+) -> ExercisePlan:
+    exercise, paper = solutions.exercise, paper_of(cases)
+    budget = least_budget
+    for answer in None, *exercise.variations:
+        invoke = bench.load(exercise.name, solutions.source(answer), 30)
+        start = bench.sandbox.meter.read_clock()
+        marks = paper.mark(invoke)
+        if marks.is_full:
+            budget = max(budget, math.ceil(HEADROOM * (bench.sandbox.meter.read_clock() - start)))
+        elif answer is None:
+            raise Problem(
+                f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
+                + first_failure(marks)
+            )
+    sources = [(mistake, solutions.source(mistake)) for mistake in exercise.mistakes]
+    for _, source in sources:
+        seek_counterexample(bench, source, paper, cases, least_budget)
+    paper = paper_of(cases)
+    prints = [fingerprint(bench, paper, *mistake, least_budget) for mistake in sources]
+    return ExercisePlan(solutions.source(), [law.graded() for law in cases], budget, prints)
+
+
+def first_failure(marks: Marks) -> str:
+    verdict = next(v for v in marks.verdicts if v.lines)
+    return "\n".join([f"  {verdict.law}:", *(f"    {line}" for _, line in verdict.lines)])
+
+
+def seek_counterexample(
+    bench: Bench, source: str, paper: Paper, cases: list[LawCases], budget: float
+) -> None:
+    """Adds a shrunk counterexample to the cases, unless they hold one to work by hand."""
+    key = digest(source)
+    drawn = [law for law in cases if law.law.given is not None]
+    if all(key in law.stored.searched for law in drawn):
+        return
+    for law in drawn:
+        law.stored.searched.append(key)
+    invoke = bench.load(paper.exercise.name, source, budget)
+    marks = paper.mark(invoke)
+    failed = [
+        (law.size(law.graded()[min(verdict.tried, len(law.graded())) - 1]) or (True, 0), index)
+        for index, (law, verdict) in enumerate(zip(cases, marks.verdicts))
+        if verdict.status == "fail"
+    ]
+    if marks.was_stopped or (failed and not min(failed)[0][0]):
+        return
+    suspects = [cases[index] for _, index in sorted(failed)][:2] or drawn
+    for law in suspects:
+        if law in drawn and (case := shrink(paper, law, invoke, key)) and case not in law.hidden:
+            law.hidden.append(case)
+            return
+
+
+def shrink(paper: Paper, cases: LawCases, invoke: Invoke, seed: str) -> bytes | None:
+    subject = paper.subject(invoke)
+    failing: list[bytes] = []
+    steps = iter(range(SHRINK_STEPS))
+
+    def fails(case: bytes) -> bool:
+        if next(steps, None) is None:
+            raise Enough
+        failure = cases.size(case) and paper.try_case(cases.law, subject, decode(case))
+        if isinstance(failure, Stopped):
+            raise Enough
+        if failure:
+            failing.append(case)
+        return bool(failure)
+
+    explore(cases.law, digest(cases.stored.strategy, seed), SHRINK_STEPS, fails)
+    return next(iter(cases.ordered(failing)), None)
+
+
+def fingerprint(
+    bench: Bench, paper: Paper, mistake: Answer, source: str, budget: float
+) -> Fingerprint:
+    invoke = bench.load(paper.exercise.name, source, budget)
+    marks = paper.mark(invoke)
+    try:
+        probes = take_probes(paper, invoke, marks)
+    except Stopped:  # it hangs on a case after its first failure, so it is left unnamed
+        return Fingerprint(mistake.name, mistake.hint, [], [])
+    return Fingerprint(mistake.name, mistake.hint, outcome(marks), probes)

@@ -1,0 +1,135 @@
+"""Turns a lesson into the release's cells."""
+
+import ast
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jupytext
+
+from propgrade.author.exercise import Place
+from propgrade.author.loading import Graders
+from propgrade.build.solutions import Solutions
+from propgrade.build.sources import roots_used
+from propgrade.course.plan import ANSWER_STUB, PlanCell
+from propgrade.errors import Problem
+from propgrade.files import digest
+from propgrade.kit.syntax import plain_statements
+
+MENTION = re.compile(r"#\s*(exercise|answer)\s*:\s*(\S+)", re.IGNORECASE)
+SUPPORT = ("assignments.support", "propgrade.kit")
+SUPPORT_IMPORT = """\
+try:
+    from {module} import (
+{names}
+    )
+except ModuleNotFoundError as error:
+    if error.name != "{module}":
+        raise
+    raise ModuleNotFoundError(
+        "Put {module}.py in the same folder as this notebook (in Colab, upload it in the "
+        "Files pane), then run this cell again."
+    ) from None"""
+
+
+@dataclass
+class Lesson:
+    file: Path
+    title: str = ""
+    cells: list[PlanCell] = field(default_factory=list)
+    imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
+
+    def place_of(self, text: str) -> Place:
+        whole = self.file.read_text("utf-8-sig")
+        return Place(self.file, whole[: max(0, whole.find(text))].count("\n") + 1)
+
+
+def read_lesson(
+    root: Path, assignment: str, graders: Graders, solutions: Mapping[str, Solutions]
+) -> Lesson:
+    lesson = Lesson(root / "assignments" / f"{assignment}.md")
+    try:
+        text = lesson.file.read_text("utf-8-sig")
+    except (FileNotFoundError, UnicodeError):
+        raise Problem(f"assignments/{assignment}.md is missing, or is not UTF-8 text.") from None
+    heading = re.search(r"(?m)^# (.+)", text)
+    lesson.title = heading[1].strip() if heading else assignment
+    for cell in jupytext.reads(text, fmt="md").cells:
+        source = cell.source.strip("\n")
+        identifier = f"cell-{digest(source, len(lesson.cells))[:10]}"
+        mention = MENTION.fullmatch(source.strip())
+        if cell.cell_type != "code":
+            lesson.cells.append(PlanCell(identifier, "markdown", "lesson", source))
+            continue
+        if all(planned.kind != "code" for planned in lesson.cells):
+            setup = setup_source("" if mention else source, assignment, lesson)
+            lesson.cells.append(PlanCell("setup", "code", "setup", setup))
+            if not mention:
+                continue
+        if mention:
+            lesson.cells += mentioned(mention, lesson, graders, solutions)
+        else:
+            lesson.cells.append(PlanCell(identifier, "code", "lesson", source))
+    check_order(lesson, graders, solutions)
+    return lesson
+
+
+def setup_source(source: str, assignment: str, lesson: Lesson) -> str:
+    """The first code cell, with its support imports turned into one from the support file."""
+    lines, imports_end = source.split("\n"), 0
+    for node in reversed(plain_statements(source)):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith(SUPPORT):
+            if any(alias.asname for alias in node.names):
+                raise Problem(f"{lesson.place_of(lines[node.lineno - 1])}: import it without `as`.")
+            lesson.imports += [(node.module or "", alias.name) for alias in node.names]
+            del lines[node.lineno - 1 : node.end_lineno]
+            imports_end = node.lineno - 1
+    names = "\n".join(f"        {n}," for n in sorted({"check", *(n for _, n in lesson.imports)}))
+    block = SUPPORT_IMPORT.format(module=f"{assignment}_support", names=names)
+    lines.insert(imports_end if lesson.imports else len(lines), f"\n{block}\n")
+    if "import numpy as np" not in lines:
+        lines.insert(0, "import numpy as np")
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def mentioned(
+    mention: re.Match[str], lesson: Lesson, graders: Graders, solutions: Mapping[str, Solutions]
+) -> list[PlanCell]:
+    kind, name = mention[1].lower(), mention[2]
+    known = graders.exercises if kind == "exercise" else graders.questions
+    if name not in known:
+        raise Problem(
+            f"{lesson.place_of(mention[0])}: the graders declare no {kind} named {name}. "
+            f"They have: {', '.join(known) or 'none'}."
+        )
+    if any(cell.id == name for cell in lesson.cells):
+        raise Problem(f"{lesson.place_of(mention[0])}: {name} is in the lesson twice.")
+    if kind == "answer":
+        return [PlanCell(name, "markdown", "answer", ANSWER_STUB, graders.questions[name].points)]
+    points = graders.exercises[name].points
+    return [
+        PlanCell(name, "code", "solution", solutions[name].stub()),
+        PlanCell(f"{name}-tests", "code", "tests", f'check("{name}")', points),
+    ]
+
+
+def check_order(lesson: Lesson, graders: Graders, solutions: Mapping[str, Solutions]) -> None:
+    order = [cell.id for cell in lesson.cells]
+    for kind, declared in ("exercise", graders.exercises), ("answer", graders.questions):
+        for name, item in declared.items():
+            if name not in order:
+                raise Problem(
+                    f"{item.place}: the lesson has no place for {name}. "
+                    f"Add a code cell that holds `# {kind}: {name}` to {lesson.file.name}."
+                )
+    for name, exercise in graders.exercises.items():
+        if all(law.weak for law in exercise.laws):
+            raise Problem(f"{exercise.place}: {name} needs a property with `given`, and not weak.")
+        earlier = [base.name for base in exercise.builds_on]
+        for base in earlier:
+            if base not in order[: order.index(name)]:
+                raise Problem(f"{exercise.place}: {name} builds on {base}, which must come first.")
+        for used in roots_used(ast.parse(solutions[name].source())):
+            if used in graders.exercises and used not in (name, *earlier):
+                raise Problem(f"{exercise.place}: {name} calls {used}; list it in `builds_on`.")

@@ -1,0 +1,131 @@
+"""Lifts definitions out of modules, with everything that they reach."""
+
+import ast
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from propgrade.author.exercise import Place
+from propgrade.course.folders import ENGINE
+from propgrade.errors import Problem
+from propgrade.kit.syntax import names_bound, names_used
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One top-level statement."""
+
+    name: str
+    text: str
+    place: Place
+    is_import: bool = False
+
+
+@dataclass
+class Module:
+    lines: list[str]
+    tree: ast.Module
+    bindings: dict[str, list[ast.stmt]]
+
+    def text_of(self, node: ast.stmt) -> str:
+        first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
+        return "\n".join(self.lines[first - 1 : node.end_lineno])
+
+
+class Library:
+    """A course's source. Imports from the packages in `followed` give way to their definitions."""
+
+    def __init__(self, root: Path, followed: Sequence[str]) -> None:
+        self.root, self.followed = root, followed
+        self.modules: dict[Path, Module] = {}
+
+    def module(self, file: Path) -> Module:
+        if file not in self.modules:
+            text = file.read_text("utf-8-sig")
+            module = self.modules[file] = Module(text.split("\n"), ast.parse(text), {})
+            for statement in module.tree.body:
+                for name in names_bound(statement):
+                    module.bindings.setdefault(name, []).append(statement)
+        return self.modules[file]
+
+    def locate(self, dotted: str) -> Path | None:
+        if any(f"{dotted}.".startswith(f"{package}.") for package in self.followed):
+            base = ENGINE.parent if dotted.startswith("propgrade") else self.root
+            path = base.joinpath(*dotted.split("."))
+            return next(filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py")), None)
+        return None
+
+    def gather(
+        self,
+        wanted: Iterable[tuple[Path, str]],
+        rewrite: Callable[[Piece], str] = lambda piece: piece.text,
+        provided: Iterable[str] = (),
+    ) -> list[Piece]:
+        """The named definitions, each after those that it needs, less the `provided` names."""
+        pieces: list[Piece] = []
+        seen: set[tuple[Path, str | int]] = set()
+        skipped = set(provided)
+
+        def visit(file: Path, name: str) -> None:
+            if name in skipped or (file, name) in seen:
+                return
+            seen.add((file, name))
+            module = self.module(file)
+            for node in module.bindings.get(name, []):
+                place = Place(file, node.lineno)
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    visit_import(node, name, place)
+                elif (file, node.lineno) not in seen:
+                    seen.add((file, node.lineno))
+                    text = rewrite(Piece(name, module.text_of(node), place))
+                    for used in roots_used(ast.parse(text)):
+                        visit(file, used)
+                    pieces.append(Piece(name, text, place))
+
+        def visit_import(node: ast.Import | ast.ImportFrom, name: str, place: Place) -> None:
+            for alias in node.names:
+                if (alias.asname or alias.name.partition(".")[0]) != name:
+                    continue
+                if isinstance(node, ast.Import):
+                    pieces.append(Piece(name, ast.unparse(ast.Import([alias])), place, True))
+                    continue
+                origin = self.absolute(node, place.file)
+                if (file := self.locate(origin)) and alias.name in self.module(file).bindings:
+                    visit(file, alias.name)
+                    if alias.asname:
+                        pieces.append(Piece(name, f"{name} = {alias.name}", place))
+                else:
+                    line = ast.unparse(ast.ImportFrom(origin, [alias], 0))
+                    pieces.append(Piece(name, line, place, True))
+
+        for file, name in wanted:
+            visit(file, name)
+        return list({piece.text: piece for piece in pieces}.values())
+
+    def absolute(self, node: ast.ImportFrom, file: Path) -> str:
+        package = file.parents[node.level - 1].relative_to(self.root).parts if node.level else ()
+        return ".".join(filter(None, [*package, node.module]))
+
+
+def roots_used(tree: ast.AST) -> list[str]:
+    return sorted({name.partition(".")[0] for name, local, _ in names_used(tree) if not local})
+
+
+def check_flattens(pieces: Sequence[Piece], barred: Sequence[str], what: str) -> None:
+    """Raises Problem unless the pieces can share one namespace, with no barred import."""
+    first: dict[str, Piece] = {}
+    for piece in pieces:
+        other = first.setdefault(piece.name, piece)
+        if other.place.file != piece.place.file and not (piece.is_import and other.is_import):
+            raise Problem(
+                f"{piece.place}: {what} needs this {piece.name} and the one at {other.place}. "
+                "Rename one."
+            )
+        for node in ast.walk(ast.parse(piece.text)):
+            imported = [a.name for a in node.names] if isinstance(node, ast.Import) else []
+            for module in [node.module or ""] if isinstance(node, ast.ImportFrom) else imported:
+                if module.partition(".")[0] in barred:
+                    raise Problem(
+                        f"{piece.place}: {what} cannot hold `{ast.unparse(node)}`. It must stand "
+                        "alone; import a shared helper by name, as in `from module import helper`."
+                    )

@@ -1,0 +1,128 @@
+"""The one support file of a release, and the proof that a release holds no secret."""
+
+import ast
+import inspect
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from propgrade.author.loading import PACKAGES, Graders
+from propgrade.build.cases import LawCases
+from propgrade.build.lesson import SUPPORT, Lesson
+from propgrade.build.sources import Library, check_flattens
+from propgrade.confine.codec import decode
+from propgrade.course.folders import ENGINE
+from propgrade.errors import Problem
+from propgrade.kit.trial import keys_used
+from propgrade.kit.wording import as_code
+
+TEMPLATE = '''\
+"""Checks, plots and data for the notebook {assignment}.ipynb. Keep this file beside it."""
+
+from __future__ import annotations
+
+{imports}
+
+
+{definitions}
+
+
+PUBLIC_EXERCISES = {{
+{exercises}
+}}
+
+
+def check(name):
+    """Runs the public properties of the exercise with this name."""
+    check_exercise(name, PUBLIC_EXERCISES[name], sys._getframe(1).f_globals)
+'''
+
+
+def support_source(
+    root: Path, lesson: Lesson, graders: Graders, cases: Mapping[str, Sequence[LawCases]]
+) -> str:
+    library = Library(root, SUPPORT)
+    selfcheck = ENGINE / "kit" / "selfcheck.py"
+    wanted = [(selfcheck, name) for name in ("sys", "np", "PublicExercise", "check_exercise")]
+    wanted.append((ENGINE / "kit" / "wording.py", "np"))
+    for module, name in lesson.imports:
+        if not (file := library.locate(module)) or name not in library.module(file).bindings:
+            raise Problem(f"{lesson.place_of(module)}: {module} does not define {name}.")
+        wanted.append((file, name))
+    entries = []
+    for name, exercise in graders.exercises.items():
+        form = exercise.form
+        entries += [
+            f"    {name!r}: PublicExercise(",
+            f"        Form({form.parameters!r}, {form.returns!r}, {form.may_be_none}),",
+            f"        {exercise.forbid!r},",
+            "        [",
+        ]
+        for law, stored in zip(exercise.laws, cases[name]):
+            if law.public:
+                wanted.append((Path(law.check.__code__.co_filename), law.name))
+                shown = [as_code(keys_used(law.check, case)) for case in stored.public_cases()]
+                rows = [f"                {case}," for case in shown]
+                entries += [f"            ({law.name}, [", *rows, "            ]),"]
+        entries += ["        ],", "    ),"]
+    pieces = library.gather(wanted)
+    check_flattens(pieces, [*PACKAGES, "propgrade", "hypothesis"], "the support file")
+    for piece in pieces:
+        if piece.name == "check" or piece.name in graders.exercises:
+            raise Problem(f"{piece.place}: the notebook has its own {piece.name}. Rename this one.")
+    return TEMPLATE.format(
+        assignment=lesson.file.stem,
+        imports="\n".join(sorted((p.text for p in pieces if p.is_import), key=import_order)),
+        definitions="\n\n\n".join(piece.text for piece in pieces if not piece.is_import),
+        exercises="\n".join(entries),
+    )
+
+
+def import_order(line: str) -> tuple[bool, str]:
+    return line.startswith("from"), line
+
+
+def squeezed(text: str) -> str:
+    return re.sub(r"[\s'\"()]", "", text)
+
+
+def holds_code(release: str, source: str) -> bool:
+    """Whether nearly all the telling statements of a function are in the squeezed release."""
+    nodes = ast.walk(ast.parse(source))
+    kinds = (ast.Assign, ast.AugAssign, ast.Return, ast.Assert)
+    parts = [
+        n.test if isinstance(n, ast.Assert) else n.value for n in nodes if isinstance(n, kinds)
+    ]
+    telling = [text for part in parts if part and len(text := squeezed(ast.unparse(part))) >= 8]
+    length = sum(map(len, telling))
+    return length >= 16 and sum(len(t) for t in telling if t in release) >= 0.9 * length
+
+
+def verify_release(
+    text: str,
+    graders: Graders,
+    solutions: Mapping[str, str],
+    cases: Mapping[str, Sequence[LawCases]],
+    seed: int,
+) -> None:
+    """Raises Problem if the text of a release holds something that students must not see."""
+    release = squeezed(text)
+    leaks = []
+    if len(str(seed)) > 6 and re.search(rf"(?<![\d.]){seed}(?!\d)", text):
+        leaks.append("the course's seed")
+    for question in graders.questions.values():
+        if len(question.answer) > 20 and squeezed(question.answer) in release:
+            leaks.append(f"the model answer to {question.name} ({question.place})")
+    for name, exercise in graders.exercises.items():
+        if holds_code(release, solutions[name]):
+            leaks.append(f"the solution of {name} ({exercise.place})")
+        for law, stored in zip(exercise.laws, cases[name]):
+            body = inspect.getsource(law.check).partition("def ")[2]
+            if not law.public and squeezed(body) in release:
+                leaks.append(f"the hidden property {law.name} ({law.place})")
+            # Small cases recur by chance, so only a long one shows a leak.
+            shown = (as_code(keys_used(law.check, decode(case))) for case in stored.hidden)
+            if law.public and any(len(case) > 200 and case in text for case in shown):
+                leaks.append(f"a hidden case of {law.name} ({law.place})")
+    if leaks:
+        raise Problem(f"The release would give away {leaks[0]}. Take it out of the lesson.")

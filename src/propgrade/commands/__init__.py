@@ -1,0 +1,1 @@
+"""One module per command. `cli` imports each only when it runs, so that `--help` is quick."""

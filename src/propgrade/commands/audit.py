@@ -1,0 +1,38 @@
+"""`propgrade audit`."""
+
+from collections.abc import Sequence
+
+from propgrade.audit.exercise import Findings, audit_exercise
+from propgrade.commands.build import up_to_date
+from propgrade.course.folders import Course
+from propgrade.errors import Problem
+from propgrade.terminal import say, say_table, with_progress
+from propgrade.workers import as_finished, cores, local_pool
+
+COLUMNS = (
+    *("exercise", "properties", "cases", "right runs\nat full marks", "mistakes\ncaught", "named"),
+    *("shown\nby hand", "idle answers\nrefused", "mutants\nkilled", "equivalent"),
+)
+
+
+def audit(course: Course, ids: Sequence[str] | None, seeds: int, jobs: int | None) -> None:
+    plans = up_to_date(course, course.chosen(ids))
+    work = [(course, plan, name, seeds) for plan in plans for name in plan.exercises]
+    jobs = jobs or cores()
+    with local_pool(jobs) as pool:
+        done = with_progress(as_finished(pool, audit_exercise, work, jobs), len(work), "Auditing")
+        found = {(findings.assignment, findings.exercise): findings for findings in done}
+    for plan in plans:
+        audited = [found[plan.assignment, name] for name in plan.exercises]
+        say_table(plan.assignment, COLUMNS, map(row, audited))
+        for findings in audited:
+            for failure in findings.failures:
+                say(f"✗ {findings.exercise}: {failure}\n")
+    if count := sum(len(findings.failures) for findings in found.values()):
+        raise Problem(f"The audit failed. Faults in the graders: {count}.")
+    say(f"The audit passed, with the stored cases and fresh seeds: {seeds}.")
+
+
+def row(f: Findings) -> list[object]:
+    counts = [f.right, f.caught, f.named, f.by_hand, f.idle, f.killed]
+    return [f.exercise, f.properties, f.cases, *counts, f.equivalent]

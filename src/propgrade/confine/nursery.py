@@ -1,0 +1,99 @@
+"""The judge's handle on a warm parent."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from propgrade.confine.policy import Policy, library_paths
+from propgrade.errors import Problem
+
+# These describe the machine's libraries. The rest of the grader's environment stays out.
+KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Nursery:
+    """Starts a warm parent, which loads its libraries while the caller goes on."""
+
+    def __init__(self, policy: Policy) -> None:
+        if not hasattr(os, "fork"):
+            raise Problem("propgrade runs notebooks on Linux or macOS. On Windows, use WSL 2.")
+        self.policy = policy
+        self.root = Path(tempfile.mkdtemp(prefix="propgrade-")).resolve()
+        self.root.chmod(0o711)
+        self.control, theirs = socket.socketpair()
+        self.replies = self.control.makefile("rb")
+        self.loaded: dict[str, str] = {}
+        self.ready = self.proven = False
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the nursery
+        command = [sys.executable, "-P", "-m", "propgrade.confine.parent", str(theirs.fileno())]
+        with theirs:
+            self.process = subprocess.Popen(
+                [*command, self.root, msgspec.json.encode(policy).decode()],
+                cwd=self.root,
+                env=self.environment(),
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=self.log,
+                stderr=self.log,
+                start_new_session=True,
+            )
+
+    def environment(self) -> dict[str, str]:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return {
+            **{name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ},
+            **ONE_THREAD,
+            "PATH": os.defpath,
+            "HOME": str(self.root),
+            "LANG": "C.UTF-8",
+            "PYTHONPATH": os.pathsep.join(library_paths()),
+            "PYTHONHASHSEED": "0",
+            "MALLOC_ARENA_MAX": "1",
+            "MPLBACKEND": "agg",
+            "MPLCONFIGDIR": str(cache / "propgrade"),  # its list of fonts is slow to make
+            "NBGRADER_EXECUTION": "autograde",
+        }
+
+    def folder(self) -> Path:
+        """The parent's temporary folder, once the parent is ready."""
+        if not self.ready:
+            self.reply()
+            self.ready = True
+        return self.root
+
+    def order(self, words: str, *handles: int) -> int:
+        socket.send_fds(self.control, [words.encode()], handles)
+        return self.reply()
+
+    def reply(self) -> int:
+        if line := self.replies.readline():
+            return int(line)
+        self.log.seek(0)
+        last_words = self.log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise Problem(f"The process that runs notebooks ended: {last_words or 'it was killed'}")
+
+    def preload(self, name: str, source: str) -> None:
+        """Has every later child start with this public module imported."""
+        if self.loaded.get(name) != source:
+            (self.folder() / name).write_text(source, "utf-8")
+            self.order(f"load {name}")
+            self.loaded[name] = source
+
+    def close(self) -> None:
+        self.control.shutdown(socket.SHUT_RDWR)
+        self.process.wait()
+        for handle in self.replies, self.control, self.log:
+            handle.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,62 @@
+"""What `build` works out for the judge. With the graders' source, it is all that grading needs."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from propgrade.course.settings import Limits
+
+ANSWER_STUB = "YOUR ANSWER HERE"
+
+Role = Literal["lesson", "setup", "solution", "tests", "answer"]
+
+
+class PlanCell(Struct):
+    """A cell of the release. Its id is nbgrader's `grade_id`, if it has one."""
+
+    id: str
+    kind: Literal["code", "markdown"]
+    role: Role
+    source: str
+    points: float = 0.0
+
+
+class Probe(Struct):
+    """What a known mistake did on one stored case."""
+
+    law: int
+    case: int
+    trace: bytes | None  # None: it passed
+
+
+class Fingerprint(Struct):
+    mistake: str
+    hint: str
+    outcome: list[str]  # how each property ended
+    probes: list[Probe]
+
+
+class ExercisePlan(Struct):
+    solution: str
+    cases: list[list[bytes]]  # per property, smallest first
+    budget: float = 0.0
+    fingerprints: list[Fingerprint] = []
+
+
+class Plan(Struct):
+    assignment: str
+    title: str
+    digest: str  # of all that went into it
+    sources: list[str]  # the course's files that the graders import
+    cells: list[PlanCell]
+    support: str
+    exercises: dict[str, ExercisePlan]
+    limit_values: dict[str, Any]
+
+    @property
+    def support_file(self) -> str:
+        return f"{self.assignment}_support.py"
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(**self.limit_values)

@@ -1,0 +1,150 @@
+"""`course.yml`, validated. Every error names the key and the fix."""
+
+import difflib
+import re
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from propgrade.course.times import parse_time, zone_named
+from propgrade.errors import Problem
+
+
+def readable_time(text: str) -> str:
+    parse_time(text, UTC)
+    return text
+
+
+def known_zone(name: str) -> str:
+    return zone_named(name).key
+
+
+def module_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]\w*", text, re.ASCII):
+        raise ValueError("use letters, digits and _, as in the name of its file in assignments/")
+    return text
+
+
+Time = Annotated[str, AfterValidator(readable_time)]
+Percent = Annotated[float, BeforeValidator(lambda v: str(v).rstrip(" %")), Field(ge=0, le=100)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            raise ValueError(f"write `key: value` lines here, from {', '.join(cls.model_fields)}")
+        entries = {re.sub("[- ]", "_", key.lower()): value for key, value in given.items()}
+        if len(entries) < len(given):
+            raise ValueError("a key is given twice; keep one")
+        for key in entries.keys() - cls.model_fields.keys():
+            near = difflib.get_close_matches(key, cls.model_fields, 1)
+            fix = f"did you mean `{near[0]}`?" if near else f"use {', '.join(cls.model_fields)}"
+            raise ValueError(f"`{key}` is not a setting; {fix}")
+        return {key: value for key, value in entries.items() if value not in ("", "~", "null")}
+
+
+class Limits(Section):
+    call_seconds: float = Field(2, gt=0)  # the least budget of one call to an exercise
+    cell_seconds: float = Field(10, gt=0)
+    submission_seconds: float = Field(300, gt=0)
+    memory_mb: int = Field(2048, ge=1024)
+    disk_mb: int = Field(256, ge=1)
+
+
+class LatePolicy(Section):
+    grace_minutes: float = Field(0, ge=0, le=1e6)
+    percent_per_day: Percent = 0
+    cap_percent: Percent = 100
+
+    def penalty(self, late: timedelta, score: float, points: float) -> float:
+        """Past the grace, each day begun since the due time costs its share of the points."""
+        if late <= timedelta(minutes=self.grace_minutes):
+            return 0.0
+        percent = min(self.cap_percent, -(-late // timedelta(days=1)) * self.percent_per_day)
+        return round(max(0.0, min(score, points * percent / 100)), 6)
+
+
+class AssignmentSettings(Section):
+    id: Annotated[str, AfterValidator(module_name)]
+    points: float | None = Field(None, gt=0)
+    due: Time | None = None
+    late: LatePolicy | None = None
+    extensions: dict[str, Time] = {}
+
+    @model_validator(mode="after")
+    def extensions_need_a_due_date(self) -> Self:
+        if self.extensions and not self.due:
+            raise ValueError("`extensions` needs `due`; add the due date")
+        return self
+
+
+def entry_or_id(given: Any) -> Any:
+    return {"id": given} if isinstance(given, str) else given
+
+
+class Settings(Section):
+    title: str = ""
+    seed: int
+    timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
+    late: LatePolicy = LatePolicy()
+    limits: Limits = Limits()
+    assignments: list[Annotated[AssignmentSettings, BeforeValidator(entry_or_id)]]
+
+    @model_validator(mode="after")
+    def ids_differ(self) -> Self:
+        ids = [assignment.id for assignment in self.assignments]
+        if twice := [name for name in ids if ids.count(name) > 1]:
+            raise ValueError(f"`assignments` lists {twice[0]} twice; keep one")
+        return self
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def moment(self, text: str) -> datetime:
+        return parse_time(text, self.zone)
+
+
+class TextLoader(yaml.BaseLoader):
+    """Keeps every value as typed, so that the student 007 is not 7, and refuses a repeated key."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for position, (key, _) in enumerate(node.value):
+            if key.value in keys[:position]:
+                problem = f"`{key.value}` is given twice"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def read_settings(file: Path) -> Settings:
+    try:
+        return Settings.model_validate(yaml.load(file.read_bytes(), TextLoader))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        advice = "Indent with spaces, and quote text that holds a colon."
+        raise Problem(f"{file.name}, line {line}: {error.problem}. {advice}") from None
+    except yaml.YAMLError:
+        raise Problem(f"{file.name} is not UTF-8 text. Save it again as UTF-8.") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in first["loc"]).strip(".")
+        fix = "missing; add it" if first["type"] == "missing" else first["msg"]
+        fix = fix.removeprefix("Value error, ").replace("Input should", "it should")
+        raise Problem(": ".join(filter(None, [file.name, key, fix]))) from None

@@ -1,0 +1,45 @@
+"""Writes that leave the old contents or the new, whenever the process dies."""
+
+import hashlib
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def digest(*parts: object) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else repr(part).encode()
+        total.update(len(data).to_bytes(8) + data)
+    return total.hexdigest()[:32]
+
+
+def write_file(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.draft")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def replace_folder(folder: Path, files: Mapping[str, bytes], keep_as: Path | None = None) -> None:
+    """The old folder stays until the new one is whole, and is then deleted or moved."""
+    draft, old = (folder.with_name(f".{folder.name}.{stage}") for stage in ("draft", "old"))
+    for leftover in draft, old:
+        shutil.rmtree(leftover, ignore_errors=True)
+    draft.mkdir(parents=True)
+    write_tree(draft, files)
+    if folder.exists():
+        (keep_as or old).parent.mkdir(parents=True, exist_ok=True)
+        folder.rename(keep_as or old)
+    draft.rename(folder)
+    shutil.rmtree(old, ignore_errors=True)

@@ -1,0 +1,75 @@
+"""Spreads jobs over processes. Each keeps one warm parent for as long as it lives."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from propgrade.confine.canary import prove_confinement
+from propgrade.confine.nursery import Nursery
+from propgrade.confine.policy import Policy
+from propgrade.errors import Problem
+
+T = TypeVar("T")
+NURSERIES: dict[tuple[int, int], Nursery] = {}  # by process and thread
+
+
+def shared_nursery(policy: Policy, prove: bool = True) -> Nursery:
+    """This thread's warm parent. Without `prove` it only gets a head start on loading."""
+    key = os.getpid(), threading.get_ident()
+    if (old := NURSERIES.get(key)) and (old.policy != policy or old.process.poll() is not None):
+        NURSERIES.pop(key).close()
+    nursery = NURSERIES.get(key) or NURSERIES.setdefault(key, Nursery(policy))
+    if prove and not nursery.proven:
+        prove_confinement(nursery)
+        nursery.proven = True
+    return nursery
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def die_with_parent() -> None:
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+@contextmanager
+def local_pool(jobs: int) -> Iterator[Executor]:
+    """Forked at once, so that the workers share what has been imported, and nothing later."""
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), die_with_parent)
+    try:
+        pool.submit(int).result()
+        yield pool
+    except BrokenProcessPool:
+        raise Problem("A worker process was killed. Run the command again to go on.") from None
+    finally:
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        pool.shutdown(cancel_futures=True)
+
+
+def as_finished(
+    pool: Executor, function: Callable[..., T], jobs: Iterable[tuple[Any, ...]], window: int
+) -> Iterator[T]:
+    """Results in any order. At most `window` jobs are held at once, however many there are."""
+    running: set[Future[T]] = set()
+    for job in jobs:
+        running.add(pool.submit(function, *job))
+        if len(running) >= window:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from (future.result() for future in done)
+    while running:
+        done, running = wait(running, return_when=FIRST_COMPLETED)
+        yield from (future.result() for future in done)
