@@ -307,6 +307,9 @@ network.mistake(
     {TRAIN: f"{TRAIN}\n        W[i] /= np.linalg.norm(W[i])"},
 )
 
+for arrays in ("np.ones(W0.shape), np.zeros(len(W0))", "np.zeros(W0.shape), np.ones(len(W0))"):
+    network.equivalent(f"W, powers = ({arrays})", "Every entry is written before it is read.")
+
 
 @network.variation("growing lists")
 def with_growing_lists(X: Array, W0: Array, eta: float, tol: float, max_passes: int) -> list[Any]:
