@@ -248,6 +248,9 @@ train.mistake(
     {"np.array(w0, dtype=float)": "np.array(w0)"},
     minor=True,
 )
+train.equivalent(
+    "drop: X = X[X.any(axis=1)]", "A zero vector has no direction, so normalising it is not graded."
+)
 
 
 @train.variation("plain loops")

@@ -129,7 +129,6 @@ separate.mistake(
 @separate.mistake(
     "gives up early",
     "A search that runs out of steps has not shown that there is no hyperplane.",
-    minor=True,
 )
 def with_a_timeout(positives: Array, negatives: Array) -> tuple[Array, float] | None:
     centre = np.vstack([positives, negatives]).mean(axis=0)
