@@ -1,6 +1,9 @@
 """Samples, units and least-squares problems."""
 
+from contextlib import suppress
+
 import numpy as np
+import scipy.linalg
 from hypothesis import assume
 from hypothesis import strategies as st
 
@@ -76,6 +79,21 @@ def dependent_columns(dice: Dice) -> Array:
     return X
 
 
+def is_safe_for_solvers(X: Array, d: Array) -> bool:
+    """Whether rounding spares the solvers that are right on nearly every singular problem.
+
+    One that mistakes a zero for a tiny pivot returns huge weights, and its mark would be luck.
+    """
+    answers = [
+        np.linalg.lstsq(X, d, rcond=-1)[0],
+        scipy.linalg.lstsq(X, d, lapack_driver="gelsy")[0],
+    ]
+    for divisor in (1, len(X)):
+        with suppress(np.linalg.LinAlgError):  # a student can catch this and fall back
+            answers.append(np.linalg.solve(X.T @ X / divisor, X.T @ d / divisor))
+    return bool(np.abs(answers).max() < 1e4)
+
+
 def solved(X: Array, d: Array) -> Case:
     """A least-squares problem with its best predictions."""
     return {"X": X, "d": d, "best": X @ np.linalg.lstsq(X, d)[0]}
@@ -85,7 +103,9 @@ def solved(X: Array, d: Array) -> Case:
 def regressions(draw: st.DrawFn, singular: bool = False) -> Case:
     dice = Dice(draw)
     X = dependent_columns(dice) if singular else independent_columns(dice)
-    return solved(X, samples(dice, len(X), 1)[:, 0])
+    d = samples(dice, len(X), 1)[:, 0]
+    assume(not singular or is_safe_for_solvers(X, d))
+    return solved(X, d)
 
 
 @st.composite
@@ -104,5 +124,6 @@ def unit_targets(draw: st.DrawFn, singular: bool = False) -> Case:
     dice = Dice(draw)
     X = dependent_columns(dice) if singular else independent_columns(dice)
     D = dice.rng.choice([-1.0, 1.0], (len(X), dice.size(1, 4)))
+    assume(not singular or is_safe_for_solvers(X, D))
     W = np.linalg.lstsq(X, D)[0].T
     return {"X": X[:, 1:].copy(), "D": D, "W": W.copy(), "best": X @ W.T}

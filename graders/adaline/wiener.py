@@ -132,3 +132,12 @@ def by_elimination(X: Array, d: Array) -> list[float]:
         rows = [[a - row[i] * b for a, b in zip(row, pivot)] for row in rows]
         rows[i] = pivot
     return [rows[i][n] if i in pivots else 0.0 for i in range(n)]
+
+
+for mutant in ("drop: if {} < 1000000.0:", "if {} <= 1000000.0:", "if {} < 1000001.0:"):
+    wiener.equivalent(
+        mutant.format("np.linalg.cond(gram)"), "Both branches are right here; one is only faster."
+    )
+wiener.equivalent(
+    "drop: X = np.asarray(X, dtype=float)", "It only keeps narrow integer types from overflowing."
+)
