@@ -46,8 +46,7 @@ def input_correlation(X: Array) -> Array:
     Integer arrays work, and X is left unchanged.
     """
     inputs = np.column_stack([np.ones(len(X)), X])
-    R: Array = inputs.T @ inputs / len(X)
-    return R
+    return np.asarray(inputs.T @ inputs / len(X))
 
 
 @checked(CORRELATION, R="n n")

@@ -17,11 +17,9 @@ from reference import sgd as reference
 
 
 def kind_of_order(order: Array, N: int, steps: int, seed: int) -> Any:
-    """What does not depend on the generator: a long run's range, and if it is sorted or cyclic."""
-    if steps < 100 * N:
-        return 0
-    is_sorted, is_cyclic = (np.diff(order) >= 0).all(), (order == np.arange(steps) % N).all()
-    return [int(order.min()), int(order.max()), int(is_sorted), int(is_cyclic)]
+    """What does not depend on the generator: whether it is cyclic, and a long run's range."""
+    is_cyclic = steps >= 20 and (order == np.arange(steps) % N).all()
+    return [int(is_cyclic), *([order.min(), order.max()] if steps >= 100 * N else [])]
 
 
 sample = Exercise(reference.sample_order, returns="order: int[steps]", essence=kind_of_order)
@@ -184,6 +182,10 @@ stop.mistake(
     "A change of exactly tol is not below tol.",
     {"change < tol": "change <= tol"},
     minor=True,
+)
+stop.equivalent(
+    "states = np.array(history, dtype=float).reshape(len(history), -2)",
+    "NumPy infers the length of an axis from any negative number.",
 )
 
 

@@ -187,10 +187,12 @@ def run(eigenvalues: Array, k0: Array, eta: float, noise: float, steps: int) -> 
 
 @st.composite
 def runs(draw: st.DrawFn, noisy: bool) -> Case:
-    """Steps on both sides of the limit."""
+    """Steps on both sides of the limit, but not on it."""
     dice = Dice(draw)
     eigenvalues = spectrum(dice, 8)
     k0, eta = np.abs(nonzero(dice, len(eigenvalues))), step_size(dice) / 2
+    if abs(eta / reference.gaussian_step_limit(eigenvalues) - 1) < 0.01:
+        eta /= 2
     noise = float(abs(nonzero(dice, 1)[0])) if noisy else 0.0
     return run(eigenvalues, k0, eta, noise, dice.size(1, 8))
 
