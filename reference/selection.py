@@ -115,11 +115,11 @@ def fewest_features(Sw: Array, Sb: Array, share: float) -> Choice:
     """
     n = len(Sw)
     target = share * subset_score(Sw, Sb, list(range(n)))
-    choices = (
-        exhaustive_search(lambda subset: subset_score(Sw, Sb, subset), n, m)
-        for m in range(1, n + 1)
-    )
-    return next((subset, score) for subset, score in choices if score >= target)
+    for m in range(1, n + 1):
+        subset, score = exhaustive_search(lambda kept: subset_score(Sw, Sb, kept), n, m)
+        if score >= target:
+            break
+    return subset, score
 
 
 def calls_made(

@@ -50,9 +50,9 @@ def pairwise_example(distance: Subject) -> None:
     expect_close(distance(*six_points(), priors=np.array([0.25, 0.75])), 17 / 4, "The distance")
 
 
-def pairwise_is_variance(distance: Subject, X: Array, labels: Array, covariance: Array) -> None:
+def pairwise_is_variance(distance: Subject, X: Array, labels: Array, variance: float) -> None:
     """With the default priors, the result is the sum of the features' variances."""
-    expect_close(distance(X, labels), covariance.trace(), "The distance")
+    expect_close(distance(X, labels), variance, "The distance")
 
 
 def expect_criteria(actual: tuple[float, ...], expected: Any, *numbers: int) -> None:

@@ -27,6 +27,7 @@ def labelled(X: Any, labels: Any, priors: Any = None) -> Case:
         "Sw": Sw,
         "Sb": Sb,
         "covariance": covariance,
+        "variance": float(covariance.trace()),
     }
 
 
@@ -104,12 +105,21 @@ def scatter_pairs(draw: st.DrawFn, singular: bool = False) -> Case:
             return {**case, "A": mixing(dice, n)}
 
 
+def rank_one(a: float, b: float) -> Case:
+    """Sw = I and an Sb in short decimals, whose determinant would be 0 but for rounding."""
+    case = planted([[a, -b], [b, a]] / np.hypot(a, b), [a * a + b * b, 0])
+    return {**case, "Sw": np.eye(2), "Sb": np.outer([a, b], [a, b]).round(2)}
+
+
 _SHEAR = np.array([[1, 0, 0], [1, 1, 0], [0, -1, 2]])
 WIDE_PAIR = [planted(np.eye(9) + _rng.uniform(-0.2, 0.2, (9, 9)), _rng.uniform(0.5, 2, 9))]
 SINGULAR_PAIRS = [
     planted(np.eye(2), [0.0, 0]),
     planted([[1, 0], [0, (2 / 3) ** 0.5]], [32 / 9, 0]),
-    *(planted([[0.1 * k, 1], [0.7, -1]], [1.0, 0]) for k in range(1, 10)),
+    *(
+        rank_one(a / 10, b / 10)
+        for a, b in ((1, 3), (1, 7), (3, 7), (1, 9), (7, 9), (3, 1), (7, 3))
+    ),
     *(planted([[1e4 * k / 7, 1e4], [7e3, -1e4]], [0.3, 0]) for k in range(1, 5)),
 ]
 SCALED_PAIRS = [

@@ -99,6 +99,10 @@ criteria.mistake(
     {"is_singular(Sb) else": "np.linalg.det(Sb) <= 1e-12 else"},
     minor=True,
 )
+criteria.equivalent(
+    "return bool(eigenvalues.min() < 1e-12 * eigenvalues.max())",
+    "Only Sb = 0 meets the threshold exactly, and its logarithm is −∞ anyway.",
+)
 
 
 @criteria.variation("generalised eigenvalues")

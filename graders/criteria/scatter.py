@@ -23,7 +23,7 @@ scatter = Exercise(
 
 def expect_scatter(scatter: Subject, case: Case) -> None:
     Sw, Sb = scatter(case["X"], case["labels"], **case["options"])
-    scale = case["covariance"].trace()
+    scale = case["variance"]
     expect_close(Sw, case["Sw"], "Sw", scale=scale)
     expect_close(Sb, case["Sb"], "Sb", scale=scale)
 
@@ -183,7 +183,7 @@ pairwise = Exercise(
 def expect_trace(distance: Subject, case: Case) -> None:
     result = distance(case["X"], case["labels"], **case["options"])
     trace = case["Sw"].trace() + case["Sb"].trace()
-    expect_close(result, trace, "The distance", scale=case["covariance"].trace())
+    expect_close(result, trace, "The distance", scale=case["variance"])
 
 
 pairwise.public(public.pairwise_example, points=0.5)

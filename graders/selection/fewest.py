@@ -71,7 +71,7 @@ fewest.mistake(
 fewest.mistake(
     "share for score",
     "The score is the subset's J2 itself, not its fraction of the whole.",
-    {"next((subset, score)": "next((subset, score * share / target)"},
+    {"return subset, score": "return subset, score * share / target"},
 )
 fewest.mistake(
     "exact share refused",
@@ -79,6 +79,8 @@ fewest.mistake(
     {"score >= target": "score > target"},
     minor=True,
 )
+fewest.equivalent("for m in range(0, n + 1):", "The empty subset scores 0, below any target.")
+fewest.equivalent("for m in range(1, n + 2):", "All n features always reach the target.")
 
 
 @fewest.mistake(

@@ -86,7 +86,7 @@ def by_elimination(criterion: Any, n: int, m: int) -> Any:
 
 
 branch.variation("leftmost branch first", {"range(fixed, m + 1)": "range(m, fixed - 1, -1)"})
-branch.variation("exploring ties", {"score <= bound": "score < bound"})
+branch.equivalent("if score < bound:", "Exploring a tied node costs calls, and changes no score.")
 
 
 @branch.variation("plain recursion, with dead ends and repeated calls")
