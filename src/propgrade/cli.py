@@ -1,4 +1,4 @@
-"""The command line."""
+"""The command line. Each command imports its module only when it runs."""
 
 import os
 import sys
@@ -13,35 +13,201 @@ from propgrade.errors import Problem
 if TYPE_CHECKING:
     from propgrade.course.folders import Course
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    help="Property-based autograding for nbgrader. Run commands in a course's folder.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
+Id = Annotated[str, Argument(metavar="ID", help="An assignment.")]
 Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Assignments; default: all.")]
 Jobs = Annotated[int | None, Option(min=1, help="Processes; default: one per core.")]
+Student = Annotated[str | None, Option(help="Only this student.")]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
 
 
-def here() -> "Course":
+def here(or_plain: bool = False) -> "Course":
     from propgrade.course.folders import Course
+    from propgrade.course.plain import is_plain_course, plain_course
 
-    return Course.at(Path.cwd())
-
-
-@app.command()
-def build(ids: Ids = None, redraw: bool = False) -> None:
-    from propgrade.commands.build import up_to_date
-
-    up_to_date(here(), here().chosen(ids), redraw)
+    return plain_course() if or_plain and is_plain_course(Path.cwd()) else Course.at(Path.cwd())
 
 
 @app.command()
-def audit(ids: Ids = None, seeds: int = 2, jobs: Jobs = None) -> None:
+def tour(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("propgrade-tour")) -> None:
+    """Make a course, simulate a class and grade it."""
+    from propgrade.commands.tour import tour
+
+    tour(folder)
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    empty: Annotated[bool, Option("--empty", help="A tiny course to write your own from.")] = False,
+) -> None:
+    """Copy the bundled course, with a fresh seed."""
+    from propgrade.commands.init import init
+
+    init(folder, empty)
+    print(f"The course is in {folder}. Go there and run `propgrade build`.")
+
+
+@app.command()
+def build(
+    ids: Ids = None,
+    redraw: Annotated[bool, Option("--redraw", help="Draw new cases.")] = False,
+) -> None:
+    """Write the releases, and enter them in the gradebook."""
+    from propgrade.commands.build import build
+
+    with (course := here()).locked():
+        plans, _ = build(course, ids, redraw)
+    print(f"Up to date in release/: {', '.join(plan.assignment for plan in plans)}.")
+
+
+@app.command()
+def audit(
+    ids: Ids = None,
+    seeds: Annotated[int, Option(min=0, help="Fresh seeds for the right answers.")] = 2,
+    jobs: Jobs = None,
+) -> None:
+    """Grade the graders."""
     from propgrade.commands.audit import audit
 
     audit(here(), ids, seeds, jobs)
 
 
+@app.command()
+def simulate(
+    ids: Ids = None,
+    students: Annotated[int, Option(min=1, max=100_000, help="The size of the class.")] = 30,
+    seed: int = 0,
+) -> None:
+    """Fill submitted/ with a simulated class."""
+    from propgrade.commands.build import build
+    from propgrade.commands.simulate import simulate
+
+    with (course := here()).locked():
+        for plan in build(course, ids)[0]:
+            simulate(course, plan, students, seed)
+
+
+@app.command()
+def collect(assignment: Id, download: Annotated[Path, Argument(metavar="ZIP_OR_DIR")]) -> None:
+    """Turn an LMS download into submitted/."""
+    from propgrade.commands.collect import collect
+
+    collect(here(or_plain=True), assignment, download)
+
+
+@app.command()
+def grade(
+    ids: Ids = None,
+    jobs: Jobs = None,
+    student: Student = None,
+    force: Annotated[bool, Option("--force", help="Also what has not changed.")] = False,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    unconfined: Annotated[
+        bool,
+        Option("--unconfined", envvar="PROPGRADE_UNCONFINED", help="For trusted code only."),
+    ] = False,
+) -> None:
+    """Grade what is new in submitted/, and write the feedback."""
+    from propgrade.commands.grade import grade
+
+    grade(
+        here(or_plain=True),
+        ids,
+        student=student,
+        force=force,
+        jobs=jobs,
+        scheduler=scheduler,
+        confinement="none" if unconfined else "landlock",
+    )
+
+
+@app.command()
+def show(
+    assignment: Id,
+    student: Annotated[str, Argument(metavar="STUDENT")],
+    inputs: Annotated[bool, Option("--inputs", help="List every case that was tried.")] = False,
+) -> None:
+    """Show one student's verdicts, with the inputs behind them."""
+    from propgrade.commands.show import show
+
+    show(here(or_plain=True), assignment, student, inputs)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def mark(context: typer.Context) -> None:
+    """Open nbgrader's formgrader. Options go to JupyterLab."""
+    from propgrade.commands.mark import mark
+
+    mark(here(or_plain=True), context.args)
+
+
+@app.command()
+def feedback(ids: Ids = None, student: Student = None, output: OptionalOutput = None) -> None:
+    """Put manual marks on the feedback pages; with -o, zip the pages."""
+    from propgrade.commands.feedback import feedback
+
+    feedback(here(or_plain=True), ids, student, output)
+
+
+@app.command()
+def export(
+    output: Output,
+    ids: Ids = None,
+    template: Annotated[Path | None, Option(help="The LMS's grade sheet, to fill in.")] = None,
+    column: Annotated[str | None, Option(help="The title of the column to fill in.")] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Also totals that still lack manual marks.")
+    ] = False,
+) -> None:
+    """Write the grades as CSV, or into the LMS's own sheet."""
+    from propgrade.commands.export import export
+
+    export(here(or_plain=True), ids, output, template, column, partial)
+
+
+@app.command()
+def report(ids: Ids = None, output: Output = Path("report.html")) -> None:
+    """Write the class report."""
+    from propgrade.commands.report import report
+
+    report(here(or_plain=True), ids, output)
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def demo(
+    context: typer.Context,
+    assignment: Id,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write files, not a window.")] = None,
+) -> None:
+    """Show a demo. It lists its own options, such as --eta and --seed."""
+    from propgrade.commands.demo import demo
+
+    demo(here(), assignment, out, context.args)
+
+
+@app.command()
+def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
+    """Pack an assignment as a Gradescope autograder."""
+    from propgrade.commands.gradescope import pack
+
+    pack(here(), assignment, output or Path(f"{assignment}-gradescope.zip"))
+
+
 def main() -> None:
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MPLBACKEND="agg")
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     try:
         app()
-    except Problem as problem:
-        sys.exit(str(problem))
+    except (Problem, OSError) as error:
+        from propgrade.terminal import say
+
+        say(error, stderr=True)
+        sys.exit(1)

@@ -5,7 +5,14 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -16,12 +23,12 @@ from propgrade.confine.policy import Policy
 from propgrade.errors import Problem
 
 T = TypeVar("T")
-NURSERIES: dict[tuple[int, int], Nursery] = {}  # by process and thread
+NURSERIES: dict[int, Nursery] = {}  # by process: a fork needs its own
 
 
 def shared_nursery(policy: Policy, prove: bool = True) -> Nursery:
-    """This thread's warm parent. Without `prove` it only gets a head start on loading."""
-    key = os.getpid(), threading.get_ident()
+    """This process's warm parent. Without `prove` it only gets a head start on loading."""
+    key = os.getpid()
     if (old := NURSERIES.get(key)) and (old.policy != policy or old.process.poll() is not None):
         NURSERIES.pop(key).close()
     nursery = NURSERIES.get(key) or NURSERIES.setdefault(key, Nursery(policy))
@@ -35,12 +42,15 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def die_with_parent() -> None:
+def start_worker() -> None:
+    """A worker opens no window, leaves Ctrl-C to its parent, and dies with it."""
+
     def watch() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
             os._exit(1)
 
+    os.environ["MPLBACKEND"] = "agg"
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
@@ -48,7 +58,7 @@ def die_with_parent() -> None:
 @contextmanager
 def local_pool(jobs: int) -> Iterator[Executor]:
     """Forked at once, so that the workers share what has been imported, and nothing later."""
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), die_with_parent)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), start_worker)
     try:
         pool.submit(int).result()
         yield pool
@@ -58,6 +68,27 @@ def local_pool(jobs: int) -> Iterator[Executor]:
         for worker in multiprocessing.active_children():
             worker.kill()
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def cluster_client(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise Problem(
+            "--scheduler needs Dask. Install propgrade with its `cluster` extra."
+        ) from None
+    try:
+        client = Client(address, timeout=15)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        raise Problem(f"Cannot reach the scheduler at {address}: {error}") from None
+    with client:
+        try:
+            yield client
+        except (KilledWorker, CancelledError) as error:
+            raise Problem(
+                f"The cluster lost a job: {error} Run the command again to go on."
+            ) from None
 
 
 def as_finished(

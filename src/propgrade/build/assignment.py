@@ -127,6 +127,5 @@ def rehearse(nursery: Nursery, plan: Plan, lesson: Lesson, solved: dict[str, str
             bad = ("error", "stderr") if cell.role == "tests" else ("error",)
             if trouble := run.stopped or "".join(text for kind, text in run.outputs if kind in bad):
                 anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
-                raise Problem(
-                    f"{lesson.place_of(anchor)}: this cell fails with the model solutions.\n{trouble}"
-                )
+                place = lesson.place_of(anchor)
+                raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}")

@@ -1,5 +1,6 @@
 """Runs an exercise's right and wrong answers once, for its budget and its fingerprints."""
 
+import ast
 import math
 
 from propgrade.author.exercise import Answer
@@ -13,6 +14,7 @@ from propgrade.files import digest
 from propgrade.judge.diagnosis import outcome, take_probes
 from propgrade.judge.marking import Paper
 from propgrade.judge.results import Marks
+from propgrade.kit.syntax import modules_imported
 from propgrade.kit.trial import Invoke, Stopped
 
 SHRINK_STEPS = 150
@@ -28,13 +30,14 @@ def calibrate(
 ) -> ExercisePlan:
     exercise, paper = solutions.exercise, paper_of(cases)
     budget = least_budget
-    for answer in None, *exercise.variations:
-        invoke = bench.load(exercise.name, solutions.source(answer), 30)
+    right = [solutions.source(answer) for answer in (None, *exercise.variations)]
+    for source in right:
+        invoke = bench.load(exercise.name, source, 30)
         start = bench.sandbox.meter.read_clock()
         marks = paper.mark(invoke)
         if marks.is_full:
             budget = max(budget, math.ceil(HEADROOM * (bench.sandbox.meter.read_clock() - start)))
-        elif answer is None:
+        elif source is right[0]:
             raise Problem(
                 f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
                 + first_failure(marks)
@@ -44,7 +47,8 @@ def calibrate(
         seek_counterexample(bench, source, paper, cases, least_budget)
     paper = paper_of(cases)
     prints = [fingerprint(bench, paper, *mistake, least_budget) for mistake in sources]
-    return ExercisePlan(solutions.source(), [law.graded() for law in cases], budget, prints)
+    libraries = sorted({name for source in right for name in modules_imported(ast.parse(source))})
+    return ExercisePlan(right[0], [law.graded() for law in cases], budget, prints, libraries)
 
 
 def first_failure(marks: Marks) -> str:
@@ -73,7 +77,7 @@ def seek_counterexample(
         return
     suspects = [cases[index] for _, index in sorted(failed)][:2] or drawn
     for law in suspects:
-        if law in drawn and (case := shrink(paper, law, invoke, key)) and case not in law.hidden:
+        if law in drawn and (case := shrink(paper, law, invoke, key)) and case not in law.graded():
             law.hidden.append(case)
             return
 

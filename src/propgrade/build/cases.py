@@ -14,10 +14,11 @@ from hypothesis.errors import Unsatisfiable
 
 from propgrade.author.exercise import Exercise, Law
 from propgrade.author.loading import blame
-from propgrade.build.sources import Library, roots_used
+from propgrade.build.sources import Library
 from propgrade.confine.codec import NotPlain, decode, encode
 from propgrade.errors import Problem
 from propgrade.files import digest, write_file
+from propgrade.kit.syntax import roots_used
 from propgrade.kit.trial import Case, Discard, attempt, explain, keys_used
 from propgrade.kit.wording import as_call
 

@@ -11,11 +11,10 @@ import jupytext
 from propgrade.author.exercise import Place
 from propgrade.author.loading import Graders
 from propgrade.build.solutions import Solutions
-from propgrade.build.sources import roots_used
 from propgrade.course.plan import ANSWER_STUB, PlanCell
 from propgrade.errors import Problem
 from propgrade.files import digest
-from propgrade.kit.syntax import plain_statements
+from propgrade.kit.syntax import plain_statements, roots_used
 
 MENTION = re.compile(r"#\s*(exercise|answer)\s*:\s*(\S+)", re.IGNORECASE)
 SUPPORT = ("assignments.support", "propgrade.kit")

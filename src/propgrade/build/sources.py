@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from propgrade.author.exercise import Place
-from propgrade.course.folders import ENGINE
 from propgrade.errors import Problem
-from propgrade.kit.syntax import names_bound, names_used
+from propgrade.home import ENGINE
+from propgrade.kit.syntax import modules_imported, names_bound, roots_used
 
 
 @dataclass(frozen=True)
@@ -107,10 +107,6 @@ class Library:
         return ".".join(filter(None, [*package, node.module]))
 
 
-def roots_used(tree: ast.AST) -> list[str]:
-    return sorted({name.partition(".")[0] for name, local, _ in names_used(tree) if not local})
-
-
 def check_flattens(pieces: Sequence[Piece], barred: Sequence[str], what: str) -> None:
     """Raises Problem unless the pieces can share one namespace, with no barred import."""
     first: dict[str, Piece] = {}
@@ -121,11 +117,9 @@ def check_flattens(pieces: Sequence[Piece], barred: Sequence[str], what: str) ->
                 f"{piece.place}: {what} needs this {piece.name} and the one at {other.place}. "
                 "Rename one."
             )
-        for node in ast.walk(ast.parse(piece.text)):
-            imported = [a.name for a in node.names] if isinstance(node, ast.Import) else []
-            for module in [node.module or ""] if isinstance(node, ast.ImportFrom) else imported:
-                if module.partition(".")[0] in barred:
-                    raise Problem(
-                        f"{piece.place}: {what} cannot hold `{ast.unparse(node)}`. It must stand "
-                        "alone; import a shared helper by name, as in `from module import helper`."
-                    )
+        for module in modules_imported(ast.parse(piece.text)):
+            if module.partition(".")[0] in barred:
+                raise Problem(
+                    f"{piece.place}: {what} cannot import {module}. It must stand alone; "
+                    "import a shared helper by name, as in `from module import helper`."
+                )

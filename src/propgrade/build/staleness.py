@@ -6,9 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from propgrade.course.folders import ENGINE, Course
+from propgrade.course.folders import Course
 from propgrade.course.plan import Plan
 from propgrade.files import digest
+from propgrade.home import ENGINE
 
 
 @cache

@@ -11,8 +11,8 @@ from propgrade.build.cases import LawCases
 from propgrade.build.lesson import SUPPORT, Lesson
 from propgrade.build.sources import Library, check_flattens
 from propgrade.confine.codec import decode
-from propgrade.course.folders import ENGINE
 from propgrade.errors import Problem
+from propgrade.home import ENGINE
 from propgrade.kit.trial import keys_used
 from propgrade.kit.wording import as_code
 
@@ -108,6 +108,13 @@ def verify_release(
     """Raises Problem if the text of a release holds something that students must not see."""
     release = squeezed(text)
     leaks = []
+    public = {
+        as_code(keys_used(stored.law.check, case))
+        for laws in cases.values()
+        for stored in laws
+        if stored.law.public
+        for case in stored.public_cases()
+    }
     if len(str(seed)) > 6 and re.search(rf"(?<![\d.]){seed}(?!\d)", text):
         leaks.append("the course's seed")
     for question in graders.questions.values():
@@ -120,9 +127,9 @@ def verify_release(
             body = inspect.getsource(law.check).partition("def ")[2]
             if not law.public and squeezed(body) in release:
                 leaks.append(f"the hidden property {law.name} ({law.place})")
-            # Small cases recur by chance, so only a long one shows a leak.
-            shown = (as_code(keys_used(law.check, decode(case))) for case in stored.hidden)
-            if law.public and any(len(case) > 200 and case in text for case in shown):
+            # A short case, or another property's public one, can be the same by chance.
+            hidden = {as_code(keys_used(law.check, decode(case))) for case in stored.hidden}
+            if any(len(case) > 200 and case in text for case in hidden - public):
                 leaks.append(f"a hidden case of {law.name} ({law.place})")
     if leaks:
         raise Problem(f"The release would give away {leaks[0]}. Take it out of the lesson.")

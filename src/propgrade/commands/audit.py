@@ -16,7 +16,8 @@ COLUMNS = (
 
 
 def audit(course: Course, ids: Sequence[str] | None, seeds: int, jobs: int | None) -> None:
-    plans = up_to_date(course, course.chosen(ids))
+    with course.locked():
+        plans = up_to_date(course, course.chosen(ids))
     work = [(course, plan, name, seeds) for plan in plans for name in plan.exercises]
     jobs = jobs or cores()
     with local_pool(jobs) as pool:

@@ -6,8 +6,41 @@ from propgrade.build.staleness import current_plan
 from propgrade.course.folders import Course
 from propgrade.course.plan import Plan
 from propgrade.errors import Problem
+from propgrade.files import write_file
+from propgrade.record.database import Database
+from propgrade.record.structure import register
 from propgrade.terminal import say, with_progress
 from propgrade.workers import as_finished, cores, local_pool
+
+CONFIG = """\
+# Hands nbgrader's grading, feedback and generating to propgrade. Add your own settings below
+# these lines: `propgrade build` keeps them.
+import os
+
+c = get_config()  # noqa: F821
+c.CourseDirectory.root = os.path.dirname(os.path.abspath(__file__))
+c.CourseDirectory.course_id = c.CourseDirectory.get("course_id") or {name!r}
+c.GenerateAssignment.exporter_class = "propgrade.record.nbgrader_plugin.Build"
+c.GenerateFeedback.exporter_class = "propgrade.record.nbgrader_plugin.Feedback"
+c.Autograde.exporter_class = "propgrade.record.nbgrader_plugin.Grade"
+c.Autograde.autograde_preprocessors = []
+c.HTMLExporter.preprocessors = ["propgrade.record.nbgrader_plugin.EscapeNames"]
+"""
+
+
+def build(
+    course: Course, ids: Sequence[str] | None, redraw: bool = False
+) -> tuple[list[Plan], Database]:
+    """Brings the releases, the gradebook and nbgrader's configuration up to date."""
+    plans = up_to_date(course, course.chosen(ids), redraw)
+    config = course.root / "nbgrader_config.py"
+    existing = config.read_bytes() if config.exists() else b""
+    if b"propgrade.record.nbgrader_plugin" not in existing:
+        write_file(config, CONFIG.format(name=course.root.name).encode() + existing)
+    db = Database(course)
+    for plan in plans:
+        register(db, course, plan)
+    return plans, db
 
 
 def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list[Plan]:
@@ -21,9 +54,7 @@ def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list
             work = ((course, name, redraw) for name in stale)
             built = as_finished(pool, build_assignment, work, jobs)
             for name in with_progress(built, len(stale), "Building"):
-                say(
-                    f"Built {name}: hand out {course.folder('release', name).relative_to(course.root)}/"
-                )
+                say(f"Built {name}.")
                 plans[name] = current_plan(course, name)
     if None in plans.values():
         raise Problem("The course changed during the build. Run the command again.")

@@ -14,7 +14,7 @@ import random
 import socket
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,7 +24,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from propgrade.confine.peer import Peer, printable
-from propgrade.kit.syntax import parse_what_parses
+from propgrade.kit.syntax import modules_imported, parse_what_parses
 from propgrade.kit.trial import Invoke, Raised, as_raised, call_here
 
 MAX_TEXT = 10_000  # characters of a cell's printed output
@@ -178,17 +178,9 @@ class Kernel:
                 code = self.shell.compile(ast.Module([statement], []), file, "exec")
                 exec(code, self.shell.user_ns)
             if isinstance(statement, ast.FunctionDef):
-                self.import_early(statement)
+                import_early(modules_imported(statement))
 
         return run
-
-    def import_early(self, function: ast.FunctionDef) -> None:
-        """A slow import inside a function is paid for by its cell, not by its exercise's budget."""
-        for node in ast.walk(function):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            for name in [node.module or ""] if isinstance(node, ast.ImportFrom) else names:
-                with contextlib.suppress(Exception):
-                    importlib.import_module(name)
 
     def display(self, data: dict[str, Any], kind: str) -> None:
         if isinstance(data.get("image/png"), bytes):
@@ -198,6 +190,13 @@ class Kernel:
 
     def skip_command(self, command: str, *_: Any, **__: Any) -> None:
         print("[Shell commands and installs are skipped in grading.]")
+
+
+def import_early(modules: Iterable[str]) -> None:
+    """A slow import inside a function is paid for beforehand, not from its exercise's budget."""
+    for module in modules:
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
 
 
 def print_only_to_files(*values: Any, **options: Any) -> None:

@@ -42,6 +42,9 @@ class Meter:
     def begin_step(self) -> None:
         self.step_start, self.slept_before = self.used, self.slept
 
+    def spent(self) -> float:
+        return self.read_clock() + self.slept
+
     def read_clock(self) -> float:
         with contextlib.suppress(psutil.Error):
             self.cpu = sum(self.process.cpu_times()[:2])

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +26,7 @@ class Nursery:
         if not hasattr(os, "fork"):
             raise Problem("propgrade runs notebooks on Linux or macOS. On Windows, use WSL 2.")
         self.policy = policy
+        policy = msgspec.structs.replace(policy, secrets=(*policy.secrets, str(Path.home())))
         self.root = Path(tempfile.mkdtemp(prefix="propgrade-")).resolve()
         self.root.chmod(0o711)
         self.control, theirs = socket.socketpair()
@@ -79,11 +81,11 @@ class Nursery:
         last_words = self.log.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise Problem(f"The process that runs notebooks ended: {last_words or 'it was killed'}")
 
-    def preload(self, name: str, source: str) -> None:
-        """Has every later child start with this public module imported."""
+    def preload(self, name: str, source: str, libraries: Iterable[str]) -> None:
+        """Has every later child start with this public module and these libraries imported."""
         if self.loaded.get(name) != source:
             (self.folder() / name).write_text(source, "utf-8")
-            self.order(f"load {name}")
+            self.order(" ".join(["load", name, *libraries]))
             self.loaded[name] = source
 
     def close(self) -> None:

@@ -1,12 +1,11 @@
 """The warm parent. It loads the libraries once and forks a child for each submission.
 
 A fork inherits memory and open files, so this process never receives anything but a socket, a
-folder's name and the public support files.
+folder's name, libraries' names and the public support files.
 """
 
 import contextlib
 import gc
-import importlib
 import os
 import signal
 import socket
@@ -18,7 +17,7 @@ from pathlib import Path
 import msgspec
 
 from propgrade.confine.cage import Cage
-from propgrade.confine.kernel import Kernel
+from propgrade.confine.kernel import Kernel, import_early
 from propgrade.confine.policy import OUT_OF_MEMORY, Policy
 from propgrade.confine.scratch import remove_tree
 
@@ -43,7 +42,9 @@ def serve(control: socket.socket, policy: Policy, root: Path) -> None:
                 reply = kill(int(argument))
                 children.remove(int(argument))
             elif verb == "load":
-                reply = preload(root / argument)
+                file, *libraries = argument.split()
+                import_early(libraries)
+                reply = preload(root / file)
             else:
                 return
             control.sendall(b"%d\n" % reply)
@@ -89,8 +90,6 @@ if __name__ == "__main__":
     del sys.argv[1:]
     scratch_root = Path(folder)
     try:
-        for library in "scipy.linalg", "numpy.random", "numpy.testing":
-            importlib.import_module(library)
         settings = msgspec.json.decode(policy_json, type=Policy)
         with contextlib.suppress(ConnectionError):
             serve(socket.socket(fileno=int(handle)), settings, scratch_root)

@@ -8,6 +8,8 @@ from typing import Literal
 
 import msgspec
 
+from propgrade.home import BUNDLED, ENGINE, STARTER
+
 # "landlock" is full confinement. "user" only switches to an unprivileged user, for containers
 # without Landlock. "none" keeps the separate process and the limits.
 Confinement = Literal["landlock", "user", "none"]
@@ -30,7 +32,7 @@ class Policy(msgspec.Struct, frozen=True):
 
 def library_paths() -> list[str]:
     """The folders of installed packages, and the engine's own: never a course's."""
-    engine = str(Path(__file__).parents[2])
+    engine = str(ENGINE.parent)
     return [*(p for p in sys.path if p.endswith(("site-packages", "dist-packages"))), engine]
 
 
@@ -46,7 +48,7 @@ def readable_paths(secrets: Iterable[str]) -> list[Path]:
         *map(Path, library_paths()[:-1]),
         *map(Path, SYSTEM_PATHS),
     ]
-    hidden = [Path(secret).resolve() for secret in secrets]
+    hidden = [Path(secret).resolve() for secret in (*secrets, BUNDLED, STARTER)]
     return [part for path in {p.resolve() for p in installed} for part in around(path, hidden)]
 
 

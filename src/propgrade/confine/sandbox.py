@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-import psutil
-
 from propgrade.confine.codec import Garbled
 from propgrade.confine.meter import TICK, Meter
 from propgrade.confine.nursery import Nursery
@@ -102,12 +100,6 @@ class Sandbox:
         self.output_room -= len(content) + 100
         if len(run.outputs) < 110 and (self.output_room > 0 or kind in ("error", "result")):
             run.outputs.append((kind, content if self.output_room > 0 else content[:100]))
-
-    def has_threads(self) -> bool:
-        try:
-            return self.meter.process.num_threads() > 1
-        except psutil.Error:
-            return True
 
     def close(self) -> int:
         """Ends the process and removes all that it wrote. Gives its exit status."""

@@ -2,25 +2,17 @@
 
 import fcntl
 import glob
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import propgrade
 from propgrade.confine.policy import Confinement, Policy
 from propgrade.course.settings import AssignmentSettings, Settings, read_settings
 from propgrade.errors import Problem
 
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
-ENGINE = Path(propgrade.__file__).parent
-
-
-def bundled_course() -> Path:
-    """Inside the installed package, or the checkout's own root."""
-    return ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parents[1]
 
 
 @dataclass
@@ -64,7 +56,8 @@ class Course:
         """Everyone with a folder in `submitted/` for this assignment."""
         before, _, after = str(self.folder("submitted", assignment, "\n")).partition("\n")
         found = glob.glob(glob.escape(before) + "*" + glob.escape(after))
-        return sorted(re.sub(f"{re.escape(after)}$", "", path[len(before) :]) for path in found)
+        students = {path[len(before) :].removesuffix(after) for path in found}
+        return sorted(students - {*(self.nbgrader.excluded_students if self.nbgrader else [])})
 
     def state(self, name: str) -> Path:
         """A file that can be made again at any time."""
@@ -72,7 +65,7 @@ class Course:
         return self.root / ".propgrade" / name
 
     def policy(self, confinement: Confinement) -> Policy:
-        places = [self.root, bundled_course(), ENGINE / "starter", Path.home()]
+        places = [self.root]
         places += [self.root / directory for directory in self.directories.values()]
         places += [self.root / part for part in ("reference", "graders", "cases")]
         places.append(Path(self.db_url.removeprefix("sqlite:///")))
@@ -80,9 +73,9 @@ class Course:
         return Policy(confinement, tuple(map(str, places)), limits.memory_mb, limits.disk_mb)
 
     @contextmanager
-    def locked(self, name: str = "course") -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """One writer at a time: the next waits. The lock dies with its process."""
-        with self.state(f"{name}.lock").open("w") as file:
+        with self.state("lock").open("w") as file:
             try:
                 fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError):

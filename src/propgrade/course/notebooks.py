@@ -1,4 +1,4 @@
-"""Writes notebooks with nbgrader's metadata, without paying for nbgrader's import."""
+"""Notebook cells with nbgrader's metadata, without paying for nbgrader's import."""
 
 import hashlib
 import json
@@ -9,6 +9,15 @@ from propgrade.course.plan import PlanCell
 
 Cell = dict[str, Any]
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def settings_of(cell: Cell) -> Any:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def is_test(cell: Cell) -> bool:
+    meta = settings_of(cell)
+    return bool(meta.get("grade") and not meta.get("solution") and cell["cell_type"] == "code")
 
 
 def new_cell(kind: str, source: str, identifier: str) -> Cell:

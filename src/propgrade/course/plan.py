@@ -39,11 +39,12 @@ class Fingerprint(Struct):
 class ExercisePlan(Struct):
     solution: str
     cases: list[list[bytes]]  # per property, smallest first
-    budget: float = 0.0
-    fingerprints: list[Fingerprint] = []
+    budget: float
+    fingerprints: list[Fingerprint]
+    libraries: list[str]  # what right answers import, for the warm parent
 
 
-class Plan(Struct):
+class Plan(Struct, tag=True):
     assignment: str
     title: str
     digest: str  # of all that went into it
@@ -60,3 +61,15 @@ class Plan(Struct):
     @property
     def limits(self) -> Limits:
         return Limits(**self.limit_values)
+
+
+class PlainPlan(Struct, tag=True):
+    """An assignment of an ordinary nbgrader course, whose tests are cells."""
+
+    assignment: str
+    title: str
+    digest: str
+    notebooks: dict[str, list[dict[str, Any]]]  # the cells that the gradebook knows, in order
+    released: dict[str, dict[str, str]]  # each such cell's source as students got it
+    files: dict[str, bytes]  # these replace the student's
+    cell_seconds: float

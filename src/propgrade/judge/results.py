@@ -61,6 +61,12 @@ class Result(Struct):
     def faults(self) -> list[str]:
         return [marks.fault for marks in self.exercises if marks.fault]
 
+    @property
+    def concerns(self) -> list[str]:
+        """Why a person should look at this submission."""
+        faults = [f"A fault in the grader: {fault}" for fault in self.faults]
+        return [*filter(None, [self.ungradable]), *faults, *self.attention]
+
 
 class Graded(Struct):
     """All that is recorded for one submission."""

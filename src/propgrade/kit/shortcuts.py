@@ -12,6 +12,7 @@ from propgrade.kit.syntax import (
     names_used,
     outside_scopes,
     plain_statements,
+    roots_used,
 )
 
 
@@ -36,10 +37,9 @@ class Namespace:
                     self.imports[name] = target
                     self.statements.pop(name, None)
             if isinstance(node, (*DEFINITIONS, ast.Assign, ast.AnnAssign)):
-                used = {name.partition(".")[0] for name, _, _ in names_used(node)}
+                used = [] if isinstance(node, DEFINITIONS) else roots_used(node)
                 for name in names_bound(node):
-                    wraps = name in used and not isinstance(node, DEFINITIONS)  # f = cache(f)
-                    earlier = self.statements.get(name, []) if wraps else []
+                    earlier = self.statements.get(name, []) if name in used else []  # f = cache(f)
                     self.statements[name] = [*earlier[-20:], (node, lines)]
                     self.imports.pop(name, None)
 

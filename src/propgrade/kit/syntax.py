@@ -3,7 +3,9 @@
 import ast
 import re
 import warnings
+from collections import ChainMap
 from collections.abc import Iterator
+from functools import lru_cache
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 SCOPES = (
@@ -23,11 +25,10 @@ def parse_what_parses(source: str) -> tuple[list[ast.stmt], SyntaxError | None]:
                 return ast.parse("\n".join(lines)).body, first
         except SyntaxError as error:
             first = first or error
-            at = min(error.lineno or 1, len(lines)) - 1
+            header = re.search(r"^expected an indented block .* line (\d+)", error.msg)
+            at = min(int(header[1]) if header else error.lineno or 1, len(lines)) - 1
         except (ValueError, RecursionError, MemoryError):
             return [], SyntaxError("this cell is too deeply nested, or is not text")
-        if str(first).startswith("expected an indented block"):
-            at -= bool(at and BLOCK_START.match(lines[at]) and error_is_after_header(lines, at))
         starts = [i for i, line in enumerate(lines) if BLOCK_START.match(line)]
         begin = max((i for i in starts if i <= at), default=0)
         end = min((i for i in starts if i > at), default=len(lines))
@@ -35,12 +36,7 @@ def parse_what_parses(source: str) -> tuple[list[ast.stmt], SyntaxError | None]:
     return [], first
 
 
-def error_is_after_header(lines: list[str], at: int) -> bool:
-    """Python blames a block with no body on the line after it."""
-    before = [line.split("#")[0].strip() for line in lines[:at]]
-    return next((line for line in reversed(before) if line), "").endswith(":")
-
-
+@lru_cache(maxsize=64)
 def plain_statements(source: str) -> list[ast.stmt]:
     """A cell's statements, with IPython's own lines taken out."""
     statements, error = parse_what_parses(source)
@@ -86,11 +82,11 @@ def names_bound(statement: ast.AST) -> set[str]:
 
 def names_used(statement: ast.AST) -> Iterator[tuple[str, bool, int]]:
     """Each dotted name read from outside: the name, whether a local import gave it, its line."""
-    pending: list[tuple[ast.AST, dict[str, str | None]]] = [(statement, {})]
+    pending: list[tuple[ast.AST, ChainMap[str, str | None]]] = [(statement, ChainMap())]
     while pending:
         node, local = pending.pop()
         if isinstance(node, SCOPES):
-            local = local | local_names(node)
+            local = local.new_child(local_names(node))
         if name := dotted_name(node):
             root, dot, rest = name.partition(".")
             if target := local.get(root, root):
@@ -106,7 +102,8 @@ def local_names(scope: ast.AST) -> dict[str, str | None]:
     for node in (node for child in children for node in outside_scopes(child)):
         local.update(import_targets(node))
         if isinstance(node, ast.Global):
-            local = {name: target for name, target in local.items() if name not in node.names}
+            for name in node.names:
+                local.pop(name, None)
     return local
 
 
@@ -122,3 +119,16 @@ def dotted_name(node: ast.AST) -> str | None:
                 parts.append(part)
             case _:
                 return None
+
+
+def roots_used(tree: ast.AST) -> list[str]:
+    """The global names that a piece of code reads."""
+    return sorted({name.partition(".")[0] for name, local, _ in names_used(tree) if not local})
+
+
+def modules_imported(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module or ""

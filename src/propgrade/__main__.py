@@ -1,0 +1,3 @@
+from propgrade.cli import main
+
+main()

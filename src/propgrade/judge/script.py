@@ -1,0 +1,164 @@
+"""Lays a student's cells against the release, by metadata where it survives and else by content."""
+
+import ast
+import re
+from dataclasses import dataclass, field
+
+from propgrade.course.plan import ANSWER_STUB, Plan, PlanCell
+from propgrade.errors import Ungradable
+from propgrade.judge.submission import StudentCell
+from propgrade.kit.syntax import names_bound, plain_statements, roots_used
+
+
+@dataclass(eq=False)
+class Line:
+    """One cell of the graded notebook."""
+
+    kind: str
+    source: str
+    planned: PlanCell | None = None
+    attachments: dict[str, str] = field(default_factory=dict)
+    runs: bool = False
+    outputs: list[tuple[str, str | bytes]] = field(default_factory=list)
+
+    @property
+    def is_unchanged(self) -> bool:
+        return bool(self.planned and same_text(self.source) == same_text(self.planned.source))
+
+    def has_role(self, role: str) -> bool:
+        return bool(self.planned and self.planned.role == role)
+
+    def binds(self) -> set[str]:
+        return {name for node in plain_statements(self.source) for name in names_bound(node)}
+
+    def reads(self) -> set[str]:
+        return {name for node in plain_statements(self.source) for name in roots_used(node)}
+
+
+@dataclass
+class Script:
+    lines: list[Line]
+    blank: set[str] = field(default_factory=set)  # questions that are certainly unanswered
+    attention: list[str] = field(default_factory=list)
+
+
+def same_text(source: str) -> str:
+    return " ".join(source.split())
+
+
+def lay_out(plan: Plan, cells: list[StudentCell]) -> Script:
+    """Every planned solution, test and answer cell is in the result exactly once."""
+    check_is_this_assignment(plan, cells)
+    script = Script(identify(plan, cells))
+    for planned in plan.cells:
+        if planned.role == "answer":
+            gather_answer(script, plan, planned)
+    for planned in plan.cells:
+        if planned.role == "tests":
+            place_exercise(script, plan, planned)
+    if any(
+        line.planned is None and line.kind == "markdown" and len(line.source) > 80
+        for line in script.lines
+    ):
+        script.blank.clear()  # the answers may be in that text, so a marker decides
+    setup = next(cell for cell in plan.cells if cell.role == "setup")
+    first = next((line for line in script.lines if line.runs), None)
+    if not (first and first.planned is setup and first.is_unchanged):
+        script.lines.insert(0, Line("code", setup.source, setup, runs=True))
+    return script
+
+
+def check_is_this_assignment(plan: Plan, cells: list[StudentCell]) -> None:
+    words = set(re.findall(r"\w+", "\n".join(c.source for c in cells if c.kind == "code")))
+    shared = len(words & plan.exercises.keys())
+    supports = {word for word in words if word.endswith("_support")}
+    is_foreign = supports and f"{plan.assignment}_support" not in supports
+    if not shared or (is_foreign and "check" in words and shared <= len(plan.exercises) / 2):
+        raise Ungradable(
+            f"The notebook does not hold the exercises of {plan.assignment}. "
+            "Is it another assignment's?"
+        )
+
+
+def identify(plan: Plan, cells: list[StudentCell]) -> list[Line]:
+    """Test cells are dropped, except a copy that the student has put to another use."""
+    by_id = {planned.id: planned for planned in plan.cells}
+    by_text = {same_text(p.source): p for p in plan.cells if p.role != "answer"}
+    ids = [cell.grade_id or cell.id for cell in cells]
+    lines = []
+    for cell, identifier in zip(cells, ids):
+        planned = by_text.get(same_text(cell.source)) or by_id.get(identifier) or by_id.get(cell.id)
+        line = Line(cell.kind, cell.source, planned, cell.attachments, runs=cell.kind == "code")
+        if line.has_role("tests"):
+            is_copy = ids.count(identifier) > 1 or line.binds() & plan.exercises.keys()
+            if line.is_unchanged or not is_copy:
+                lines.append(Line("landmark", "", planned))
+                continue
+            line.planned = None
+        lines.append(line)
+    return lines
+
+
+def gather_answer(script: Script, plan: Plan, planned: PlanCell) -> None:
+    """An answer is its own cell, and any new text from its question to the lesson's next cell."""
+    lines, at = script.lines, plan.cells.index(planned)
+    question = next((line for line in lines if at and line.planned is plan.cells[at - 1]), None)
+    own = [line for line in lines if line.planned is planned]
+    start = lines.index(question or own[0]) + bool(question) if question or own else len(lines)
+    end = next((i for i in range(start, len(lines)) if is_landmark(lines[i], planned)), len(lines))
+    following = plan.cells[at + 1] if at + 1 < len(plan.cells) else None
+    is_bounded = (lines[end].planned if end < len(lines) else None) is following
+    gap = [line for line in lines[start:end] if line.source.strip() and line.planned is None]
+    parts = [*own, *(line for line in gap if line.kind != "code" and (own or is_bounded))]
+    parts.sort(key=lines.index)
+    written = [p.source for p in parts if same_text(p.source) not in ("", ANSWER_STUB)]
+    attachments = {name: data for p in parts for name, data in p.attachments.items()}
+    source = "\n\n".join(dict.fromkeys(written)) or ANSWER_STUB
+    lines.insert(start, Line("markdown", source, planned, attachments))
+    script.lines = [line for line in lines if line not in parts]
+    if not written:
+        is_in_order = question and question.is_unchanged and all(line in parts for line in gap)
+        if parts and is_in_order:
+            script.blank.add(planned.id)
+        else:
+            script.attention.append(f"The answer to {planned.id} was not found in its place.")
+
+
+def is_landmark(line: Line, planned: PlanCell) -> bool:
+    return line.planned is not None and line.planned is not planned
+
+
+def place_exercise(script: Script, plan: Plan, tests: PlanCell) -> None:
+    """The last cell to define the function becomes its solution cell, and its tests follow."""
+    solution = plan.cells[plan.cells.index(tests) - 1]
+    lines = script.lines = [line for line in script.lines if line.planned is not tests]
+    labelled = [line for line in lines if line.planned is solution]
+    defining = [line for line in lines if line.runs and definition(solution.id, line.source)]
+    for line in labelled:
+        line.planned = None
+    cell = (defining or [line for line in labelled if line.runs] or [None])[-1]
+    if cell is None or cell.planned is not None:
+        at = lines.index(cell) + 1 if cell else len(lines)
+        where = "is defined above" if cell else "has no cell of its own"
+        lines.insert(at, cell := Line("code", f"# {solution.id} {where}."))
+    cell.planned = solution
+    lines.insert(lines.index(cell) + 1, Line("code", tests.source, tests))
+
+
+def definition(name: str, source: str) -> ast.stmt | None:
+    statements = plain_statements(source) if name in source else []
+    return next((node for node in reversed(statements) if name in names_bound(node)), None)
+
+
+def deferrable(script: Script, plan: Plan) -> list[Line]:
+    """The lesson's own figure cells, if the student's code shares no variable with them.
+
+    They then run last, so that a function that hangs costs one budget and not one per figure.
+    """
+    code = [line for line in script.lines if line.runs]
+    lesson = [line for line in code if line.has_role("lesson") and line.is_unchanged]
+    theirs = [c for c in code if c not in lesson and not (c.has_role("setup") and c.is_unchanged)]
+    bound = {name for line in lesson for name in line.binds()}
+    read = {name for line in lesson for name in line.reads()} - {*plan.exercises, "np", "plt"}
+    is_shared = any(line.reads() & bound or line.binds() & (bound | read) for line in theirs)
+    return [] if is_shared else lesson

@@ -1,0 +1,1 @@
+"""Keeps results where nbgrader expects them: the gradebook, `autograded/` and `feedback/`."""
