@@ -49,10 +49,20 @@ transform = Exercise(
 )
 
 transform.public(public.transforms_the_example, points=0.5)
-transform.public(public.diagonalises, points=2.5, given=cases.clouds())
+transform.public(public.diagonalises, points=1.5, given=cases.clouds())
 
 
 @transform.law(points=3, given=cases.clouds(), examples=cases.ORDINARY)
+def spans_the_leading_axes(
+    transform: Subject, X: Array, m: int, origin: Array, nearest: Array
+) -> None:
+    """Projecting on the columns of A keeps the m directions of greatest variance."""
+    A, _, _ = transform(X, m, center=True)
+    what = "Projected on A, the centred samples"
+    expect_close((X - origin) @ A @ A.T, nearest - origin, what, tolerance=1e-4)
+
+
+@transform.law(points=1, given=cases.clouds(), examples=cases.ORDINARY)
 def has_the_least_error(transform: Subject, X: Array, m: int, spectrum: Array) -> None:
     """No rank-m projection has less mean-square error: it is the sum of the dropped eigenvalues."""
     A, eigenvalues, mean = transform(X, m)
@@ -122,6 +132,16 @@ transform.mistake(
     {DESCEND: "eigenvalues = eigenvalues[::-1]"},
 )
 transform.mistake(
+    "kept axes ascending",
+    "The right axes are kept, but the leading one comes last instead of first.",
+    {"vectors[:, :m]": "vectors[:, :m][:, ::-1]"},
+)
+transform.mistake(
+    "flipped both ways",
+    "Only the eigenvectors change places; reversing the entries within each one spoils it.",
+    {"vectors[:, ::-1]": "np.flip(vectors)"},
+)
+transform.mistake(
     "rows for columns",
     "An eigensolver returns its eigenvectors as columns, not as rows.",
     {"vectors[:, ::-1]": "vectors[::-1].T"},
@@ -150,6 +170,12 @@ transform.mistake(
     "always centres",
     "With center=False the moments are taken about the origin, and the mean returned is zero.",
     {CHOOSE_MEAN: "X.mean(axis=0)"},
+    minor=True,
+)
+transform.mistake(
+    "mean returned without centring",
+    "With center=False nothing is subtracted, so the mean that is returned is zero.",
+    {"eigenvalues, mean": "eigenvalues, X.mean(axis=0)"},
     minor=True,
 )
 transform.mistake(
@@ -249,12 +275,16 @@ def compresses_without_centring(
 
 @compress.law(
     points=0.5,
-    examples=[*cases.RESCALED, cases.samples(cases.WIDE, 1), cases.samples(cases.WIDE, 3)],
+    examples=[
+        *cases.RESCALED,
+        *(cases.samples(cases.WIDE, m) for m in (1, 3)),
+        cases.samples(cases.SMALL[:, :1] * 1.0, 1),
+    ],
 )
 def compresses_any_cloud(
     compress: Subject, X: Array, m: int, spectrum: Array, coefficients: Array, nearest: Array
 ) -> None:
-    """It works for tiny and huge samples, and for fewer samples than features."""
+    """It works for one feature, for tiny and huge samples, and for fewer samples than features."""
     result = compress(X, m)
     public.expect_compression(result, coefficients, nearest)
     expect_close(result[2], spectrum[m:].sum(), "The error", scale=spectrum[0])
@@ -295,6 +325,16 @@ compress.mistake(
     "summed error",
     "The error is an average over the samples, not a sum.",
     {ERROR: "np.sum((X - restored) ** 2)"},
+)
+compress.mistake(
+    "error per feature",
+    "The squared errors are added over the features and averaged over the samples, not vice versa.",
+    {ERROR: "np.sum((X - restored) ** 2) / X.shape[1]"},
+)
+compress.mistake(
+    "coefficients ascending",
+    "The first column of Y belongs to the leading axis.",
+    {"return Y,": "return Y[:, ::-1],"},
 )
 compress.mistake(
     "unsquared error",

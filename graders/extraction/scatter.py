@@ -20,16 +20,22 @@ SHEARED = cases.pencil(cases.SHEAR * 1.0, LEVELS * 1.0, 2)
 score = Exercise(reference.extracted_j2, returns="J2: float")
 
 score.public(public.scores_the_example, points=0.5)
-score.public(public.adds_up_eigenvalues, points=1.5, given=cases.mixtures())
+score.public(public.adds_up_eigenvalues, points=1, given=cases.mixtures())
+
+
+@score.law(points=2, given=cases.any_features())
+def is_nearly_j2(score: Subject, Sw: Array, Sb: Array, A: Array, levels: Array, j2: float) -> None:
+    """Small inaccuracies apart, the result is J2 of the extracted features."""
+    expect_close(score(Sw, Sb, A), j2, "J2", tolerance=1e-3, scale=levels[0])
 
 
 @score.law(
-    points=2, given=cases.any_features(), examples=[cases.features(SHEARED, cases.BLEND * 1.0)]
+    points=0.5, given=cases.any_features(), examples=[cases.features(SHEARED, cases.BLEND * 1.0)]
 )
 def scores_any_features(
     score: Subject, Sw: Array, Sb: Array, A: Array, levels: Array, j2: float
 ) -> None:
-    """For any A, the result is J2 of the scatter matrices of y = Aᵀx."""
+    """For any A, the result is J2 of the scatter matrices of y = Aᵀx, to full precision."""
     expect_close(score(Sw, Sb, A), j2, "J2", scale=levels[0])
 
 
@@ -227,6 +233,11 @@ extract.mistake(
     "product reversed",
     "The eigenvectors of Sb·Sw⁻¹ have the right ℓ, but are not those of Sw⁻¹·Sb.",
     {LEADING: f"Sw @ {LEADING}"},
+)
+extract.mistake(
+    "singular vectors of the product",
+    "Sw⁻¹Sb is not symmetric, so its singular vectors are not its eigenvectors.",
+    {LEADING: "np.linalg.svd(np.linalg.solve(Sw, Sb))[0][:, :m]"},
 )
 extract.mistake(
     "total scatter",

@@ -66,6 +66,7 @@ neuron.public(
     examples=[
         cases.neuron_run([[1.0, 0]], ALONE, [0.5, 0.5], 0.1875, 3),
         cases.neuron_run([[1.0, 0]], [[[1.0, 0]], [1.0, 0], [0.0]], [0.25, 0.25], 0.25, 2),
+        cases.neuron_run([[1.0, 0]], ALONE, [0.25, 0.25], 1e-10, 60),
     ],
 )
 def goes_on_at_a_tie(
@@ -77,11 +78,15 @@ def goes_on_at_a_tie(
     max_passes: int,
     moves: Array,
 ) -> None:
-    """A move of exactly tol is not less than tol, so training goes on."""
+    """Training goes on after a move of exactly tol or more, even if tol is tiny."""
     public.stops_when_both_settle(neuron, X, start, steps, tol, max_passes, moves)
 
 
-@neuron.law(points=1, given=cases.neuron_runs(most_passes=3))
+@neuron.law(
+    points=1,
+    given=cases.neuron_runs(most_passes=3),
+    examples=[cases.neuron_run([[0.0, 1]], SETTLED, [0.5, 0.5], 0.0, 3)],
+)
 def stops_at_the_cap(
     neuron: Subject,
     X: Array,
@@ -115,6 +120,30 @@ neuron.mistake(
     "change of the last update",
     "The change is measured over a whole pass, not over its last update.",
     {STEP: f"w_before, a_before = w, a\n            {STEP}"},
+    minor=True,
+)
+neuron.mistake(
+    "change since the start",
+    "The change is measured from where this pass began, not from where training began.",
+    {"w_before, a_before = w, a": "w_before, a_before = w0, a0"},
+    minor=True,
+)
+neuron.mistake(
+    "one distance for both",
+    "w and a are each compared with tol on their own, not as one long vector.",
+    {f"{W_SETTLED} and {A_SETTLED}": "np.linalg.norm(np.r_[w - w_before, a - a_before]) < tol"},
+    minor=True,
+)
+neuron.mistake(
+    "largest entry for distance",
+    "A move is measured by its Euclidean length, not entry by entry.",
+    {W_SETTLED: "all(abs(w - w_before) < tol)", A_SETTLED: "all(abs(a - a_before) < tol)"},
+    minor=True,
+)
+neuron.mistake(
+    "variance for power",
+    "The power is the mean of y² itself, with no mean taken off y.",
+    {"np.mean(outputs**2)": "np.var(outputs)"},
     minor=True,
 )
 neuron.mistake(
@@ -300,6 +329,22 @@ network.mistake(
         TRAIN: f"{TRAIN}\n        if i:\n"
         "            W[0] = train_neuron(X, W[:0], W[0], np.zeros(0), eta, eta, tol, max_passes)[0]"
     },
+)
+network.mistake(
+    "untrained earlier neurons",
+    "A new neuron sees the earlier ones as they are after training, not as they started.",
+    {"(X, W[:i],": "(X, W0[:i],"},
+)
+network.mistake(
+    "powers without lateral input",
+    "A neuron's power includes what arrives through its lateral weights, which W leaves out.",
+    {"return W, powers": "return W, np.mean((X @ W.T) ** 2, axis=0)"},
+)
+network.mistake(
+    "integer weights",
+    "An array that takes its type from an integer W0 truncates the weights stored in it.",
+    {"np.zeros(W0.shape)": "np.zeros_like(W0)"},
+    minor=True,
 )
 network.mistake(
     "rows normalised",
