@@ -83,6 +83,11 @@ madaline.mistake(
     {"adaline_output(X, w)": "w[0] + X @ w[1:]", JOIN: "np.where(votes.all(axis=0), 1, -1)"},
 )
 madaline.mistake(
+    "-1 taken for false",
+    "Every sample gets +1: as a truth value, a unit's -1 counts as true.",
+    {JOIN: "np.where(votes.all(axis=0), 1, -1)"},
+)
+madaline.mistake(
     "two units only",
     "A MADALINE may have more than two units, and each has a say.",
     {"for w in W]": "for w in W[:2]]"},
@@ -163,6 +168,12 @@ fit.mistake(
     "same targets for all",
     "Each unit has its own column of targets.",
     {"wiener_weights(inputs, d)": "wiener_weights(inputs, D[:, 0])"},
+)
+fit.mistake(
+    "inverts a singular R",
+    "When inputs depend on each other R has no inverse, though best weights still exist.",
+    {"wiener_weights(inputs, d)": "np.linalg.solve(inputs.T @ inputs, inputs.T @ d)"},
+    minor=True,
 )
 fit.mistake(
     "weights stored as integers",

@@ -14,7 +14,10 @@ OUTLIER = solved(np.array([[1.0, 0], [1, 1], [1, 2], [1, 10]]), np.array([-1.0, 
 ONLY_BIAS = solved(np.ones((2, 1)), np.array([1.0, 2.0]))
 TWO_BIASES = solved(np.ones((2, 2)), np.array([1.0, 2.0]))
 QUADRATIC_XOR = solved(reference.quadratic_inputs(public.corners()), np.array([-1.0, 1, 1, -1]))
-FAINT_INPUT = solved(np.array([[1, -1 / 64], [1, 0], [1, 1 / 64]]), np.array([-1.0, 1, 1]))
+FAINT_INPUTS = [
+    solved(np.array([[1, -size], [1, 0], [1, size]]), np.array([-1.0, 1, 1]))
+    for size in (1 / 64, 1 / 1024)
+]
 
 wiener = Exercise(
     reference.wiener_weights,
@@ -25,16 +28,15 @@ wiener = Exercise(
 )
 
 wiener.public(public.fits_and, points=0.5)
-wiener.public(public.residuals_are_orthogonal, points=2, given=regressions())
+wiener.public(public.residuals_are_orthogonal, points=1.5, given=regressions())
 
 
-@wiener.law(points=2.5, given=regressions(), examples=[OUTLIER, ONLY_BIAS])
+@wiener.law(points=3, given=regressions(), examples=[OUTLIER, ONLY_BIAS])
 def is_least_squares(wiener: Subject, X: Array, d: Array, best: Array) -> None:
     """No other weights have a smaller mean-square error."""
     y = X @ wiener(X, d)
     error, least = ((d - y) ** 2).sum() / len(d), ((d - best) ** 2).sum() / len(d)
     assert error <= least + 1e-4, f"Its mean-square error is {show(error)}, not {show(least)}."
-    expect_close(y, best, "The predictions Xw")
 
 
 wiener.public(
@@ -45,9 +47,13 @@ wiener.public(
 )
 
 
-@wiener.law(points=0.5, given=rescaled_regressions(), examples=[{**FAINT_INPUT, "scale": 1.0}])
+@wiener.law(
+    points=0.5,
+    given=rescaled_regressions(),
+    examples=[{**case, "scale": 1.0} for case in (OUTLIER, ONLY_BIAS, *FAINT_INPUTS)],
+)
 def fits_at_any_scale(wiener: Subject, X: Array, d: Array, best: Array, scale: float) -> None:
-    """The fit is as good for tiny or huge targets, and for small or large inputs."""
+    """The fit is exact, also for tiny or huge targets, and for small or large inputs."""
     expect_close(X @ wiener(X, d), best, "The predictions Xw", scale=3 * scale)
 
 
@@ -61,7 +67,7 @@ def fits_at_any_scale(wiener: Subject, X: Array, d: Array, best: Array, scale: f
 )
 def wiener_respects_inputs(wiener: Subject, X: Array, d: Array, best: Array) -> None:
     """Integer arrays work, and the inputs are left unchanged."""
-    expect_close(X @ wiener(X, d), best, "The predictions Xw")
+    expect_close(X @ wiener(X, d), best, "The predictions Xw", tolerance=1e-3)
     expect_unchanged(wiener)
 
 

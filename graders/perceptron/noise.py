@@ -58,6 +58,11 @@ runs.mistake(
     {"1 - pattern[": "-pattern["},
 )
 runs.mistake(
+    "bitwise not",
+    "On integers, ~ flips every bit, which turns 0 into −1 and 1 into −2.",
+    {"1 - pattern[": "~pattern["},
+)
+runs.mistake(
     "pixels switched on",
     "A pixel of the run that was 1 must become 0.",
     {"1 - pattern[i : i + k]": "1"},
@@ -104,7 +109,8 @@ def counts_every_copy(
 ) -> None:
     """The accuracy is the fraction of all corrupted copies that keep their class."""
     expected = fraction_right(positives, negatives, w, k)
-    expect_close(accuracy(positives, negatives, w, k), expected, "The accuracy")
+    # One miscounted copy is worth at least 0.01. Rounding is left to the other properties.
+    expect_close(accuracy(positives, negatives, w, k), expected, "The accuracy", tolerance=0.006)
 
 
 @accuracy.law(
@@ -112,13 +118,13 @@ def counts_every_copy(
     given=cases.pattern_sets(ties=True),
     examples=[
         {"positives": np.array([[1]]), "negatives": np.array([[0]]), "w": np.array(w), "k": 1}
-        for w in ([1, 0], [1, -1])
+        for w in ([1, 0], [1, -1], [-(2.0**-39), 2.0**-40])
     ],
 )
 def calls_zero_negative(
     accuracy: Subject, positives: Array, negatives: Array, w: Array, k: int
 ) -> None:
-    """A weighted sum of exactly 0 is wrong for a positive and right for a negative."""
+    """A weighted sum of exactly 0 means "negative", and any sum above it "positive"."""
     expected = fraction_right(positives, negatives, w, k)
     expect_close(accuracy(positives, negatives, w, k), expected, "The accuracy")
 
@@ -141,6 +147,20 @@ accuracy.mistake(
     "A negative pattern whose weighted sum is 0 is classified correctly.",
     {"@ w <= 0": "@ w < 0"},
     minor=True,
+)
+accuracy.mistake(
+    "zero counted as positive",
+    "A weighted sum of exactly 0 means negative, whichever class the pattern came from.",
+    {"@ w > 0": "@ w >= 0", "@ w <= 0": "@ w < 0"},
+    minor=True,
+)
+accuracy.mistake(
+    "corrupted bias",
+    "Noise touches the pixels only: the bias input stays 1 in every copy.",
+    {
+        f"with_bias(inverted_runs(x, k)) @ w {test}": f"inverted_runs(np.r_[x, 1], k) @ w {test}"
+        for test in (">", "<=")
+    },
 )
 accuracy.mistake(
     "no bias",

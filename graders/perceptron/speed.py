@@ -69,22 +69,30 @@ def start_with_loops(positives: Array, negatives: Array) -> list[float]:
 novikoff = Exercise(reference.novikoff_bound, returns="bound: float")
 
 novikoff.public(public.bounds_a_distant_start, points=0.5)
-novikoff.public(public.bounds_a_zero_start, points=1.5, given=cases.sets_with_margin())
+novikoff.public(public.bounds_a_zero_start, points=1, given=cases.sets_with_margin())
 novikoff.public(public.bounds_textbook_sets, points=0.5)
 
 
-@novikoff.law(
-    points=2.5,
-    given=cases.sets_with_margin(),
-    examples=[
-        problem([[1, 0]], [[-1, 0]], [2, 2], u=np.array([1.0, 0]), bound=1.0),
-        problem([[1, 0]], [[-1, 0]], [2, 0], u=np.array([1.0, 0]), bound=0.0),
-    ],
-)
+@novikoff.law(points=2.5, given=cases.sets_with_margin())
 def is_the_larger_root(
     novikoff: Subject, positives: Array, negatives: Array, u: Array, w0: Array, bound: float
 ) -> None:
     """From any start, the bound is the largest t with (a + tγ)² ≤ ‖w₀‖² + tD²."""
+    expect_close(novikoff(positives, negatives, u, w0), bound, "The bound", tolerance=1, scale=1)
+
+
+@novikoff.law(
+    points=0.5,
+    examples=[
+        problem([[1, 0]], [[-1, 0]], [2, 2], u=np.array([1.0, 0]), bound=1.0),
+        problem([[1, 0]], [[-1, 0]], [2, 0], u=np.array([1.0, 0]), bound=0.0),
+        problem([[1, 0]], [[-1, 0]], [0, 1], u=np.array([1.0, 0]), bound=(1 + math.sqrt(5)) / 2),
+    ],
+)
+def is_not_rounded(
+    novikoff: Subject, positives: Array, negatives: Array, u: Array, w0: Array, bound: float
+) -> None:
+    """The bound is exact: it may be 0, and need not be a whole number."""
     expect_close(novikoff(positives, negatives, u, w0), bound, "The bound")
 
 
@@ -135,6 +143,11 @@ novikoff.mistake(
     "largest margin",
     "The margin is set by the sample nearest to the boundary, not the farthest.",
     {".min()": ".max()"},
+)
+novikoff.mistake(
+    "rounded down",
+    "The bound is wanted as it is, not as a whole number of updates.",
+    {"return float((b + ": "return int((b + "},
 )
 novikoff.mistake(
     "start's sign",

@@ -98,6 +98,7 @@ def normalises_updates(train: Subject, positives: Array, negatives: Array, w0: A
             "w0": np.array([1, -2]),
             "normalize": True,
         },
+        problem([[3 * 2.0**-30, 2.0**-28]], [[0, -(2.0**-29)]], [1, -2], normalize=True),
     ],
 )
 def takes_any_numbers(
@@ -146,7 +147,10 @@ train.public(
     public.gives_up_on_inseparable_sets,
     points=0.5,
     given=cases.inseparable_sets(),
-    examples=[problem([[1, 1]], [[1, 1]], [-1, 0], max_passes=3)],
+    examples=[
+        problem([[1, 1]], [[1, 1]], [-1, 0], max_passes=3),
+        problem([[0, 0]], [[1, 1]], [-1, 0], max_passes=3),  # no w makes the origin positive
+    ],
     weak=True,
 )
 
@@ -225,6 +229,12 @@ train.mistake(
     minor=True,
 )
 train.mistake(
+    "one pass short",
+    "Training may make max_passes passes in full, not one fewer.",
+    {"max_passes + 1": "max_passes"},
+    minor=True,
+)
+train.mistake(
     "last pass not counted",
     "The pass that finds nothing to correct counts too.",
     {"passes, True": "passes - 1, True"},
@@ -246,6 +256,16 @@ train.mistake(
     "integer weights",
     "The weights must be able to hold fractions even when w0 holds integers.",
     {"np.array(w0, dtype=float)": "np.array(w0)"},
+    minor=True,
+)
+train.mistake(
+    "truncated weights",
+    "An array that takes its type from an integer w0 drops the fractions of every update.",
+    {
+        "np.array(w0, dtype=float)": "np.array(w0)",
+        "w += x": "w[:] = w + x",
+        "w -= x": "w[:] = w - x",
+    },
     minor=True,
 )
 train.equivalent(

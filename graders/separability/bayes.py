@@ -145,6 +145,11 @@ fit.mistake(
     "Smoothing adds one count for each value of a feature, however many features there are.",
     {"len(X) + 2": "len(X) + X.shape[1]"},
 )
+fit.mistake(
+    "one imaginary sample",
+    "Smoothing adds an imaginary 0 as well as an imaginary 1, and both count as samples.",
+    {"len(X) + 2": "len(X) + 1"},
+)
 fit.mistake("equal priors", "The prior is the positives' share of the samples.", {PRIOR: "0.5"})
 fit.mistake(
     "smoothed prior",

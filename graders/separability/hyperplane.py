@@ -52,6 +52,7 @@ separate.public(
     points=1,
     examples=[
         sets([[1, 1.001]], [[0, 0], [2, 2]]),
+        sets([[1, 1.00005]], [[0, 0], [2, 2]]),  # a margin of 1 needs weights of 40,000
         *(cases.narrow_gap(n, seed=n) for n in (2, 3, 5)),
     ],
 )

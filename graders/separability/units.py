@@ -22,7 +22,10 @@ outputs.public(public.is_silent_on_the_boundary, points=0.5)
 @outputs.law(
     points=0.5,
     given=cases.exact_units(),
-    examples=[{"X": np.array([[2.0**-30], [0]]), "w": np.array([2.0**-30]), "sides": [1, 0]}],
+    examples=[
+        {"X": np.array([[2.0**-30], [0]]), "w": np.array([2.0**-30]), "sides": [1, 0]},
+        {"X": np.array([[1 + 2.0**-30, 1], [1, 1]]), "w": np.array([1.0, -1]), "sides": [1, 0]},
+    ],
 )
 def compares_with_zero(outputs: Subject, X: Array, w: Array, sides: Array) -> None:
     """Any w·x above 0, however small, gives 1, and exactly 0 gives 0. Integer arrays work."""
