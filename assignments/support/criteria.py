@@ -52,7 +52,7 @@ def pairwise_example(distance: Subject) -> None:
 
 def pairwise_is_variance(distance: Subject, X: Array, labels: Array, variance: float) -> None:
     """With the default priors, the result is the sum of the features' variances."""
-    expect_close(distance(X, labels), variance, "The distance")
+    expect_close(distance(X, labels), variance, "The distance", tolerance=1e-5)
 
 
 def expect_criteria(actual: tuple[float, ...], expected: Any, *numbers: int) -> None:
@@ -98,9 +98,11 @@ def entropy_ignores_zeros(entropy: Subject, p: Array, alpha: float, H: float) ->
 
 
 def cells_example(criterion: Subject) -> None:
-    """A pure cell of one sample beside an evenly mixed cell of four gives 0.8."""
+    """A pure cell of one sample beside an evenly mixed cell of four gives 0.8; shares of 1/4 and
+    3/4 give 0.75 at α = 2."""
     X, labels = np.array([[0], [1], [1], [1], [1]]), np.array([0, 0, 1, 0, 1])
     expect_close(criterion(X, labels, 2), 0.8, "The criterion")
+    expect_close(criterion(X[1:], np.array([0, 1, 1, 1]), 2), 0.75, "The criterion")
 
 
 def cells_of_xor(criterion: Subject) -> None:

@@ -90,9 +90,11 @@ def search_table(search: Subject, table: Array, m: int) -> tuple[Array, float, f
 
 
 def score_example(score: Subject) -> None:
-    """In the lesson's example, feature 0 has J2 = 2.25, and features 1 and 2 have 100/19."""
+    """In the lesson's example, feature 0 has J2 = 2.25, and features 1 and 2 have 100/19.
+    With Sw = [[2, 1], [1, 1]] and an Sb of ones, both features together have J2 = 1."""
     expect_close(score(*three_features(), [0]), 2.25, "J2")
     expect_close(score(*three_features(), [1, 2]), 100 / 19, "J2")
+    expect_close(score(np.array([[2.0, 1], [1, 1]]), np.ones((2, 2)), [0, 1]), 1.0, "J2")
 
 
 def score_example_j4(score: Subject) -> None:

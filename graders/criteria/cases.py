@@ -10,7 +10,7 @@ from graders.strategies import Array, Case, Dice
 from reference import criteria as reference
 
 NAMES = ([1, 2, 3, 4], [9, -1, 10, -20], ["pear", "fig", "plum", "apple"], [0.5, 0.25, -1.5, 8.0])
-ALPHAS = (2, 0.5, 3, 1.5, 0.25, 2.0, 5)
+ALPHAS = (2.0, 0.5, 3.0, 1.5, 0.25, 5.0)
 
 
 def labelled(X: Any, labels: Any, priors: Any = None) -> Case:
@@ -166,13 +166,13 @@ def cells(X: Any, labels: Any, alpha: float) -> Case:
 
 
 @st.composite
-def discrete_samples(draw: st.DrawFn, least: int, most: int) -> Case:
+def discrete_samples(draw: st.DrawFn, least: int, most: int, alphas: Any = (2, 1, 0.5, 3)) -> Case:
     """Between `least` and `most` features, in so few cells that many cells are mixed."""
     dice = Dice(draw)
     n, N, c = dice.size(least, most), dice.size(3, 14), dice.size(2, 4)
     rows = dice.rng.integers(0, 3 if n == 1 else 2, (4, n))
     _, labels = np.unique(dice.rng.integers(0, c, N), return_inverse=True)
-    return cells(rows[dice.rng.integers(0, 4, N)], labels, dice.pick(2, 1, 0.5, 3))
+    return cells(rows[dice.rng.integers(0, 4, N)], labels, dice.pick(*alphas))
 
 
 ODD_CELLS = [
@@ -182,6 +182,10 @@ ODD_CELLS = [
     cells([[-1], [1], [1], [-1], [0]], [0, 1, 0, 0, 1], 2),
     cells([[1, 11], [11, 1], [1, 11]], [0, 1, 1], 2),
     cells([[0, 10], [1, 0], [0, 2], [0, 2]], [0, 1, 1, 0], 2),
+    # Every row is a cell of its own, which a hash or a code in some base may fail to see.
+    cells([[-1], [-2]], [0, 1], 2),
+    cells([[-1, 1], [1, 0], [1, -1], [0, 1]], [0, 1, 2, 3], 2),
+    *(cells([[base, 0], [0, 1], [0, base], [1, 0]], [0, 1, 2, 3], 2) for base in (10, 100, 1000)),
     cells([[10**6], [10**6 + 1], [10**6]], [0, 1, 1], 2),
     cells([[3, 4]], [0], 1),
     cells(np.vstack([np.eye(9, dtype=int)] * 3), np.arange(27) % 13 // 2, 1),

@@ -14,9 +14,17 @@ from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
 from reference import criteria as reference
 
+
+def without_noise(J: tuple[float, ...], Sw: Array, Sb: Array) -> tuple[float, ...]:
+    """A finite J3 for a singular Sb is rounding noise, which differs from method to method."""
+    is_noise = math.isfinite(J[2]) and reference.is_singular(Sb)
+    return (*J[:2], 0.0 if is_noise else J[2], *J[3:])
+
+
 criteria = Exercise(
     reference.distance_criteria,
     returns="J1: float, J2: float, J3: extended, J4: float, J5: float",
+    essence=without_noise,
 )
 
 criteria.public(public.criteria_example, points=0.5)
@@ -83,6 +91,11 @@ criteria.mistake(
     {".logabsdet": ".logabsdet / np.log(2)"},
 )
 criteria.mistake(
+    "J3 in base 10",
+    "J3 takes the natural logarithm.",
+    {".logabsdet": ".logabsdet / np.log(10)"},
+)
+criteria.mistake(
     "J5 from Sb alone",
     "The numerator of J5 is the determinant of the total scatter.",
     {"np.eye(len(Sw)) + ratio": "ratio"},
@@ -97,6 +110,12 @@ criteria.mistake(
     "absolute threshold",
     "Whether Sb is singular must not depend on the units of the data.",
     {"is_singular(Sb) else": "np.linalg.det(Sb) <= 1e-12 else"},
+    minor=True,
+)
+criteria.mistake(
+    "absolute threshold for eigenvalues",
+    "The smallest eigenvalue of Sb counts as zero only in comparison with the largest.",
+    {"1e-12 * eigenvalues.max()": "1e-12"},
     minor=True,
 )
 criteria.equivalent(

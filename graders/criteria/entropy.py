@@ -78,6 +78,12 @@ entropy.mistake(
     minor=True,
 )
 entropy.mistake(
+    "α near 1 taken for 1",
+    "Shannon's formula is the limit at α = 1 itself; close by, the general formula still holds.",
+    {"alpha == 1": "abs(alpha - 1) < 0.01"},
+    minor=True,
+)
+entropy.mistake(
     "small probabilities dropped",
     "For small α even a tiny probability adds entropy; only exact zeros add none.",
     {"p[p > 0]": "p[p > 1e-12]"},
@@ -110,17 +116,17 @@ criterion.public(public.a_feature_never_hurts, points=0.5, given=discrete_sample
 
 @criterion.law(
     points=2,
-    given=discrete_samples(1, 1),
-    examples=[cases.cells([[0], [0], [0], [1]], [0, 0, 1, 1], 2)],
+    given=discrete_samples(1, 1, alphas=[1]),
+    examples=[cases.cells([[0], [0], [0], [1]], [0, 0, 1, 1], 1)],
 )
 def one_feature(criterion: Subject, X: Array, labels: Array, alpha: float, H: float) -> None:
-    """With one feature, each value's entropy counts as often as that value occurs."""
+    """With one feature, each value's Shannon entropy counts as often as that value occurs."""
     expect_close(criterion(X, labels, alpha), H, "The criterion")
 
 
 @criterion.law(points=1.5, given=discrete_samples(2, 4))
 def whole_rows(criterion: Subject, X: Array, labels: Array, alpha: float, H: float) -> None:
-    """With several features, samples share a cell exactly when their whole rows are equal."""
+    """For any α, samples share a cell exactly when their whole rows are equal."""
     expect_close(criterion(X, labels, alpha), H, "The criterion")
 
 
@@ -151,6 +157,11 @@ criterion.mistake(
     "features ignored",
     "The posterior is the mix of classes within one cell, not in the whole data set.",
     {"tuple(row)": "()"},
+)
+criterion.mistake(
+    "shares of all the samples",
+    "A posterior sums to 1 within its cell, so a class's share is of that cell's samples.",
+    {"counts / len(members)": "counts / len(X)"},
 )
 criterion.mistake(
     "first feature only",

@@ -33,16 +33,17 @@ scatter.public(public.scatter_adds_up, points=1.5, given=samples())
 scatter.public(public.scatter_example_with_priors, points=0.5)
 
 
+# These two judge the formulas. Lost digits cost only the smaller properties.
 @scatter.law(points=2, given=samples(), examples=cases.MANY)
 def within(scatter: Subject, X: Array, labels: Array, Sw: Array) -> None:
     """Sw is the mean of the class covariances, each weighted by its class's share."""
-    expect_close(scatter(X, labels)[0], Sw, "Sw")
+    expect_close(scatter(X, labels)[0], Sw, "Sw", tolerance=1e-5)
 
 
 @scatter.law(points=2, given=samples(), examples=cases.MANY)
 def between(scatter: Subject, X: Array, labels: Array, Sb: Array) -> None:
     """Sb is the covariance of the class means, each weighted by its class's share."""
-    expect_close(scatter(X, labels)[1], Sb, "Sb")
+    expect_close(scatter(X, labels)[1], Sb, "Sb", tolerance=1e-5)
 
 
 @scatter.law(points=1, given=samples(priors=True))
@@ -102,6 +103,11 @@ scatter.mistake(
     {"(P / sizes)[index]": "(P / (sizes - 1))[index]"},
 )
 scatter.mistake(
+    "divisor Nᵢ − 1, or 1",
+    "A class's covariance divides by its size here, so a single sample needs no special case.",
+    {"(P / sizes)[index]": "(P / np.maximum(sizes - 1, 1))[index]"},
+)
+scatter.mistake(
     "sums for covariances",
     "A class's covariance is a mean over its samples, not a sum.",
     {"(P / sizes)[index]": "P[index]"},
@@ -121,6 +127,12 @@ scatter.mistake(
     "Sw about the overall mean",
     "Within-class scatter measures each sample from the mean of its own class.",
     {"X - means[index]": "X - P @ means"},
+)
+scatter.mistake(
+    "Sb as the remainder",
+    "Sw + Sb is the covariance of all the samples only with the default priors.",
+    {"(between.T * P) @ between": "np.cov(X.T, bias=True) - Sw"},
+    minor=True,
 )
 scatter.mistake(
     "Sb without priors",
@@ -227,6 +239,11 @@ pairwise.mistake(
     "unsquared distances",
     "The criterion averages squared distances.",
     {"@ squares @": "@ np.sqrt(squares) @"},
+)
+pairwise.mistake(
+    "mean over the features",
+    "A squared distance is a sum over the features, not a mean.",
+    {"weights / 2": "weights / 2 / X.shape[1]"},
 )
 pairwise.mistake(
     "only pairs across classes",

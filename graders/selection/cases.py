@@ -72,7 +72,7 @@ TIED = [
 EXTREME = [
     choosing(m, additive(1, 4, 2) * scale + shift)
     for m, scale, shift in ((1, 1, -8), (2, 1, -6), (1, 1e20, -1e21), (1, 1e-14, 0), (2, 2**-30, 1))
-]
+] + [choosing(1, additive(*weights) * 2**-40 + 1) for weights in ((4, 1, 2), (1, 2, 4))]
 
 # Every order of branches that we know of needs under 1,800 calls for these, even without
 # skipping the branches that cannot reach a leaf.
@@ -124,13 +124,17 @@ def table_of(Sw: Array, Sb: Array) -> Array:
 
 
 @st.composite
-def shares(draw: st.DrawFn) -> Case:
-    """Scatter matrices, and a share that no subset meets within rounding."""
+def shares(draw: st.DrawFn, middling: bool = False) -> Case:
+    """Scatter matrices, and a share that no subset meets within rounding.
+
+    A middling share takes more than one feature and fewer than all, and is no close call.
+    """
     dice = Dice(draw)
-    Sw, Sb = scatter_pair(dice, dice.size(2, 4))
+    n, margin = (dice.size(3, 4), 0.01) if middling else (dice.size(2, 4), 1e-6)
     while True:
-        case = sharing(Sw, Sb, int(dice.rng.integers(30, 100)) / 100)
-        if abs(case["table"] / case["table"][-1] - case["share"]).min() > 1e-6:
+        case = sharing(*scatter_pair(dice, n), int(dice.rng.integers(30, 100)) / 100)
+        clear = abs(case["table"] / case["table"][-1] - case["share"]).min() > margin
+        if clear and (not middling or 1 < case["size"] < n):
             return case
 
 
@@ -139,7 +143,9 @@ HARD_SHARES = [
     sharing(np.eye(3), np.diag([2.0, 3, 4]), 0.1),
     sharing(np.eye(6), np.diag([2.0, 3, 4, 1, 7, 5]), 0.9),
 ]
+MIDDLING_SHARES = [case for case in HARD_SHARES if 1 < case["size"] < len(case["Sw"])]
 EDGE_SHARES = [
+    *(sharing(np.eye(3), np.diag([2.0, 4, 3]), share) for share in (0.1, 0.9)),
     sharing(np.eye(3), np.diag([1.0, 2, 1]), 0.5),
     sharing(np.eye(1), np.eye(1), 0.5),
     sharing(_SW, _SB, 0.8),

@@ -1,5 +1,6 @@
 """The fewest features that keep a share of J2."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from graders.selection import cases
 from graders.selection.cases import shares
 from graders.selection.pruning import branch
 from graders.selection.scores import score
-from graders.selection.searches import SELECTORS, exhaustive, score_alone
+from graders.selection.searches import SELECTORS, exhaustive, individual, score_alone
 from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
 from reference import selection as reference
@@ -19,7 +20,7 @@ from reference.selection import branch_and_bound, subset_score
 fewest = Exercise(
     reference.fewest_features,
     returns="subset: int[:], score: float",
-    builds_on=[score, exhaustive, branch],
+    builds_on=[score, individual, exhaustive, branch],
     forbid=SELECTORS,
     essence=score_alone,
 )
@@ -28,7 +29,7 @@ fewest.public(public.fewest_example, points=0.5)
 fewest.public(public.just_enough, points=2, given=shares(), examples=cases.HARD_SHARES)
 
 
-@fewest.law(points=1.5, given=shares(), examples=cases.HARD_SHARES)
+@fewest.law(points=1.5, given=shares(middling=True), examples=cases.MIDDLING_SHARES)
 def best_of_its_size(
     fewest: Subject, Sw: Array, Sb: Array, share: float, table: Array, best: float
 ) -> None:
@@ -40,10 +41,11 @@ def best_of_its_size(
 
 @fewest.law(points=0.5, examples=cases.EDGE_SHARES)
 def at_the_edges(
-    fewest: Subject, Sw: Array, Sb: Array, share: float, table: Array, size: int
+    fewest: Subject, Sw: Array, Sb: Array, share: float, table: Array, size: int, best: float
 ) -> None:
-    """Meeting the share exactly is enough; one feature, integers and tiny scores all work."""
+    """Meeting the share exactly is enough; one feature, all, integers and tiny scores work."""
     public.just_enough(fewest, Sw, Sb, share, table, size)
+    best_of_its_size(fewest, Sw, Sb, share, table, best)
 
 
 @fewest.law(points=0.5)
@@ -62,6 +64,11 @@ fewest.mistake(
     "never all the features",
     "Sometimes only all n features reach the share.",
     {"range(1, n + 1)": "range(1, n)"},
+)
+fewest.mistake(
+    "never a single feature",
+    "Sometimes one feature reaches the share alone.",
+    {"range(1, n + 1)": "range(min(2, n), n + 1)"},
 )
 fewest.mistake(
     "largest size first",
@@ -92,6 +99,30 @@ def fewest_by_ranking(Sw: Array, Sb: Array, share: float) -> Any:
     scores = [subset_score(Sw, Sb, list(ranking[: m + 1])) for m in range(len(Sw))]
     last = next(m for m, J2 in enumerate(scores) if share * scores[-1] <= J2)
     return ranking[: last + 1], scores[last]
+
+
+@fewest.mistake(
+    "greedy growth", "The best subset of one size need not contain the best of the size below."
+)
+def fewest_by_growing(Sw: Array, Sb: Array, share: float) -> Any:
+    kept: list[int] = []
+    J2, features = 0.0, list(range(len(Sw)))
+    while share * subset_score(Sw, Sb, features) > J2:
+        larger = [[*kept, i] for i in features if i not in kept]
+        kept = max(larger, key=lambda subset: subset_score(Sw, Sb, subset))
+        J2 = subset_score(Sw, Sb, kept)
+    return kept, J2
+
+
+@fewest.mistake(
+    "first that is enough", "Several subsets of that size may reach the share; return the best."
+)
+def fewest_in_haste(Sw: Array, Sb: Array, share: float) -> Any:
+    features = range(len(Sw))
+    target = share * subset_score(Sw, Sb, features)
+    subsets = (subset for last in features for subset in combinations(features, last + 1))
+    first = next(subset for subset in subsets if subset_score(Sw, Sb, subset) >= target)
+    return first, subset_score(Sw, Sb, first)
 
 
 @fewest.variation("plain loops over every subset")

@@ -26,12 +26,17 @@ branch.mistake(
     "Larger scores are better, so the bound should only ever rise.",
     {"-np.inf": "np.inf", "score <= bound": "score >= bound and len(subset) == m"},
 )
-branch.mistake(
-    "bound starts at 0",
-    "Scores may be 0 or negative, so nothing can be pruned before a leaf has been seen.",
-    {"-np.inf": "0"},
-    minor=True,
-)
+for name, start in (
+    ("bound starts at 0", "tuple(range(m)), 0"),
+    ("None unless a score is positive", "None, 0"),
+    ("empty unless a score is positive", "(), 0"),
+):
+    branch.mistake(
+        name,
+        "Scores may be 0 or negative, so nothing can be pruned before a leaf has been seen.",
+        {"tuple(range(m)), -np.inf": start},
+        minor=True,
+    )
 branch.mistake(
     "bound from inner nodes",
     "Only a subset of exactly m features may set the bound.",
@@ -46,6 +51,11 @@ branch.mistake(
     "stopping at the first pruned node",
     "After pruning one node, the search must go back and try the remaining branches.",
     {"continue": "break"},
+)
+branch.mistake(
+    "siblings pruned too",
+    "A node's score bounds only what lies below it, and says nothing about its siblings.",
+    {"continue": "stack = [s for s in stack if len(s[0]) > len(subset)]\n            continue"},
 )
 branch.mistake(
     "last feature never deleted",

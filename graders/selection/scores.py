@@ -33,9 +33,12 @@ def j4_of_subset(score: Subject, Sw: Array, Sb: Array, subset: list[int], J4: fl
 
 
 @score.law(points=0.5, examples=cases.SCALED_SUBSETS)
-def score_in_any_units(score: Subject, Sw: Array, Sb: Array, subset: list[int], J2: float) -> None:
+def score_in_any_units(
+    score: Subject, Sw: Array, Sb: Array, subset: list[int], J2: float, J4: float
+) -> None:
     """Integers, tiny numbers and huge numbers all work."""
     expect_close(score(Sw, Sb, subset, kind="J2"), J2, "J2")
+    expect_close(score(Sw, Sb, subset, kind="J4"), J4, "J4")
 
 
 @score.law(points=0.5, examples=cases.UNSORTED_SUBSETS)
@@ -61,6 +64,11 @@ score.mistake(
     "diagonals only",
     "J2 depends on the correlations between the chosen features too.",
     {J2: "(between.diagonal() / within.diagonal()).sum()"},
+)
+score.mistake(
+    "elementwise product",
+    "Sw⁻¹Sb is a matrix product, and * multiplies entry by entry.",
+    {J2: "(np.linalg.inv(within) * between).trace()"},
 )
 score.mistake(
     "kind ignored",

@@ -122,6 +122,11 @@ exhaustive.mistake(
     {SUBSETS: "[range(i, i + m) for i in range(n - m + 1)]"},
 )
 exhaustive.mistake(
+    "last feature forgotten",
+    "The last feature, n − 1, is a candidate too.",
+    {SUBSETS: "combinations(range(max(m, n - 1)), m)"},
+)
+exhaustive.mistake(
     "comparing subsets, not scores",
     "The subset returned is the last one tried, whatever its score.",
     {"choice[1]": "choice[0]"},
@@ -130,6 +135,12 @@ exhaustive.mistake(
     "best score starts at 0",
     "Every subset may score 0 or less, and one of them is still the best.",
     {"max(scored,": "max([((), 0), *scored],"},
+    minor=True,
+)
+exhaustive.mistake(
+    "None unless a score is positive",
+    "Every subset may score 0 or less, and one of them is still the best.",
+    {"max(scored,": "max([(None, 0), *scored],"},
     minor=True,
 )
 
