@@ -142,6 +142,12 @@ HARD_SHARES = [
     *(sharing(*three_features(), share) for share in (0.1, 0.4, 0.99)),
     sharing(np.eye(3), np.diag([2.0, 3, 4]), 0.1),
     sharing(np.eye(6), np.diag([2.0, 3, 4, 1, 7, 5]), 0.9),
+    # The best pair, {0, 1}, is not part of the best triple, {0, 2, 3}.
+    sharing(
+        np.array([[2.0, 1, 0, 0], [1, 1, 0, 0], [0, 0, 10, 3], [0, 0, 3, 1]]),
+        np.diag([6.0, 0, 5, 0]),
+        0.4,
+    ),
 ]
 MIDDLING_SHARES = [case for case in HARD_SHARES if 1 < case["size"] < len(case["Sw"])]
 EDGE_SHARES = [
