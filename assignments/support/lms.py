@@ -31,7 +31,7 @@ def gradient_by_hand(gradient: Subject) -> None:
 
 def matches_slopes(gradient: Subject, w: Numbers, x: Numbers, d: float, slopes: Numbers) -> None:
     """Each entry is the slope of e²/2 along one weight, as measured by finite differences."""
-    expect_close(gradient(w, x, d), slopes, "The gradient")
+    expect_close(gradient(w, x, d), slopes, "The gradient", tolerance=1e-4)
 
 
 def small_but_not_zero(draw: Subject, n: int, size: float, seed: int) -> None:

@@ -82,7 +82,7 @@ def correlation_example(correlation: Subject) -> None:
 def gives_the_output_power(correlation: Subject, X: Vectors, w: Vectors) -> None:
     """For any weights w, bias first, wᵀRw is the mean square of the unit's output."""
     power = ((w[0] + X @ w[1:]) ** 2).sum() / len(X)
-    expect_close(w @ correlation(X) @ w, power, f"For w = {show(w)}, wᵀRw")
+    expect_close(w @ correlation(X) @ w, power, f"For w = {show(w)}, wᵀRw", tolerance=1e-4)
 
 
 def bounds_example(bounds: Subject) -> None:

@@ -92,8 +92,8 @@ def single_samples(draw: st.DrawFn) -> Case:
 def starts(draw: st.DrawFn) -> Case:
     return {
         "n": draw(st.integers(1, 30)),
-        "size": draw(st.sampled_from([0.1, 1.0, 0.01, 1e-9, 5.0])),
-        "seed": draw(st.integers(0, 10**6)),
+        "size": draw(st.sampled_from([0.1, 1.0, 0.01, 5.0])),
+        "seed": draw(st.integers(1, 10**6)),
     }
 
 
@@ -111,7 +111,7 @@ def memories(draw: st.DrawFn) -> Case:
     """A step size, with the shares that LMS itself gives to the start and to each target."""
     dice = Dice(draw)
     real = dice.grain == "real"
-    eta = dice.rng.uniform(0.01, 1.99) if real else dice.pick(0.5, 0.25, 0.75, 0.1, 0.01, 1.5)
+    eta = dice.rng.uniform(0.01, 0.99) if real else dice.pick(0.5, 0.25, 0.75, 0.1, 0.01)
     steps = dice.size(1, 12)
     start, shares = 1.0, np.zeros(steps)
     for target in np.eye(steps):

@@ -1,7 +1,5 @@
 """The path of LMS, its learning curve and its memory."""
 
-from typing import Any
-
 import numpy as np
 
 from assignments.support import lms as public
@@ -176,12 +174,16 @@ memory.public(public.memory_by_hand, points=0.5)
 memory.public(public.is_an_average, points=0.5, given=memories(), weak=True)
 
 
-@memory.law(points=2.5, given=memories())
-def predicts_lms(memory: Subject, eta: float, steps: int, start: float, shares: Array) -> None:
-    """The shares are those that LMS gives to its start and to each target, oldest first."""
-    result = memory(eta, steps)
-    expect_close(result[0], start, "start")
-    expect_close(result[1], shares, "shares")
+@memory.law(points=2, given=memories())
+def predicts_lms(memory: Subject, eta: float, steps: int, shares: Array) -> None:
+    """The shares are those that LMS gives to each target, oldest first."""
+    expect_close(memory(eta, steps)[1], shares, "shares")
+
+
+@memory.law(points=0.5, given=memories())
+def forgets_the_start(memory: Subject, eta: float, steps: int, start: float) -> None:
+    """The start's share is what is left of it after all the updates."""
+    expect_close(memory(eta, steps)[0], start, "start")
 
 
 @memory.law(
@@ -189,11 +191,15 @@ def predicts_lms(memory: Subject, eta: float, steps: int, start: float, shares: 
     examples=[
         {"eta": 0.5, "steps": 0, "start": 1.0, "shares": np.zeros(0)},
         {"eta": 1.0, "steps": 3, "start": 0.0, "shares": np.array([0.0, 0.0, 1.0])},
+        {"eta": 1.5, "steps": 3, "start": -0.125, "shares": np.array([0.375, -0.75, 1.5])},
     ],
 )
-def memory_at_the_extremes(memory: Subject, **case: Any) -> None:
-    """With no steps only the start counts; with η = 1 only the newest target does."""
-    predicts_lms(memory, **case)
+def memory_at_the_extremes(
+    memory: Subject, eta: float, steps: int, start: float, shares: Array
+) -> None:
+    """With no steps only the start counts, at η = 1 only the newest target; above 1, signs flip."""
+    forgets_the_start(memory, eta, steps, start)
+    predicts_lms(memory, eta, steps, shares)
 
 
 memory.mistake(

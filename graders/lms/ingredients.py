@@ -1,6 +1,7 @@
 """One sample's gradient, and a random start."""
 
 import random
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,13 @@ from reference import lms as reference
 gradient = Exercise(reference.cost_gradient, returns="gradient: float[len(w)]")
 
 gradient.public(public.gradient_by_hand, points=0.5)
-gradient.public(public.matches_slopes, points=3, given=single_samples())
+gradient.public(public.matches_slopes, points=2.5, given=single_samples())
+
+
+@gradient.law(points=0.5, given=single_samples())
+def gradient_is_exact(gradient: Subject, w: Array, x: Array, d: float, slopes: Array) -> None:
+    """The gradient is exact: nothing is rounded."""
+    expect_close(gradient(w, x, d), slopes, "The gradient")
 
 
 @gradient.law(
@@ -51,6 +58,11 @@ gradient.mistake(
     {"w @ x.astype(float)": "(1 if w @ x > 0 else -1)"},
 )
 gradient.mistake(
+    "products not summed",
+    "The output w·x is one number: the sum of the products.",
+    {"w @ x.astype(float)": "w * x"},
+)
+gradient.mistake(
     "gradient with respect to x",
     "Differentiate with respect to the weights; the sample is fixed.",
     {"-e * x": "-e * w"},
@@ -68,12 +80,25 @@ def gradient_by_matrix(w: Array, x: Array, d: float) -> Array:
     return np.asarray(np.outer(x, x) @ w - d * x)
 
 
-initialise = Exercise(reference.random_weights, returns="w: float[n]")
+def kind_of_start(w: Array, n: int, size: float, seed: int) -> Any:
+    """Weights within the bound count only as equal or not, and zero or not."""
+    return w if np.abs(w).max() > size else [w.min() == w.max(), w.all()]
 
-initialise.public(public.small_but_not_zero, points=1, given=starts(), weak=True)
-initialise.public(
-    public.seed_decides, points=1, given=starts(), examples=[{"size": 0.1, "seed": 0}]
+
+initialise = Exercise(reference.random_weights, returns="w: float[n]", essence=kind_of_start)
+
+initialise.public(public.small_but_not_zero, points=0.5, given=starts(), weak=True)
+initialise.public(public.seed_decides, points=1, given=starts())
+
+
+@initialise.law(
+    points=0.5, examples=[{"size": 0.1, "seed": 0}, {"size": 1e-9, "seed": 1}], weak=True
 )
+def start_at_the_extremes(draw: Subject, size: float, seed: int) -> None:
+    """The seed 0 is a seed like any other, and the bound holds for tiny sizes and many weights."""
+    public.small_but_not_zero(draw, 2000, size, seed)
+    public.seed_decides(draw, size, seed)
+
 
 DRAW = "uniform(-size, size, n)"
 initialise.mistake(
@@ -90,8 +115,13 @@ initialise.mistake(
     {DRAW: "uniform(-size, size) * np.ones(n)"},
 )
 initialise.mistake(
+    "unseeded",
+    "The same seed gives new weights each time: draw them from a generator made from it.",
+    {"default_rng(seed)": "default_rng()"},
+)
+initialise.mistake(
     "fixed seed",
-    "The caller's seed should decide the weights, not one of your own.",
+    "Every seed gives the same weights; the caller's seed should decide them.",
     {"default_rng(seed)": "default_rng(0)"},
 )
 initialise.variation("random signs", {DRAW: "choice([-size, size], n)"})

@@ -141,12 +141,14 @@ def waits_for_hits_in_a_row(lms: Subject, **case: Any) -> None:
     examples=[
         steady([1.0, 0.5, 2.0], 3, stop="error", tol=1.0),
         steady([1.0, 0.5, 2.0], 3, stop="weights", tol=1.0),
+        steady([2e-12, 5e-13, 2e-12], 3, stop="error", tol=1e-12),
+        steady([2e-12, 5e-13, 2e-12], 3, stop="weights", tol=1e-12),
         steady([0.0, 1.0, 1.0], 3, stop="error"),
         steady([0.0, 1.0, 1.0], 3, stop="weights"),
     ],
 )
 def tests_strictly(lms: Subject, **case: Any) -> None:
-    """A size equal to tol is no hit, so the default tol of 0 never stops a run."""
+    """A hit is strictly below tol, however small that is; the default of 0 never stops a run."""
     expect_same_end(lms, case)
 
 
@@ -235,6 +237,24 @@ train.mistake(
     "largest change for length",
     "The weight rule measures the Euclidean length of the change, not its largest entry.",
     {"np.linalg.norm(change)": "np.abs(change).max()"},
+    minor=True,
+)
+train.mistake(
+    "squared length",
+    "The weight rule compares the length of the change with tol, not its square.",
+    {"np.linalg.norm(change)": "change @ change"},
+    minor=True,
+)
+train.mistake(
+    "length without η",
+    "The weight rule measures the change actually made, which includes the step size.",
+    {"norm(change)": "norm(e * x)"},
+    minor=True,
+)
+train.mistake(
+    "one hit too many",
+    "Training ends as soon as the hits in a row reach the patience, not one hit later.",
+    {"hits == patience": "hits > patience"},
     minor=True,
 )
 train.mistake(

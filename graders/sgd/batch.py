@@ -70,6 +70,11 @@ evaluate.mistake(
     {"inputs @ w - y": "y - inputs @ w"},
 )
 evaluate.mistake(
+    "slope of the threshold",
+    "The threshold's input is −1, and that sign belongs in its entry of the gradient too.",
+    {"(residuals @ inputs)": "np.append(residuals.sum(), residuals @ X)"},
+)
+evaluate.mistake(
     "mean loss",
     "Q is the sum over the samples, not their mean.",
     {"residuals), 2 *": "residuals) / len(X), 2 / len(X) *"},
@@ -156,6 +161,11 @@ descend.mistake(
     "loss one step late",
     "The history lags by a step: its last entry should be the loss of the final weights.",
     {"np.array(Q)": "np.array(Q[:1] + Q[:-1])"},
+)
+descend.mistake(
+    "one step too many",
+    "The weights have taken one step more than the history of Q shows.",
+    {"return w,": f"return {STEP},"},
 )
 descend.mistake(
     "start ignored",

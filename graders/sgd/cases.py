@@ -125,15 +125,16 @@ def orders(rows: st.SearchStrategy[int], steps: st.SearchStrategy[int]) -> st.Se
 def histories(draw: st.DrawFn, weights: bool = False, patient: bool = False) -> Case:
     """A history built from a pattern of quiet (q) and loud (L) steps, none of them near tol.
 
-    Most stop before the end. Quiet vectors are long enough to be loud in the 1-norm, and loud ones
+    All meet the rule. Quiet vectors are long enough to be loud in the 1-norm, and loud ones
     short enough to be quiet in the maximum norm.
     """
     dice = Dice(draw)
     patience = dice.size(2, 5) if patient else 1
     chance = 0.7 if patient else 0.3
     quiet = dice.rng.random(dice.size(2 * patience, 14)) < chance
+    last = dice.rng.integers(len(quiet) // 2, len(quiet))
+    quiet[last + 1 - patience : last + 1] = True
     pattern = "".join(np.where(quiet, "q", "L"))
-    found = pattern.find("q" * patience)
     if dice.grain == "real":
         tol = float(10 ** dice.rng.uniform(-4, 1))
         sizes = tol * (1 + np.where(quiet, -1, 1) * dice.rng.uniform(0.01, 0.6, len(quiet)))
@@ -149,5 +150,5 @@ def histories(draw: st.DrawFn, weights: bool = False, patient: bool = False) -> 
         "history": history if weights else history[:, 0],
         "tol": tol,
         "patience": patience,
-        "expected": len(pattern) if found < 0 else found + patience,
+        "expected": pattern.index("q" * patience) + patience,
     }

@@ -42,13 +42,21 @@ sample.public(
 @sample.law(
     points=0.5,
     given=cases.orders(st.integers(1, 9), st.integers(0, 12)),
-    examples=[{"N": N, "steps": steps, "seed": 0} for N, steps in [(1, 3), (3, 0), (5, 2), (2, 5)]],
+    examples=[
+        {"N": N, "steps": steps, "seed": 0}
+        for N, steps in [(1, 3), (3, 0), (5, 2), (2, 5), (1000, 50)]
+    ],
     weak=True,
 )
 def any_length(sample: Subject, N: int, steps: int, seed: int) -> None:
     """There may be one row, no steps, fewer steps than rows, or an unfinished pass."""
     order = sample(N, steps, seed)
     assert ((order >= 0) & (order < N)).all(), f"Rows are numbered from 0 to {N - 1}."
+    if steps >= 50:  # by chance this fails under once in 10¹⁴
+        assert order.min() < N / 2 <= order.max(), (
+            f"All {N} rows should be equally likely at every step, but only those from "
+            f"{order.min()} to {order.max()} appear."
+        )
 
 
 DRAW = "rng.integers(N, size=steps)"
@@ -67,6 +75,11 @@ sample.mistake(
     "not shuffled",
     "That visits the rows in turn; the order should be random.",
     {DRAW: "np.arange(steps) % N"},
+)
+sample.mistake(
+    "unseeded",
+    "The same seed gives a new order each time: draw it from a generator made from the seed.",
+    {"default_rng(seed)": "default_rng()"},
 )
 sample.mistake(
     "seed has no effect",
@@ -102,7 +115,7 @@ def stops_on_losses(stop: Subject, history: Array, tol: float, expected: int) ->
 
 stop.public(
     public.stops_on_weights,
-    points=1.5,
+    points=1,
     given=cases.histories(weights=True),
     examples=[
         {"history": floats([0, 0], [2, 2], [4, 3], [4, 9]), "tol": 2.5, "expected": 2},
@@ -131,15 +144,30 @@ def is_patient(stop: Subject, history: Array, tol: float, patience: int, expecte
             "patience": 1,
             "expected": 2,
         },
-        {"history": floats(4, 4, 4), "tol": 0.0, "patience": 1, "expected": 2},
+        {"history": floats(4e-12, 2e-12, 1.5e-12, 0), "tol": 1e-12, "patience": 1, "expected": 2},
         {"history": np.array([4, 2, 1, 5]), "tol": 1.5, "patience": 1, "expected": 2},
-        {"history": floats(4), "tol": 1.0, "patience": 1, "expected": 0},
-        {"history": floats(4, 4, 4), "tol": 1.0, "patience": 5, "expected": 2},
+        {"history": floats(4, 4, 4), "tol": 0.0, "patience": 1, "expected": 2},
     ],
 )
 def edge_cases(stop: Subject, history: Array, tol: float, patience: int, expected: int) -> None:
-    """A change of exactly tol is not quiet. Integer arrays and very short histories work."""
+    """A change of exactly tol is not quiet. Integer arrays and tiny tolerances work."""
     expect_close(stop(history, tol, patience=patience), expected, "The step")
+
+
+@stop.law(
+    points=0.5,
+    examples=[
+        {"history": floats(9, 6, 3), "patience": 1},
+        {"history": floats([0, 0], [2, 2], [4, 0], [6, 2]), "patience": 1},
+        {"history": floats(9, 9, 5, 5, 2, 2), "patience": 2},
+        {"history": floats(4, 4, 4), "patience": 5},
+        {"history": floats(4), "patience": 1},
+    ],
+    weak=True,
+)
+def stops_at_the_cap(stop: Subject, history: Array, patience: int) -> None:
+    """If the rule is never met, the answer is the number of steps in the history."""
+    expect_close(stop(history, 1.0, patience=patience), len(history) - 1, "The step")
 
 
 stop.public(
@@ -171,11 +199,27 @@ stop.mistake(
     "cap off by one",
     "A history of T + 1 states holds only T steps.",
     {"len(changes)": "len(history)"},
+    minor=True,
 )
 stop.mistake(
     "largest entry",
     "A change of weights is measured by its Euclidean length, not by its largest entry.",
     {NORM: "np.abs(np.diff(states, axis=0)).max(axis=1)"},
+)
+stop.mistake(
+    "rise is quiet",
+    "A large rise of the loss is as loud as a large fall.",
+    {NORM: f"-np.diff(history) if np.ndim(history) == 1 else {NORM}"},
+)
+stop.mistake(
+    "squared change",
+    "It is the size of the change that is compared with tol, not its square.",
+    {"change < tol": "change**2 < tol"},
+)
+stop.mistake(
+    "start of the quiet steps",
+    "The run stops at the last of the quiet steps in a row, not at the first.",
+    {"return t": "return t - patience + 1"},
 )
 stop.mistake(
     "tie is quiet",

@@ -79,12 +79,19 @@ def extreme_runs(
 
 @sgd.law(
     points=0.5,
-    examples=[cases.run(X2.astype(int), Y2.astype(int), W2.astype(int), 0.125, 0.25, np.arange(2))],
+    examples=[
+        cases.run(X, y, w0, 0.125, 0.25, np.arange(2))
+        for X, y, w0 in (
+            (X2.astype(int), Y2.astype(int), W2.astype(int)),
+            (X2 / 4, Y2.astype(int), W2.astype(int)),
+            (X2.astype(int), Y2 / 4, W2 / 4),
+        )
+    ],
 )
 def takes_integers(
     sgd: Subject, arguments: tuple[Any, ...], smoothing: float, final: Array, squares: Array
 ) -> None:
-    """Integer arrays work."""
+    """Integer arrays work, also beside arrays of floats."""
     w, Q = sgd(*arguments)
     expect_close(w, final, "w")
     expect_smoothed(Q, smoothing, squares)

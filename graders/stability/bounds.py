@@ -96,14 +96,14 @@ bounds.public(public.bounds_meet_at_rank_one, points=0.5, given=cases.directions
 def limit_of_the_mean(bounds: Subject, R: Array, eigenvalues: Array) -> None:
     """The first bound is where the mean stops converging: I − ηR gets the eigenvalue −1."""
     expected = 2 / eigenvalues.max()
-    expect_close(bounds(R)[0], expected, "The first bound", scale=expected)
+    expect_close(bounds(R)[0], expected, "The first bound", tolerance=1e-5, scale=expected)
 
 
 @bounds.law(points=1.5, given=cases.correlations())
 def total_power(bounds: Subject, R: Array, eigenvalues: Array) -> None:
     """The second bound is 2 over the inputs' total power, the sum of R's eigenvalues."""
     expected = 2 / eigenvalues.sum()
-    expect_close(bounds(R)[1], expected, "The second bound", scale=expected)
+    expect_close(bounds(R)[1], expected, "The second bound", tolerance=1e-5, scale=expected)
 
 
 @bounds.law(
@@ -115,7 +115,7 @@ def total_power(bounds: Subject, R: Array, eigenvalues: Array) -> None:
     ],
 )
 def awkward_matrices(bounds: Subject, R: Array, eigenvalues: Array) -> None:
-    """R may be singular, tiny or huge."""
+    """Both bounds are exact, also if R is singular, tiny or huge."""
     expected = 2 / eigenvalues.max(), 2 / eigenvalues.sum()
     expect_close(bounds(R), expected, "The bounds", scale=expected[1])
 
@@ -145,6 +145,11 @@ bounds.mistake(
     "unsorted eigenvalues",
     "A general eigensolver returns the eigenvalues in no particular order.",
     {LARGEST: "np.linalg.eigvals(R)[0].real"},
+)
+bounds.mistake(
+    "Frobenius norm",
+    "The default norm of a matrix combines all of its eigenvalues; it is not the largest.",
+    {LARGEST: "np.linalg.norm(R)"},
 )
 bounds.mistake(
     "sum of all entries",

@@ -210,6 +210,19 @@ curve.mistake(
     {"* curve[-1]": "* (eigenvalues * k + noise)"},
 )
 curve.mistake(
+    "modes updated in turn",
+    "Every mode is updated from the old values, not from those already changed in this step.",
+    {
+        "k = kept * k + eta * rates * curve[-1]": "for i in range(len(k)):\n            "
+        "k[i] = kept[i] * k[i] + eta * rates[i] * (noise + eigenvalues @ k)"
+    },
+)
+curve.mistake(
+    "ascending eigenvalues",
+    "Putting the eigenvalues in ascending order separates them from their entries of k0.",
+    {"    rates = eta": "    eigenvalues = np.sort(eigenvalues)\n    rates = eta"},
+)
+curve.mistake(
     "noise squared",
     "The argument `noise` is already the variance σ².",
     {"    k = k0": "    noise = noise**2\n    k = k0"},

@@ -127,6 +127,17 @@ step.mistake(
     minor=True,
 )
 step.mistake(
+    "converts, then updates in place",
+    "Converting to floats need not make a copy, so the caller's weights are overwritten.",
+    {f"return {UPDATE}": "w = np.asarray(w, float)\n    w += eta * error * x\n    return w"},
+    minor=True,
+)
+step.mistake(
+    "products not summed",
+    "The output w·x is one number: the sum of the products.",
+    {"d - w @ x": "d - w * x"},
+)
+step.mistake(
     "integer weights",
     "A copy of integer weights is still an integer array, and drops the fractions.",
     {f"return {UPDATE}": f"return ({UPDATE}).astype(w.dtype)"},
@@ -174,7 +185,7 @@ def is_the_expectation(
 def gaussian_counterexample(deviation: Subject) -> None:
     """On the Gaussian-like grid, whose rows repeat, the mean grows although η < 2/tr R."""
     X = public.gaussian_like_inputs(1)
-    expect_close(deviation(X, floats(0), floats(1), 1.0, 2), [1, 2, 4], "The means")
+    expect_close(deviation(X, floats(0), floats(1), 1.0, 3), [1, 2, 4, 8], "The means")
     X = public.gaussian_like_inputs(2)
     expect_close(deviation(X, floats(0, 0), floats(1, 0), 0.8, 1), [1, 1.96], "The means")
 
