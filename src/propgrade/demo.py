@@ -33,3 +33,34 @@ def save(slides: Iterable[Slide], folder: Path) -> list[Path]:
         slide.figure.savefig(files[-1], dpi=130)
         plt.close(slide.figure)
     return files
+
+
+def has_screen() -> bool:
+    figure = plt.figure()
+    plt.close(figure)
+    return figure.canvas.required_interactive_framework is not None
+
+
+def present(slides: Iterable[Slide]) -> None:
+    """A window per slide. The arrow keys step through an animation."""
+    for slide in slides:
+        if slide.figure.canvas.manager:
+            keys = " (← and → step)" if slide.steps else ""
+            slide.figure.canvas.manager.set_window_title(slide.name + keys)
+        if slide.steps:
+            slide.draw(0)
+            slide.figure.canvas.mpl_connect("key_press_event", stepper(slide))
+    plt.show()
+
+
+def stepper(slide: Slide) -> Callable[[Any], None]:
+    step = 0
+
+    def on_key(event: Any) -> None:
+        nonlocal step
+        step += {"right": 1, " ": 1, "left": -1}.get(event.key, 0)
+        step = min(max(step, 0), slide.steps - 1)
+        slide.draw(step)
+        slide.figure.canvas.draw_idle()
+
+    return on_key

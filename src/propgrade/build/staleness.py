@@ -30,10 +30,15 @@ def plan_file(course: Course, assignment: str) -> Path:
     return course.state(f"{assignment}.plan")
 
 
-def current_plan(course: Course, assignment: str) -> Plan | None:
+def stored_plan(course: Course, assignment: str) -> Plan | None:
     try:
-        plan = msgspec.msgpack.decode(plan_file(course, assignment).read_bytes(), type=Plan)
+        return msgspec.msgpack.decode(plan_file(course, assignment).read_bytes(), type=Plan)
     except (FileNotFoundError, msgspec.MsgspecError):
+        return None
+
+
+def current_plan(course: Course, assignment: str) -> Plan | None:
+    if not (plan := stored_plan(course, assignment)):
         return None
     made = [
         course.folder(step, assignment) / name

@@ -57,7 +57,7 @@ def say_summary(
     name, everyone = recorder.assignment, standings.values()
     say(f"{name}: {graded} graded in {seconds:.1f} s, {len(standings) - graded} unchanged.")
     if marked := [standing for standing in everyone if standing.status != "ungraded"]:
-        automatic = [[m for m in standing.all_marks() if m.is_automatic] for standing in marked]
+        automatic = [standing.automatic_marks().values() for standing in marked]
         median = statistics.median(sum(m.score or 0 for m in marks) for marks in automatic)
         most = sum(mark.points for mark in automatic[0])
         waiting = sum(standing.status == "awaiting marking" for standing in marked)

@@ -8,15 +8,14 @@ from functools import cached_property
 from typing import Any
 
 from propgrade.build.staleness import engine_digest
-from propgrade.commands.build import build
 from propgrade.commands.changes import say_changes, say_summary
+from propgrade.commands.prepare import prepare
 from propgrade.confine.policy import Confinement
 from propgrade.course.folders import Course
 from propgrade.course.plan import PlainPlan, Plan
 from propgrade.errors import Problem
 from propgrade.judge.results import Graded
 from propgrade.judge.submission import Submission
-from propgrade.record.database import Database
 from propgrade.record.recorder import Recorder
 from propgrade.terminal import say, with_progress
 from propgrade.workers import as_finished, cluster_client, cores, local_pool
@@ -52,17 +51,6 @@ class Workforce:
         remote = ((files, engine_digest(), task, submission) for submission in submissions)
         window = max(32, 3 * sum(self.pool.nthreads().values()))
         return as_finished(self.pool.get_executor(pure=False), jobs.grade_remotely, remote, window)
-
-
-def prepare(
-    course: Course, ids: Sequence[str] | None
-) -> tuple[Sequence[Plan | PlainPlan], Database]:
-    if course.nbgrader is None:
-        return build(course, ids)
-    from propgrade.commands.plain import plain_plan
-
-    db = Database(course)
-    return [plain_plan(course, db, name) for name in course.chosen(ids)], db
 
 
 def grade(

@@ -22,6 +22,7 @@ release/
 report*.html
 source/
 submitted/
+superseded/
 """
 
 

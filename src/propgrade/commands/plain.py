@@ -40,7 +40,7 @@ def plain_plan(course: Course, db: Database, assignment: str) -> PlainPlan:
         cells = known_cells(db, book, row.id)
         names = sorted(cells, key=lambda name: order.index(name) if name in order else len(order))
         plan.notebooks[row.name] = [cells[name] for name in names]
-        plan.released[row.name] = {n: handed_out.get(n, cells[n]["source"]) for n in names}
+        plan.released[row.name] = {n: cells[n]["source"] for n in names} | handed_out
     plan.digest = digest(engine_digest(), msgspec.msgpack.encode(plan))
     write_file(plan_file(course, assignment), msgspec.msgpack.encode(plan))
     return plan

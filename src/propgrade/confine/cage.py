@@ -44,9 +44,13 @@ class Cage:
 
     def __init__(self, policy: Policy, scratch_root: Path) -> None:
         self.policy = policy
+        self.filter: Any = None
         if policy.confinement == "landlock":
             self.reading = ruleset(READ, READ, [*readable_paths(policy.secrets), scratch_root])
             self.filter = system_call_filter()
+        elif policy.confinement == "user":
+            with contextlib.suppress(Exception):  # such a container may lack seccomp too
+                self.filter = system_call_filter()
 
     def enter(self, scratch: Path) -> None:
         if self.policy.confinement == "user":
@@ -66,6 +70,9 @@ class Cage:
                 os.close(rules)
             drop_capabilities()
             self.filter.load()
+        elif self.filter:
+            with contextlib.suppress(OSError):
+                self.filter.load()
 
     def limit(self) -> None:
         limits = {

@@ -3,6 +3,7 @@
 A value is MessagePack. Scalars stand for themselves; all else is a list that starts with a tag.
 """
 
+import decimal
 import math
 import numbers
 import re
@@ -72,9 +73,12 @@ def as_builtin(value: Any) -> Any:
     """The plain value that a NumPy scalar, a fraction, a range or a data frame stands for."""
     if isinstance(value, np.bool_):
         return bool(value)
-    for family, plain in (numbers.Integral, int), (numbers.Real, float), (numbers.Complex, complex):
-        if isinstance(value, family):
-            return plain(value)
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    if isinstance(value, numbers.Real | decimal.Decimal):
+        return float(value)
+    if isinstance(value, numbers.Complex):
+        return complex(value)
     if isinstance(value, str):
         return "".join(value)
     if hasattr(type(value), "__array__"):

@@ -83,11 +83,11 @@ class Kernel:
         self.shell: Any = InteractiveShell.instance(
             config=Config(HistoryManager={"enabled": False})
         )
-        self.shell.system = self.shell.getoutput = self.skip_command
+        vars(self.shell).update(system=self.skip_command, getoutput=self.skip_command)
         magics = self.shell.magics_manager.magics["line"]
         magics |= dict.fromkeys(("pip", "conda", "mamba", "uv"), self.skip_command)
         magics |= dict.fromkeys(("matplotlib", "load_ext", "autoreload", "config"), lambda _: None)
-        self.shell.display_pub.publish = lambda data, *_, **__: self.display(data, "display")
+        vars(self.shell.display_pub)["publish"] = lambda data, **_: self.display(data, "display")
         plt.show = lambda *_, **__: self.outputs.add_figures()
         plt.pause = lambda interval: None
         self.cells_run = 0

@@ -74,7 +74,8 @@ class Meter:
 
     def disk_is_within_limit(self) -> bool:
         """Counts the scratch folder, and the files that are deleted but still open."""
-        sizes, folders = {}, [str(self.scratch)]
+        sizes: dict[int, int] = {}
+        folders = [str(self.scratch)]
         try:
             while folders and len(sizes) <= MAX_FILES:
                 with contextlib.suppress(FileNotFoundError), os.scandir(folders.pop()) as entries:

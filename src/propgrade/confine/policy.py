@@ -8,7 +8,7 @@ from typing import Literal
 
 import msgspec
 
-from propgrade.home import BUNDLED, ENGINE, STARTER
+from propgrade.home import BUNDLED, ENGINE
 
 # "landlock" is full confinement. "user" only switches to an unprivileged user, for containers
 # without Landlock. "none" keeps the separate process and the limits.
@@ -37,7 +37,7 @@ def library_paths() -> list[str]:
 
 
 def readable_paths(secrets: Iterable[str]) -> list[Path]:
-    """The interpreter's and the system's libraries, less the secrets."""
+    """Python's and the system's libraries, less the secrets and every copy of propgrade."""
     prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
     installed = [
         *(prefix / part for prefix in prefixes for part in ("lib", "lib64")),
@@ -48,7 +48,8 @@ def readable_paths(secrets: Iterable[str]) -> list[Path]:
         *map(Path, library_paths()[:-1]),
         *map(Path, SYSTEM_PATHS),
     ]
-    hidden = [Path(secret).resolve() for secret in (*secrets, BUNDLED, STARTER)]
+    copies = [copy for path in installed for copy in path.glob("python3*/*-packages/propgrade")]
+    hidden = [path.resolve() for path in (*map(Path, secrets), BUNDLED, ENGINE, *copies)]
     return [part for path in {p.resolve() for p in installed} for part in around(path, hidden)]
 
 

@@ -60,15 +60,15 @@ class Section(BaseModel):
 
 
 class Limits(Section):
-    call_seconds: float = Field(2, gt=0)  # the least budget of one call to an exercise
-    cell_seconds: float = Field(10, gt=0)
-    submission_seconds: float = Field(300, gt=0)
-    memory_mb: int = Field(2048, ge=1024)
-    disk_mb: int = Field(256, ge=1)
+    call_seconds: float = Field(default=2, gt=0)  # the least budget of one call to an exercise
+    cell_seconds: float = Field(default=10, gt=0)
+    submission_seconds: float = Field(default=300, gt=0)
+    memory_mb: int = Field(default=2048, ge=1024)
+    disk_mb: int = Field(default=256, ge=1)
 
 
 class LatePolicy(Section):
-    grace_minutes: float = Field(0, ge=0, le=1e6)
+    grace_minutes: float = Field(default=0, ge=0, le=1e6)
     percent_per_day: Percent = 0
     cap_percent: Percent = 100
 
@@ -82,7 +82,7 @@ class LatePolicy(Section):
 
 class AssignmentSettings(Section):
     id: Annotated[str, AfterValidator(module_name)]
-    points: float | None = Field(None, gt=0)
+    points: float | None = Field(default=None, gt=0)
     due: Time | None = None
     late: LatePolicy | None = None
     extensions: dict[str, Time] = {}

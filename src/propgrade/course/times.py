@@ -40,7 +40,11 @@ def parse_time(text: str, zone: tzinfo) -> datetime:
         raise ValueError(f"cannot read the date {text!r}; {advice}") from None
     if one != other or not re.search(r"\d{4}", text):
         raise ValueError(f"the date {text!r} is incomplete or can be read two ways; {advice}")
-    return one.replace(tzinfo=one.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
+    return as_utc(one, zone)
+
+
+def as_utc(moment: datetime, zone: tzinfo) -> datetime:
+    return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
 
 
 def local_time(moment: datetime, zone: tzinfo) -> str:

@@ -70,19 +70,21 @@ def restore(plan: PlainPlan, notebook: str, cells: list[StudentCell]) -> PlainSc
     if labelled - {""} and known and not found:
         raise Ungradable(f"{notebook}.ipynb has none of the expected cells. Is it another one?")
     names = list(known)
-    for position, (name, cell) in enumerate(known.items()):
+    for position, (name, original) in enumerate(known.items()):
         if name not in found:
             later = [script.lines.index(found[n]) for n in names[position:] if n in found]
-            lost = "[This cell was not found.]" if cell["cell_type"] != "code" else "# Not found."
-            found[name] = Line(cell["cell_type"], lost)
-            is_setup = position == 0 and name in locked and not is_test(cell)
+            lost = (
+                "[This cell was not found.]" if original["cell_type"] != "code" else "# Not found."
+            )
+            found[name] = Line(original["cell_type"], lost)
+            is_setup = position == 0 and name in locked and not is_test(original)
             script.lines.insert(
                 0 if is_setup else min(later, default=len(script.lines)), found[name]
             )
-        found[name].kind = cell["cell_type"]
+        found[name].kind = original["cell_type"]
         if name in locked:
-            found[name].source = cell["source"]
-        script.known[found[name]] = cell
+            found[name].source = original["source"]
+        script.known[found[name]] = original
     return script
 
 

@@ -136,7 +136,7 @@ def place_exercise(script: Script, plan: Plan, tests: PlanCell) -> None:
     defining = [line for line in lines if line.runs and definition(solution.id, line.source)]
     for line in labelled:
         line.planned = None
-    cell = (defining or [line for line in labelled if line.runs] or [None])[-1]
+    cell = next(reversed(defining or [line for line in labelled if line.runs]), None)
     if cell is None or cell.planned is not None:
         at = lines.index(cell) + 1 if cell else len(lines)
         where = "is defined above" if cell else "has no cell of its own"

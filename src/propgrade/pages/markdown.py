@@ -40,7 +40,7 @@ class Renderer(mistune.HTMLRenderer):
         return self.inline_math(text, "block")
 
 
-def display_math(markdown: mistune.Markdown) -> None:
+def display_math(md: mistune.Markdown) -> None:
     """`$$…$$` anywhere, as in Jupyter; mistune wants the dollars on lines of their own."""
 
     def parse(inline: Any, match: re.Match[str], state: Any) -> int:
@@ -48,7 +48,7 @@ def display_math(markdown: mistune.Markdown) -> None:
         return match.end()
 
     pattern = r"\$\$(?P<display_text>[^$]+)\$\$"
-    markdown.inline.register("display_math", pattern, parse, before="inline_math")
+    md.inline.register("display_math", pattern, parse, before="inline_math")
 
 
 TO_HTML = mistune.create_markdown(

@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import msgspec
-import sqlalchemy as sql
 
 from propgrade.errors import Problem
 from propgrade.judge.results import Graded, Result
@@ -82,7 +81,7 @@ class Gradebook:
         conditions = [columns[column].in_(list(values))]
         if len(owners) < 100:
             conditions.append(columns[owner].in_(list(owners)))
-        rows = self.db.query(sql.select(columns).where(*conditions))
+        rows = self.db.query(self.db.tables[table].select().where(*conditions))
         return (row for row in rows if getattr(row, owner) in owners)
 
     def submission_id(self, student: str) -> str:

@@ -40,6 +40,15 @@ class Standing:
     def all_marks(self) -> list[Mark]:
         return [mark for cells in self.marks.values() for mark in cells.values()]
 
+    def automatic_marks(self) -> dict[str, Mark]:
+        several = len(self.marks) > 1
+        return {
+            f"{notebook}: {name}" if several else name: mark
+            for notebook, cells in self.marks.items()
+            for name, mark in cells.items()
+            if mark.is_automatic
+        }
+
     @property
     def points(self) -> float:
         return sum(mark.points for mark in self.all_marks())

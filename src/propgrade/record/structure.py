@@ -16,18 +16,22 @@ KINDS = {
 
 
 def register(db: Database, course: Course, plan: Plan) -> None:
-    due = course.assignment(plan.assignment).due
     with db.transaction():
         db.put("course", {}, id=course.course_id)
         assignment = db.ensure("assignment", {"course_id": course.course_id}, name=plan.assignment)
-        if (duedate := due and course.settings.moment(due)) != assignment.duedate:
-            db.update("assignment", {"duedate": duedate}, id=assignment.id)
         kernel = {"kernelspec": json.dumps(KERNELSPEC)}
         notebook = db.ensure("notebook", kernel, name=plan.assignment, assignment_id=assignment.id)
         cells = [cell for cell in map(notebook_cell, plan.cells) if settings_of(cell)]
         known = {row.name: row.checksum for row in db.rows("source_cell", notebook_id=notebook.id)}
         if known != {cell["id"]: settings_of(cell)["checksum"] for cell in cells}:
             Restructuring(db, plan.assignment, notebook.id).apply(cells)
+    set_due_date(db, course, plan.assignment)
+
+
+def set_due_date(db: Database, course: Course, assignment: str) -> None:
+    due = course.assignment(assignment).due
+    with db.transaction():
+        db.update("assignment", {"duedate": due and course.settings.moment(due)}, name=assignment)
 
 
 class Restructuring:

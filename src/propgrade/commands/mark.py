@@ -1,0 +1,25 @@
+"""`propgrade mark`: nbgrader's formgrader, on this course."""
+
+import contextlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from propgrade.commands.feedback import feedback
+from propgrade.course.folders import Course
+from propgrade.errors import Problem
+
+
+def mark(course: Course, options: list[str]) -> None:
+    if course.nbgrader is None and not (course.root / "nbgrader_config.py").exists():
+        raise Problem("There is nothing to mark yet. Build and grade first.")
+    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader", *options]
+    with subprocess.Popen(command, env=os.environ | {"PATH": path}) as server:
+        while server.poll() is None:
+            with contextlib.suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks
+                server.wait()
+    if server.returncode > 0:
+        raise Problem("JupyterLab could not start; its message is above.")
+    feedback(course, None, None, None)

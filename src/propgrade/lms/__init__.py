@@ -1,0 +1,1 @@
+"""Downloads and grade sheets of Canvas, Moodle, Blackboard and Brightspace."""

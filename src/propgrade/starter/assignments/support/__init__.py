@@ -1,0 +1,1 @@
+"""What ships to students: public checks, plots and data."""

@@ -1,0 +1,1 @@
+"""Hidden properties, known mistakes and right variations, one module per assignment."""
