@@ -1,0 +1,69 @@
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from propgrade.course.settings import LatePolicy, read_settings
+from propgrade.course.times import parse_time
+from propgrade.errors import Problem
+
+GOOD = "seed: 1\nassignments:\n  - id: lms\n    due: 2027-03-14\n"
+
+
+def read(tmp_path, text, encoding="utf-8"):
+    (tmp_path / "course.yml").write_text(text, encoding)
+    return read_settings(tmp_path / "course.yml")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (GOOD + "timzone: UTC", "did you mean `timezone`"),
+        (GOOD + "timezone: Mars/Olympus", "timezone: Mars/Olympus is not a time zone"),
+        (GOOD + "    points: -1", r"assignments\[0\].points: it should be greater than 0"),
+        (GOOD.replace("2027-03-14", "03/04/2027"), r"assignments\[0\].due: .* two ways"),
+        (GOOD.replace("2027-03-14", "March 14"), "incomplete"),
+        (GOOD.replace("2027-03-14", "2027-03-14 23:59 XYZ"), "cannot read the date"),
+        (GOOD.replace("seed: 1\n", ""), "seed: missing"),
+        (GOOD + "  - lms", "lists lms twice"),
+        (GOOD + "seed: 2", "line 5: `seed` is given twice"),
+        (GOOD.replace("id: lms", "id: ../lms"), "use letters"),
+        (GOOD + "\tlate: 3", "line 5"),
+        ("", "key: value"),
+    ],
+)
+def test_an_error_names_the_key_and_the_fix(tmp_path, text, words):
+    with pytest.raises(Problem, match=words):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_settings_as_people_type_them(tmp_path, encoding):
+    text = GOOD + "    extensions: {007: 2027-03-15}\nTimezone: europe/berlin\n"
+    settings = read(tmp_path, text + "late: {Percent per day: 10%}", encoding)
+    assert (settings.timezone, settings.late.percent_per_day) == ("Europe/Berlin", 10)
+    assert list(settings.assignments[0].extensions) == ["007"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("2027-07-14 23:00", "14.07.2027 23:00", "July 14, 2027 11pm", "2027-07-14T21:00:00Z"),
+        *("2027-07-14 23:00 UTC+2", "2027-07-14 17:00 America/New_York", "2027/07/14 23:00 +02:00"),
+    ],
+)
+def test_one_moment_in_many_spellings(text):
+    assert parse_time(text, ZoneInfo("Europe/Berlin")) == datetime(2027, 7, 14, 21)
+
+
+def test_a_bare_date_is_the_end_of_that_day():
+    assert parse_time("2027-01-02", ZoneInfo("UTC")) == datetime(2027, 1, 2, 23, 59, 59)
+
+
+@pytest.mark.parametrize(
+    ("minutes", "score", "penalty"),
+    [(15, 20, 0), (16, 20, 2), (1441, 20, 4), (10**5, 20, 5), (16, 1, 1)],
+)
+def test_the_late_policy(minutes, score, penalty):
+    policy = LatePolicy(grace_minutes=15, percent_per_day=10, cap_percent=25)
+    assert policy.penalty(timedelta(minutes=minutes), score, 20) == penalty
