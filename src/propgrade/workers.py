@@ -42,7 +42,17 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def start_worker() -> None:
+def home_cores(jobs: int) -> list[set[int]]:
+    """A judge and its student take turns, and do so twice as fast on one core as across two.
+
+    With cores to spare, the system is left to find the idle ones.
+    """
+    if not hasattr(os, "sched_getaffinity") or jobs % cores():
+        return [set()] * jobs
+    return [{core} for core in os.sched_getaffinity(0)] * (jobs // cores())
+
+
+def start_worker(homes: Any) -> None:
     """A worker opens no window, leaves Ctrl-C to its parent, and dies with it."""
 
     def watch() -> None:
@@ -50,6 +60,8 @@ def start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    if home := homes.get():
+        os.sched_setaffinity(0, home)
     os.environ["MPLBACKEND"] = "agg"
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
@@ -58,7 +70,11 @@ def start_worker() -> None:
 @contextmanager
 def local_pool(jobs: int) -> Iterator[Executor]:
     """Forked at once, so that the workers share what has been imported, and nothing later."""
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), start_worker)
+    context = multiprocessing.get_context("fork")
+    homes = context.SimpleQueue()
+    for home in home_cores(jobs):
+        homes.put(home)
+    pool = ProcessPoolExecutor(jobs, context, start_worker, (homes,))
     try:
         pool.submit(int).result()
         yield pool

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from propgrade.confine.codec import Garbled, NotPlain, decode, encode
-from propgrade.confine.peer import Peer
+from propgrade.confine.peer import CALL, REPLY, Peer, framed, outcome_of
 from propgrade.confine.sandbox import serve_callback
 from propgrade.kit.forms import Form
 from propgrade.kit.trial import Raised
@@ -71,14 +71,15 @@ def test_a_damaged_message_is_refused_or_plain(value, data):
 
 
 @quick
-@given(st.lists(forged.map(msgspec.msgpack.encode), max_size=3))
+@given(st.lists(st.tuples(st.sampled_from([CALL, REPLY]), forged.map(msgspec.msgpack.encode))))
 def test_forged_replies_only_ever_fail_their_sender(messages):
     ours, theirs = socket.socketpair()
     with ours, theirs:
-        theirs.sendall(b"".join(len(message).to_bytes(4) + message for message in messages))
+        theirs.sendall(b"".join(framed(*message) for message in messages))
         theirs.shutdown(socket.SHUT_WR)
         with pytest.raises((Garbled, ConnectionError, Raised)):
-            Peer(ours, serve_callback).call("f", (abs,), {})
+            peer = Peer(ours, serve_callback)
+            outcome_of(peer.ask(peer.request("f", (abs,), {})))
 
 
 @pytest.mark.parametrize(

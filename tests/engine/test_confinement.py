@@ -55,9 +55,9 @@ def in_memory(head, tail):  # in two halves, or the search would find itself
 LINE = "import gc, socket\nline = next(o for o in gc.get_objects() if type(o).__name__ == 'Peer').line\n"
 BEST = "def best(score, n):\n    "
 EXCESSES = {
-    "garbage": LINE + BEST + "line.sendall(b'\\0\\0\\0\\4junk')",
+    "garbage": LINE + BEST + "line.sendall(b'\\0\\0\\0\\4=junk')",
     "huge-message": LINE + BEST + "line.sendall(b'\\xff' * 8)",
-    "nested-message": LINE + BEST + "line.sendall((10**5).to_bytes(4) + b'\\x91' * 10**5)",
+    "nested-message": LINE + BEST + "line.sendall((10**5).to_bytes(4) + b'=' + b'\\x91' * 10**5)",
     "half-a-message": LINE + BEST + "line.sendall(b'\\0\\0\\1\\0')\n    while True: pass",
     "closes-the-line": LINE + BEST + "line.close()",
     "threads": "import threading, time\n"

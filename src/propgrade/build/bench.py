@@ -1,13 +1,13 @@
 """Tries the author's own answers across the boundary, where a hang can be stopped."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Self
 
 from propgrade.confine.meter import TOTAL_BUDGETS
 from propgrade.confine.nursery import Nursery
 from propgrade.confine.sandbox import Sandbox
 from propgrade.judge.standins import model_sandbox
+from propgrade.judge.transcripts import RemoteAnswer
 from propgrade.kit.trial import Invoke
 
 
@@ -28,7 +28,7 @@ class Bench:
         self.sandbox.run_cell(source, 60)
         self.sandbox.command("begin_exercise")
         self.sandbox.meter.allow(budget, TOTAL_BUDGETS)
-        return partial(self.sandbox.call, name)
+        return RemoteAnswer(self.sandbox, name)
 
     def __enter__(self) -> Self:
         return self

@@ -2,6 +2,7 @@
 
 import ast
 import math
+from dataclasses import replace
 
 from propgrade.author.exercise import Answer
 from propgrade.build.bench import Bench
@@ -14,6 +15,7 @@ from propgrade.files import digest
 from propgrade.judge.diagnosis import outcome, take_probes
 from propgrade.judge.marking import Paper
 from propgrade.judge.results import Marks
+from propgrade.judge.transcripts import Transcripts
 from propgrade.kit.syntax import modules_imported
 from propgrade.kit.trial import Invoke, Stopped
 
@@ -34,7 +36,7 @@ def calibrate(
     for source in right:
         invoke = bench.load(exercise.name, source, 30)
         start = bench.sandbox.meter.read_clock()
-        marks = paper.mark(invoke)
+        marks = replace(paper, passed=Transcripts()).mark(invoke)  # at its slowest
         if marks.is_full:
             budget = max(budget, math.ceil(HEADROOM * (bench.sandbox.meter.read_clock() - start)))
         elif source is right[0]:

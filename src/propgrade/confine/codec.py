@@ -16,6 +16,7 @@ import numpy as np
 MAX_DEPTH = 32
 LIST, TUPLE, SET, DICT, ARRAY, COMPLEX, BIG_INT, FUNCTION = range(8)
 SCALARS = frozenset({float, str, bool, bytes, type(None)})
+CONTAINERS = (tuple, list, set, frozenset)
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[US][1-9]\d{0,3})")
 
 
@@ -35,7 +36,7 @@ def encode(value: Any, export: Callable[[Any], int] | None = None) -> bytes:
         raise NotPlain("text that is not valid Unicode") from None
 
 
-def decode(data: bytes | bytearray, adopt: Callable[[int], Any] | None = None) -> Any:
+def decode(data: bytes, adopt: Callable[[int], Any] | None = None) -> Any:
     """Arrays come back read-only. `adopt` turns a handle into a callable."""
     try:
         return lift(msgspec.msgpack.decode(data), adopt, MAX_DEPTH)
@@ -49,17 +50,19 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
         return value
     if kind is int:
         return value if -(2**63) <= value < 2**63 else [BIG_INT, hex(value)]
+    if kind is np.ndarray and value.dtype.char in "dl":  # nearly every array
+        return [ARRAY, value.dtype.str, value.shape, value.tobytes()]
     if depth == 0:
         raise NotPlain(f"data nested more than {MAX_DEPTH} deep")
+    if isinstance(value, CONTAINERS):
+        tag = TUPLE if isinstance(value, tuple) else LIST if isinstance(value, list) else SET
+        return [tag, *[v if type(v) in SCALARS else lower(v, export, depth - 1) for v in value]]
     if isinstance(value, np.ndarray):
         if value.dtype.char in "gG":
             value = value.astype(complex if value.dtype.kind == "c" else float)
         if value.dtype.kind in "biufcUS":
             return [ARRAY, value.dtype.str, value.shape, np.asarray(value).tobytes()]
         return lower(value.tolist(), export, depth - 1)
-    if isinstance(value, tuple | list | set | frozenset):
-        tag = TUPLE if isinstance(value, tuple) else LIST if isinstance(value, list) else SET
-        return [tag, *[lower(item, export, depth - 1) for item in value]]
     if kind is dict or isinstance(value, Mapping):
         return [DICT, *[lower(part, export, depth - 1) for pair in value.items() for part in pair]]
     if export and callable(value):
@@ -97,7 +100,7 @@ def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
     tag, *parts = item
     if tag == ARRAY:
         return lift_array(*parts)
-    parts = [lift(part, adopt, depth - 1) for part in parts]
+    parts = [part if type(part) in SCALARS else lift(part, adopt, depth - 1) for part in parts]
     if tag == TUPLE:
         return tuple(parts)
     if tag == LIST:

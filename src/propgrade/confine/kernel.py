@@ -6,6 +6,7 @@ Nothing here is trusted. The student can change all of it, and gains nothing by 
 import ast
 import builtins
 import contextlib
+import gc
 import importlib
 import io
 import linecache
@@ -94,17 +95,17 @@ class Kernel:
         self.scratch = ""
         self.run_cell(WARM_UP, [], False, lambda *_: None)
 
-    def serve(self, line: socket.socket, scratch: Path) -> NoReturn:
+    def serve(self, line: socket.socket, scratch: Path) -> None:
         sys.stdout, sys.stderr = Stream(self.outputs, "stdout"), Stream(self.outputs, "stderr")
         sys.path.insert(0, str(scratch))
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(scratch)
         sys.setswitchinterval(1e-4)  # a thread left spinning must not slow each call to 5 ms
+        gc.set_threshold(20_000)  # figures make many objects and little garbage
         builtins.input = no_input
         self.scratch = str(scratch)
         seed_generators()
         peer = Peer(line, lambda function: call_here(function, self.is_theirs), self.find)
-        while True:
-            peer.serve(peer.receive())
+        peer.listen()
 
     def is_theirs(self, file: str) -> bool:
         return file.startswith(("<cell", self.scratch))

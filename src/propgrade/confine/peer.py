@@ -1,4 +1,7 @@
-"""One end of the boundary. Either end can call a function that the other has passed to it."""
+"""One end of the boundary. Either end can call a function that the other has passed to it.
+
+A message is four bytes of length, one that says whether it is a call, and a value from `codec`.
+"""
 
 import socket
 from collections.abc import Callable
@@ -9,13 +12,14 @@ from propgrade.kit.trial import Invoke, Raised, fresh
 
 MAX_MESSAGE = 4 * 2**20
 MAX_NESTED_CALLS = 16
+CALL, REPLY = b"?", b"="
 RELAYED = {kind.__name__: kind for kind in (ValueError, TypeError, IndexError, KeyError)}
 
 
 class Peer:
     """`wrap` makes an exported function invocable, and `find` a named one.
 
-    `watch(stalled)` is called at every read and write, and may raise to end the exchange.
+    `watch(stalled)` is called at every message and every wait, and may raise to end the exchange.
     """
 
     def __init__(
@@ -30,43 +34,42 @@ class Peer:
         self.buffer = bytearray()
         self.depth = 0
 
-    def call(
-        self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> tuple[Any, list[int]]:
-        """The other side's result, and the positions of the arguments that it says it changed."""
-        self.send(("call", target, args, kwargs), self.export)
-        while True:
-            match message := self.receive():
-                case ("return", result, list(changed)) if all(type(i) is int for i in changed):
-                    return result, changed
-                case ("raise", str(kind), str(text), str(line)):
-                    raise Raised(kind[:100], text[:500], line[:300])
-                case ("refuse", str(text)):
-                    raise AssertionError(
-                        f"The result holds {text[:200]}. Return plain numbers, arrays and tuples."
-                    )
-                case _:
-                    self.serve(message)
+    def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+        return framed(CALL, encode((target, args, kwargs), self.export))
 
-    def serve(self, message: Any) -> None:
-        match message:
-            case ("call", int(handle), tuple(args), dict(kwargs)) if (
+    def ask(self, request: bytes) -> bytes:
+        """The reply, still encoded. Calls from the other side are served meanwhile."""
+        self.send(request)
+        return self.listen()
+
+    def listen(self) -> bytes:
+        while True:
+            kind, body = self.receive()
+            if kind == REPLY:
+                return body
+            self.serve(decode(body, self.adopt))
+
+    def serve(self, call: Any) -> None:
+        match call:
+            case (str(name), tuple(args), dict(kwargs)) if self.find:
+                invoke = self.find(name)
+            case (int(handle), tuple(args), dict(kwargs)) if (
                 0 <= handle < len(self.exported) and self.depth < MAX_NESTED_CALLS
             ):
                 invoke = self.wrap(self.exported[handle])
-            case ("call", str(name), tuple(args), dict(kwargs)) if self.find:
-                invoke = self.find(name)
             case _:
-                raise Garbled("not a message")
+                raise Garbled("not a call")
         self.depth += 1
         try:
-            self.send(("return", *invoke(args, kwargs)))
+            reply = framed(REPLY, encode(("return", *invoke(args, kwargs))))
         except Raised as error:
-            self.send(("raise", *(printable(s) for s in (error.kind, error.message, error.line))))
+            parts = map(printable, (error.kind, error.message, error.line))
+            reply = framed(REPLY, encode(("raise", *parts)))
         except NotPlain as error:
-            self.send(("refuse", str(error)))
+            reply = framed(REPLY, encode(("refuse", str(error))))
         finally:
             self.depth -= 1
+        self.send(reply)
 
     def export(self, function: Callable[..., Any]) -> int:
         self.exported.append(function)
@@ -75,46 +78,59 @@ class Peer:
     def adopt(self, handle: int) -> Callable[..., Any]:
         def remote(*args: Any, **kwargs: Any) -> Any:
             try:
-                return fresh(self.call(handle, args, kwargs)[0])
+                return fresh(outcome_of(self.ask(self.request(handle, args, kwargs)))[0])
             except Raised as error:
                 raise RELAYED.get(error.kind, RuntimeError)(error.message) from None
 
         return remote
 
-    def send(self, message: tuple[Any, ...], export: Callable[[Any], int] | None = None) -> None:
-        body = encode(message, export)
-        if len(body) > MAX_MESSAGE:
-            raise NotPlain(f"more than {MAX_MESSAGE >> 20} MB of data")
-        unsent = memoryview(len(body).to_bytes(4) + body)
-        while unsent:
+    def send(self, message: bytes) -> None:
+        sent = 0
+        while sent < len(message):
             try:
-                unsent = unsent[self.line.send(unsent) :]
+                sent += self.line.send(memoryview(message)[sent:])
             except BlockingIOError:
                 self.watch(True)
 
-    def receive(self) -> Any:
-        self.fill(4)
-        end = 4 + int.from_bytes(self.buffer[:4])
-        if end > 4 + MAX_MESSAGE:
-            raise Garbled("too long")
-        self.fill(end)
-        body = self.buffer[4:end]
-        del self.buffer[:end]
+    def receive(self) -> tuple[bytes, bytes]:
+        buffer, end = self.buffer, 5
+        while True:
+            if len(buffer) >= 5:
+                end = 5 + int.from_bytes(buffer[:4])
+                if end > 5 + MAX_MESSAGE:
+                    raise Garbled("too long")
+                if len(buffer) >= end:
+                    break
+            if buffer:
+                self.watch(True)
+            try:
+                if not (chunk := self.line.recv(65536)):
+                    raise ConnectionResetError
+                buffer += chunk
+            except BlockingIOError:
+                self.watch(True)
+        message = bytes(buffer[4:end])
+        del buffer[:end]
         self.watch(False)
-        return decode(body, self.adopt)
+        return message[:1], message[1:]
 
-    def fill(self, length: int) -> None:
-        while len(self.buffer) < length:
-            try:
-                chunk = self.line.recv(65536)
-            except BlockingIOError:
-                self.watch(True)
-                continue
-            if not chunk:
-                raise ConnectionResetError
-            self.buffer += chunk
-            if len(self.buffer) < length:
-                self.watch(True)
+
+def framed(kind: bytes, body: bytes) -> bytes:
+    if len(body) > MAX_MESSAGE:
+        raise NotPlain(f"more than {MAX_MESSAGE >> 20} MB of data")
+    return len(body).to_bytes(4) + kind + body
+
+
+def outcome_of(reply: bytes) -> tuple[Any, list[int]]:
+    """The result, and the positions of the arguments that the other side says it changed."""
+    match decode(reply):
+        case ("return", result, list(changed)) if all(type(i) is int for i in changed):
+            return result, changed
+        case ("raise", str(kind), str(text), str(line)):
+            raise Raised(kind[:100], text[:500], line[:300])
+        case ("refuse", str(what)):
+            raise AssertionError(f"The result holds {what[:200]}. Return plain numbers and arrays.")
+    raise Garbled("not a reply")
 
 
 def printable(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any, Self
 from propgrade.confine.codec import Garbled
 from propgrade.confine.meter import TICK, Meter
 from propgrade.confine.nursery import Nursery
-from propgrade.confine.peer import Peer
+from propgrade.confine.peer import Peer, outcome_of
 from propgrade.confine.policy import NOBODY, OUT_OF_MEMORY
 from propgrade.confine.scratch import remove_tree
 from propgrade.files import write_tree
@@ -52,19 +52,31 @@ class Sandbox:
         self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
     ) -> tuple[Any, list[int]]:
         """Calls a function of the notebook. After Stopped, the process is gone."""
+        return self.outcome_of(self.ask(self.peer.request(name, args, kwargs)))
+
+    def ask(self, request: bytes) -> bytes:
         if not self.alive:
             raise Stopped("Its process had already ended.")
         self.meter.begin_step()
         try:
-            return self.peer.call(name, args, kwargs)
+            return self.peer.ask(request)
         except Stopped:
             self.close()
             raise
         except Garbled:
-            self.close()
-            raise Stopped("It interfered with its connection to the grader.") from None
+            raise self.expel() from None
         except ConnectionError:
             raise Stopped(cause_of_death(self.close())) from None
+
+    def outcome_of(self, reply: bytes) -> tuple[Any, list[int]]:
+        try:
+            return outcome_of(reply)
+        except Garbled:
+            raise self.expel() from None
+
+    def expel(self) -> Stopped:
+        self.close()
+        return Stopped("It interfered with its connection to the grader.")
 
     def command(self, name: str, *args: Any) -> None:
         """Calls a method of the kernel, which fails only if the student's code has broken it."""

@@ -3,7 +3,6 @@
 import ast
 import contextlib
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 
 from propgrade.author.loading import load_graders
@@ -18,6 +17,7 @@ from propgrade.judge.script import Line, Script, deferrable, definition, lay_out
 from propgrade.judge.session import Session, cell_notes
 from propgrade.judge.standins import foundations, install, model_sandbox
 from propgrade.judge.submission import MAX_CODE, Submission, choose_notebook, read_cells
+from propgrade.judge.transcripts import RemoteAnswer
 from propgrade.kit.shortcuts import find_shortcut
 from propgrade.kit.trial import Invoke, Stopped
 
@@ -134,7 +134,7 @@ class Sitting:
         with contextlib.suppress(Stopped):  # the first call then reports it
             sandbox.command("begin_exercise")
         sandbox.meter.allow(budget, TOTAL_BUDGETS)
-        return partial(sandbox.call, name)
+        return RemoteAnswer(sandbox, name)
 
     def mark(self, paper: Paper, sandbox: Sandbox, cells: list[str]) -> Marks:
         exercise, plan = paper.exercise, self.plan.exercises[paper.exercise.name]

@@ -2,7 +2,8 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ from propgrade.author.exercise import Exercise, Law
 from propgrade.author.loading import blame
 from propgrade.confine.codec import decode
 from propgrade.judge.results import Marks, Status, Verdict
+from propgrade.judge.transcripts import RemoteAnswer, Transcripts
 from propgrade.kit.selfcheck import is_unattempted
 from propgrade.kit.trial import Call, Case, Discard, Invoke, Stopped, Subject, attempt, explain
 
@@ -26,6 +28,7 @@ class Paper:
     root: Path
     exercise: Exercise
     cases: list[list[Case]]
+    passed: Transcripts = field(default_factory=Transcripts)
 
     @classmethod
     def of(cls, root: Path, exercise: Exercise, cases: Sequence[Sequence[bytes]]) -> "Paper":
@@ -49,7 +52,10 @@ class Paper:
 
     def verdict(self, law: Law, subject: Subject, cases: Sequence[Case]) -> Verdict:
         for tried, case in enumerate(cases, 1):
-            if failure := self.try_case(law, subject, case):
+            run = partial(self.try_case, law, subject, case)
+            if isinstance(subject.invoke, RemoteAnswer):
+                run = partial(self.passed.failure, (law.name, tried), subject.invoke, run)
+            if failure := run():
                 if self.try_case(law, self.exercise.model(), case):
                     raise GraderFault(f"{law.place}: the reference fails {law.name} too.")
                 status: Status = "stopped" if isinstance(failure, Stopped) else "fail"

@@ -3,6 +3,7 @@
 import ast
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from propgrade.course.plan import ANSWER_STUB, Plan, PlanCell
 from propgrade.errors import Ungradable
@@ -29,10 +30,16 @@ class Line:
         return bool(self.planned and self.planned.role == role)
 
     def binds(self) -> set[str]:
-        return {name for node in plain_statements(self.source) for name in names_bound(node)}
+        return names_of(self.source)[0]
 
     def reads(self) -> set[str]:
-        return {name for node in plain_statements(self.source) for name in roots_used(node)}
+        return names_of(self.source)[1]
+
+
+@lru_cache(maxsize=64)
+def names_of(source: str) -> tuple[set[str], set[str]]:
+    module = ast.Module(plain_statements(source), [])
+    return names_bound(module), set(roots_used(module))
 
 
 @dataclass

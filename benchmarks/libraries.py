@@ -1,6 +1,6 @@
 """Times the reference beside padasip, mlxtend and scikit-learn, and prints a Markdown table.
 
-Run it in the repository's root, with the `test` extra installed: python -m benchmarks.reference
+Run it in the repository's root, with the `test` extra installed: python -m benchmarks.libraries
 
 A ratio is the reference's CPU time over the library's, on one thread, so below 1 the reference is
 faster. Its argument checks are included. Only time is compared; the tests compare results.
