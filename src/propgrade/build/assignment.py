@@ -1,5 +1,6 @@
 """Builds one assignment. Nothing is replaced until everything has been made and checked."""
 
+import math
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ import msgspec
 
 from propgrade.author.loading import Graders, load_graders
 from propgrade.build.bench import Bench
-from propgrade.build.calibrate import calibrate
+from propgrade.build.calibrate import HEADROOM, calibrate
 from propgrade.build.cases import LawCases, strategy_digest
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.solutions import Solutions
@@ -92,7 +93,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     text = "\n".join([*(cell.source for cell in lesson.cells), support])
     verify_release(text, graders, models, cases, course.settings.seed)
     solved = {name: solutions[name].solution_cell() for name in order}
-    rehearse(nursery, plan, lesson, solved)
+    slowest = rehearse(nursery, plan, lesson, solved)
+    plan.figure_seconds = max(limits.call_seconds, math.ceil(HEADROOM * slowest))
     for name, question in graders.questions.items():
         solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"
 
@@ -118,14 +120,18 @@ def lesson_sources(root: Path, lesson: Lesson) -> list[str]:
     return [str(file.relative_to(root)) for file in (lesson.file, *library.modules)]
 
 
-def rehearse(nursery: Nursery, plan: Plan, lesson: Lesson, solved: dict[str, str]) -> None:
-    """Runs the solved notebook from its release files, public checks and all."""
+def rehearse(nursery: Nursery, plan: Plan, lesson: Lesson, solved: dict[str, str]) -> float:
+    """Runs the solved notebook, public checks and all. Gives the slowest lesson cell's time."""
+    slowest = 0.0
     with Sandbox(nursery, {plan.support_file: plan.support.encode()}) as sandbox:
         sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
         for cell in (cell for cell in plan.cells if cell.kind == "code"):
+            start = sandbox.meter.spent()
             run = sandbox.run_cell(solved.get(cell.id, cell.source), plan.limits.cell_seconds)
+            slowest = max(slowest, (sandbox.meter.spent() - start) * (cell.role == "lesson"))
             bad = ("error", "stderr") if cell.role == "tests" else ("error",)
             if trouble := run.stopped or "".join(text for kind, text in run.outputs if kind in bad):
                 anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
                 place = lesson.place_of(anchor)
                 raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}")
+    return slowest

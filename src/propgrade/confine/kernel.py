@@ -141,9 +141,11 @@ class Kernel:
         builtins.print = PRINT
         self.outputs.take()
         self.cells_run += 1
-        file, code = f"<cell {self.cells_run}>", self.shell.transform_cell(source)
-        linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
+        file, code = f"<cell {self.cells_run}>", source
         statements, syntax_error = parse_what_parses(code)
+        if syntax_error:  # IPython's own syntax, perhaps
+            statements, syntax_error = parse_what_parses(code := self.shell.transform_cell(source))
+        linecache.cache[file] = (len(code), None, code.splitlines(keepends=True), file)
         errors: list[BaseException] = [syntax_error] if syntax_error else []
         shows_result = not source.rstrip().endswith(";")
         steps: list[Callable[[], None]] = [

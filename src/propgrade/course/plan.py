@@ -53,6 +53,7 @@ class Plan(Struct, tag=True):
     support: str
     exercises: dict[str, ExercisePlan]
     limit_values: dict[str, Any]
+    figure_seconds: float = 0.0  # the budget of one of the lesson's own cells
 
     @property
     def support_file(self) -> str:

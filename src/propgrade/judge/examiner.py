@@ -40,9 +40,9 @@ class Examiner:
         code = [line for line in script.lines if line.runs and line not in figures]
         libraries = {name for exercise in plan.exercises.values() for name in exercise.libraries}
         nursery.preload(plan.support_file, plan.support, sorted(libraries))
-        with Session(nursery, files, limits.cell_seconds, limits.submission_seconds) as session:
+        with Session(nursery, files, limits.submission_seconds) as session:
             for line in code:
-                session.run(line)
+                session.run(line, limits.cell_seconds)
             sitting = Sitting(self, session, [line.source for line in code], files)
             for paper in self.papers.values():
                 sitting.take(paper)
@@ -152,6 +152,6 @@ class Sitting:
             if hanging := line.reads() & self.hanging:
                 line.outputs = [("stdout", f"Not run, because {min(hanging)} does not finish.")]
                 continue
-            self.session.run(line, again=False)
+            self.session.run(line, self.plan.figure_seconds, again=False)
             if line in self.session.deaths:
                 self.hanging |= line.reads() & self.marks.keys()

@@ -39,10 +39,10 @@ def examine_plain(
         script = restore(plan, notebook, read_cells(name, submission.files[name]))
         files = submission.beside(name) | plan.files
         total = max(600, 10 * plan.cell_seconds)
-        with Session(nursery, files, plan.cell_seconds, total) as session:
+        with Session(nursery, files, total) as session:
             for line in (line for line in script.lines if line.kind == "code"):
                 scored = line in script.known and is_test(script.known[line])
-                session.run(line, strict=scored, again=not scored)
+                session.run(line, plan.cell_seconds, strict=scored, again=not scored)
         for line, cell in script.known.items():
             if "points" in (meta := settings_of(cell)):
                 released = plan.released[notebook][meta["grade_id"]]

@@ -17,23 +17,22 @@ class Session:
         self,
         nursery: Nursery,
         files: Mapping[str, bytes],
-        cell_seconds: float,
         total_seconds: float,
     ) -> None:
         self.nursery, self.files = nursery, files
-        self.cell_seconds, self.total_seconds = cell_seconds, total_seconds
-        self.history: list[tuple[Line, bool]] = []  # what a replay runs, and whether strictly
+        self.total_seconds = total_seconds
+        self.history: list[tuple[Line, float, bool]] = []  # what a replay attempts
         self.skips: dict[Line, list[int]] = defaultdict(list)
         self.deaths: dict[Line, str] = {}
         self.seconds = 0.0
         self.sandbox = Sandbox(nursery, files)
 
-    def run(self, line: Line, *, strict: bool = False, again: bool = True) -> None:
+    def run(self, line: Line, seconds: float, *, strict: bool = False, again: bool = True) -> None:
         """Runs one more cell. If it dies and `again` is set, the rest of it is still run."""
         while True:
             sandbox = self.alive()
             start = sandbox.meter.spent()
-            outputs = self.attempt(line, strict)
+            outputs = self.attempt(line, seconds, strict)
             self.seconds += sandbox.meter.spent() - start
             if self.seconds > self.total_seconds:
                 raise Ungradable(f"The notebook's cells ran for over {self.total_seconds:g} s.")
@@ -41,12 +40,14 @@ class Session:
                 break
         line.outputs = outputs or []
         if outputs is not None:
-            self.history.append((line, strict))
+            self.history.append((line, seconds, strict))
         if line in self.deaths:
             line.outputs.append(("error", f"Stopped: {self.deaths[line]}"))
 
-    def attempt(self, line: Line, strict: bool) -> list[tuple[str, str | bytes]] | None:
-        run = self.sandbox.run_cell(line.source, self.cell_seconds, self.skips[line], strict)
+    def attempt(
+        self, line: Line, seconds: float, strict: bool
+    ) -> list[tuple[str, str | bytes]] | None:
+        run = self.sandbox.run_cell(line.source, seconds, self.skips[line], strict)
         if not run.stopped:
             return run.outputs
         self.skips[line].append(run.statement)
@@ -58,8 +59,8 @@ class Session:
     def alive(self) -> Sandbox:
         while not self.sandbox.alive:
             self.sandbox = Sandbox(self.nursery, self.files)
-            for line, strict in self.history:
-                if self.attempt(line, strict) is None:
+            for line, seconds, strict in self.history:
+                if self.attempt(line, seconds, strict) is None:
                     break
         return self.sandbox
 

@@ -1,0 +1,1 @@
+"""Timings. See docs/benchmarks.md."""

@@ -1,0 +1,84 @@
+"""Times every command, on small and large classes, and prints a Markdown table.
+
+Run it in the repository's root, on an idle machine: python -m benchmarks.commands
+"""
+
+import argparse
+import json
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
+from propgrade.build.staleness import stored_plan
+from propgrade.course.folders import Course
+
+
+def timed(root: Path, words: str, arguments: str, watch_memory: bool = False) -> Cost:
+    cost = run(root, f"propgrade {arguments}", watch_memory=watch_memory)
+    row(
+        words,
+        f"{cost.wall:.2f}",
+        f"{cost.cpu:.1f}",
+        f"{cost.memory_mb:.0f}" if watch_memory else "",
+    )
+    return cost
+
+
+def a_term(built: Path, name: str, count: int) -> Path:
+    """From a simulated Canvas download to its sheet."""
+    root = shutil.copytree(built, built.with_name(f"class-{count}"))
+    run(root, f"propgrade simulate {name} --students {count}")
+    with zipfile.ZipFile(root / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for key, file in enumerate(sorted(root.glob("submitted/*/*/*.ipynb"))):
+            archive.write(file, f"simulated_{key}_{key}_{file.name}")
+    shutil.rmtree(root / "submitted")
+    rows = [f"Student,ID,Section,{name} (1)", *(f"simulated,{key},A," for key in range(count))]
+    (root / "sheet.csv").write_text("\n".join(rows))
+    timed(root, f"`collect`, {count}", f"collect {name} download.zip")
+    timed(root, f"`grade`, {count}", f"grade {name}", watch_memory=True)
+    timed(root, f"`grade` again, {count}", f"grade {name}")
+    timed(root, f"one student again, of {count}", f"grade {name} --force --student simulated_0")
+    timed(root, f"`export`, {count}", f"export {name} --template sheet.csv --partial -o out.csv")
+    timed(root, f"`report`, {count}", f"report {name}")
+    return root
+
+
+def hangs(root: Path, name: str) -> None:
+    plan = stored_plan(Course.at(root), name)
+    assert plan
+    exercise = next(iter(plan.exercises))
+    files = sorted(root.glob("submitted/*/*/*.ipynb"))
+    for file in files[::5]:
+        notebook = json.loads(file.read_text())
+        cell = next(cell for cell in notebook["cells"] if cell["id"] == exercise)
+        cell["source"] = f"def {exercise}(*args, **kwargs):\n    while True:\n        pass"
+        file.write_text(json.dumps(notebook))
+    budget = plan.exercises[exercise].budget
+    timed(root, f"`grade`, {len(files)}, one in five hanging ({budget:g} s each)", "grade --force")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--assignment", default="adaline")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 1000, 2000])
+    options = parser.parse_args()
+    settle_on_two_cores()
+    with tempfile.TemporaryDirectory() as folder:
+        run(Path(folder), "propgrade init built")
+        root = Path(folder, "built")
+        header("command", "wall, s", "CPU, s", "peak memory, MB")
+        timed(root, "`--help`", "--help")
+        timed(root, "`build` of all ten", "build")
+        timed(root, "`build` again", "build")
+        classes = [a_term(root, options.assignment, count) for count in options.sizes]
+        hangs(classes[0], options.assignment)
+        for verb, extra in ("audit", ""), ("demo", "--out slides"):
+            names = Course.at(root).chosen(None)
+            walls = [run(root, f"propgrade {verb} {name} {extra}").wall for name in names]
+            row(f"`{verb}`, each assignment", f"{min(walls):.1f} to {max(walls):.1f}", "", "")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,50 @@
+"""Baseline A's test cells: the course's own properties, run by Hypothesis in the student's kernel."""
+
+import contextlib
+import importlib
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, reject, settings
+
+from propgrade.author.exercise import Exercise, Law, declared_in
+from propgrade.kit.trial import Case, Discard, Subject, attempt, call_here
+
+
+def passes(law: Law, subject: Subject, drawn: int) -> bool:
+    def holds(case: Case) -> None:
+        try:
+            assert attempt(law.check, subject, case) is None
+        except Discard:
+            reject()
+
+    with contextlib.suppress(Exception):
+        for case in law.examples or ([{}] if law.given is None else []):
+            holds(case)
+        if law.given is not None:
+            options = settings(
+                max_examples=drawn,
+                phases=[Phase.generate, Phase.shrink],
+                deadline=None,
+                database=None,
+                derandomize=True,
+                report_multiple_bugs=False,
+                verbosity=Verbosity.quiet,
+                suppress_health_check=list(HealthCheck),
+            )
+            options(given(law.given)(holds))()
+        return True
+    return False
+
+
+def score(assignment: str, name: str, function: Callable[..., Any], counts: list[int]) -> float:
+    warnings.simplefilter("ignore")
+    exercise = declared_in(vars(importlib.import_module(f"graders.{assignment}")), Exercise)[name]
+    subject = Subject(name, exercise.form, call_here(function, lambda file: False))
+    passed = [
+        law
+        for law, count in zip(exercise.laws, counts)
+        if passes(law, subject, count - len(law.examples))
+    ]
+    return float(sum(law.points for law in passed)) if any(not law.weak for law in passed) else 0.0
