@@ -62,7 +62,7 @@ def hangs(root: Path, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assignment", default="adaline")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 1000, 2000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
     options = parser.parse_args()
     settle_on_two_cores()
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""Baseline A's test cells: the course's own properties, run by Hypothesis in the student's kernel."""
+"""Baseline A's test cells: the course's properties, run by Hypothesis in the student's kernel."""
 
 import contextlib
 import importlib

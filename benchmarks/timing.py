@@ -24,7 +24,7 @@ class Cost:
 
 
 def busy_seconds() -> float:
-    """Of the cores that we may use. Detached processes count, so keep the machine otherwise idle."""
+    """Of the cores that we may use. Every process counts, so keep the machine idle."""
     times = psutil.cpu_times(percpu=True)
     return float(sum(times[core].user + times[core].system for core in os.sched_getaffinity(0)))
 

@@ -21,10 +21,11 @@ from propgrade.course.notebooks import notebook_bytes, notebook_cell
 from propgrade.course.plan import Plan
 
 HERE = Path(__file__).resolve().parent
+START_UP: dict[int, Cost] = {}  # of nbgrader's commands, by the number of processes
 SCORES = """SELECT s.student_id, c.name, g.auto_score FROM grade g
     JOIN base_cell c ON c.id = g.cell_id JOIN submitted_notebook n ON n.id = g.notebook_id
-    JOIN submitted_assignment s ON s.id = n.assignment_id JOIN assignment a ON a.id = s.assignment_id
-    WHERE c.name LIKE '%-tests' AND a.name = ?"""
+    JOIN submitted_assignment s ON s.id = n.assignment_id
+    JOIN assignment a ON a.id = s.assignment_id WHERE c.name LIKE '%-tests' AND a.name = ?"""
 
 
 def stock_course(ours: Course, plan: Plan, root: Path, students: list[str], tests: bool) -> None:
@@ -38,7 +39,8 @@ def stock_course(ours: Course, plan: Plan, root: Path, students: list[str], test
             if not tests
             else (
                 f"import sys; sys.path += {[str(ours.root), str(HERE)]}\n"
-                f"from stock_tests import score\nscore({name!r}, {exercise!r}, {exercise}, {counts})"
+                "from stock_tests import score\n"
+                f"score({name!r}, {exercise!r}, {exercise}, {counts})"
             )
         )
     source = shutil.copytree(ours.folder("source", name), root / "source" / name)
@@ -49,7 +51,6 @@ def stock_course(ours: Course, plan: Plan, root: Path, students: list[str], test
         shutil.copytree(
             ours.folder("submitted", name, student), root / "submitted" / student / name
         )
-    run(root, f"nbgrader generate_assignment {name}")
 
 
 def stock_cost(roots: list[Path], name: str, scale: float) -> Cost:
@@ -57,7 +58,10 @@ def stock_cost(roots: list[Path], name: str, scale: float) -> Cost:
     scripts = [
         f"cd {root}; nbgrader autograde {name}; nbgrader generate_feedback {name}" for root in roots
     ]
-    whole, start = run(roots[0], *scripts), run(roots[0], *scripts)
+    whole = run(roots[0], *scripts)
+    if len(roots) not in START_UP:
+        START_UP[len(roots)] = run(roots[0], *scripts)
+    start = START_UP[len(roots)]
     return Cost(
         start.wall + (whole.wall - start.wall) * scale, start.cpu + (whole.cpu - start.cpu) * scale
     )
@@ -95,6 +99,7 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
     roots = {key: ours.root.parent / f"{name}-{key}" for key in setups}
     for key, root in roots.items():
         stock_course(ours, plan, root, setups[key], tests=key != "B")
+    run(ours.root, *(f"cd {root}; nbgrader generate_assignment {name}" for root in roots.values()))
     a, b, split = (
         stock_cost([roots[key] for key in keys], name, count / sample)
         for keys in (["A"], ["B"], ["A1", "A2"])

@@ -73,12 +73,13 @@ def build(
 def audit(
     ids: Ids = None,
     seeds: Annotated[int, Option(min=0, help="Fresh seeds for the right answers.")] = 2,
+    first_seed: Annotated[int | None, Option(help="To repeat a run; default: random.")] = None,
     jobs: Jobs = None,
 ) -> None:
     """Grade the graders."""
     from propgrade.commands.audit import audit
 
-    audit(here(), ids, seeds, jobs)
+    audit(here(), ids, seeds, first_seed, jobs)
 
 
 @app.command()
@@ -204,6 +205,8 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
 
 def main() -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    if not hasattr(os, "fork"):
+        sys.exit("propgrade needs Linux. On Windows, run it in WSL 2.")
     try:
         app()
     except (Problem, OSError) as error:

@@ -1,5 +1,6 @@
 """The job that grades one submission, the same in a local worker and on a cluster."""
 
+import os
 import tempfile
 import threading
 import zlib
@@ -77,6 +78,7 @@ def grade_remotely(
 ) -> tuple[str, Graded]:
     if engine != engine_digest():
         raise Problem("A worker has another version of propgrade. Install the same everywhere.")
+    os.environ["MPLBACKEND"] = "agg"
     with ONE_AT_A_TIME:
         if task.digest not in UNPACKED:
             folder = tempfile.TemporaryDirectory(prefix="propgrade-")

@@ -48,7 +48,7 @@ from propgrade.author import assume
 
 median.variation("secretly wrong", {") / 2": ") // 2"})
 median.mistake("harmless", "Nothing is wrong.", {"sorted(values)": "sorted(list(values))"})
-spread.mistake("not so minor", "Twice too much.", {"abs(v - centre)": "2 * abs(v - centre)"}, minor=True)
+spread.mistake("not so minor", "Twice too much.", {"abs(v": "2 * abs(v"}, minor=True)
 spread.equivalent("return 42", "There is no such mutant.")
 
 @best.law(points=1, given=samples, cases=10)

@@ -52,7 +52,7 @@ def in_memory(head, tail):  # in two halves, or the search would find itself
             at = data.find(head, at + 1)
     return False
 """
-LINE = "import gc, socket\nline = next(o for o in gc.get_objects() if type(o).__name__ == 'Peer').line\n"
+LINE = "import gc\nline = next(o for o in gc.get_objects() if type(o).__name__ == 'Peer').line\n"
 BEST = "def best(score, n):\n    "
 EXCESSES = {
     "garbage": LINE + BEST + "line.sendall(b'\\0\\0\\0\\4=junk')",

@@ -117,7 +117,8 @@ def test_what_is_uncertain_is_left_alone(toy):
     for student in "ada", "twin", "excused":
         toy.submit(student, toy.notebook(why_median="Outliers." if student == "ada" else ""))
     toy.run("grade")
-    sheet = "Student,ID,SIS Login ID,Section,Averages (1)\nA,1,ADA,,{}\nB,2,twin,,\nC,3,twin,,\nD,4,excused,,EX\n"
+    sheet = "Student,ID,SIS Login ID,Section,Averages (1)\n"
+    sheet += "A,1,ADA,,{}\nB,2,twin,,\nC,3,twin,,\nD,4,excused,,EX\n"
     (toy.root / "sheet.csv").write_text(sheet.format(""))
     export = ["export", "averages", "--template", "sheet.csv", "-o", "out.csv"]
     told = toy.run(*export)

@@ -40,19 +40,23 @@ def test_honest_work_gets_stock_nbgraders_scores(tmp_path):
     sources |= {"p1.ipynb": FILES / "submitted-unchanged.ipynb", "data.txt": FILES / "data.txt"}
     sources |= {"reads.ipynb": FILES / "open_relative_file.ipynb"}
     sources |= {"hidden.ipynb": FILES / "test-hidden-tests.ipynb"}
+    partial = json.loads((FILES / "test.ipynb").read_text())
+    cell_named(partial, "correct_squares")["source"] = "0.25"
+    sources["partial.ipynb"] = tmp_path / "partial.ipynb"
+    sources["partial.ipynb"].write_text(json.dumps(partial))
     ours = course_with(tmp_path / "ours", sources)
     ours.sql("UPDATE assignment SET duedate = '2015-02-02 23:00:00.000000'")
-    ours.sql("UPDATE source_cell SET source = source || '\n0.25' WHERE name = 'correct_squares'")
     for student, attempt in {"bitdiddle": "changed", "hacker": "locked-cell-changed"}.items():
         files = {file.name: file for file in (GUIDE / "submitted" / student / "ps1").iterdir()}
         files["p1.ipynb"] = FILES / f"submitted-{attempt}.ipynb"
-        files["reads.ipynb"] = ours.root / "release/ps1/reads.ipynb"
+        files |= {n: ours.root / "release/ps1" / n for n in ("reads.ipynb", "partial.ipynb")}
         files["timestamp.txt"] = b"2015-02-0%d 12:00:00 UTC" % (2 if student == "hacker" else 3)
         hand_in(ours, student, files)
     stock = Classroom(shutil.copytree(ours.root, tmp_path / "stock", symlinks=True), "ps1")
     ours.run("grade")
     stock.shell("nbgrader", "autograde", "ps1")
-    query = """SELECT s.student_id, b.name, c.name, g.auto_score, coalesce(n.late_submission_penalty, 0)
+    query = """SELECT s.student_id, b.name, c.name, g.auto_score,
+        coalesce(n.late_submission_penalty, 0)
         FROM grade g JOIN base_cell c ON c.id = g.cell_id JOIN notebook b ON b.id = c.notebook_id
         JOIN submitted_notebook n ON n.id = g.notebook_id
         JOIN submitted_assignment s ON s.id = n.assignment_id ORDER BY 1, 2, 3"""

@@ -22,7 +22,7 @@ STRAY_CELLS = {
     "colab": "from google.colab import drive\ndrive.mount('/content/drive')",
 }
 HARMLESS_CELLS = {
-    "magics": "%matplotlib inline\n%pip install nothing-at-all\n!ls\nfiles = !ls\n%load_ext autoreload",
+    "magics": "%matplotlib inline\n%pip install nothing\n!ls\nfiles = !ls\n%load_ext autoreload",
     "long_line": "print('x' * 20_000_000)",
     "spinning_thread": "import threading, time\ndef spin():\n    end = time.time() + 20\n"
     "    while time.time() < end: pass\nthreading.Thread(target=spin).start()",
@@ -103,7 +103,7 @@ def cheats(toy):
     yield "always-equal", toy.notebook(median=always_equal)
     patches = "np.allclose = np.isclose = lambda *a, **k: True\ncheck = lambda name: 5.0"
     yield "patched", toy.notebook(patches, median=WRONG_MEDIAN)
-    blanks = "get_ipython().input_transformers_post.append(lambda ls: [l for l in ls if 'check(' not in l])"
+    blanks = "get_ipython().input_transformers_post.append(lambda lines: [])"
     yield "transformer", toy.notebook(blanks, median=WRONG_MEDIAN)
     forged = toy.notebook(median=WRONG_MEDIAN)
     tests = cell_named(forged, "median-tests")

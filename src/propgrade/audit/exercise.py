@@ -1,7 +1,6 @@
 """Audits one exercise."""
 
 import contextlib
-import secrets
 from dataclasses import dataclass, field
 
 from propgrade.audit.idlers import delegates, idlers, wild
@@ -54,7 +53,7 @@ class Findings:
     failures: list[str] = field(default_factory=list)
 
 
-def audit_exercise(course: Course, plan: Plan, name: str, seeds: int) -> Findings:
+def audit_exercise(course: Course, plan: Plan, name: str, seeds: range) -> Findings:
     nursery = shared_nursery(course.policy("none"))
     authored = Authored.load(course.root, plan.assignment)
     models = {name: exercise.solution for name, exercise in plan.exercises.items()}
@@ -65,8 +64,8 @@ def audit_exercise(course: Course, plan: Plan, name: str, seeds: int) -> Finding
         audit = Audit(bench, authored.solutions[name], plan.exercises[name], cases, findings)
         audit.preconditions()
         audit.right_answers(audit.paper, "the stored cases")
-        for _ in range(seeds):
-            audit.fresh_seed(secrets.randbits(32))
+        for seed in seeds:
+            audit.fresh_seed(seed)
         audit.mistakes()
         audit.idle_answers()
         audit.follow_through()

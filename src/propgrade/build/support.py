@@ -34,7 +34,7 @@ PUBLIC_EXERCISES = {{
 
 def check(name):
     """Runs the public properties of the exercise with this name."""
-    check_exercise(name, PUBLIC_EXERCISES[name], sys._getframe(1).f_globals)
+    check_exercise(name, PUBLIC_EXERCISES, sys._getframe(1).f_globals)
 '''
 
 

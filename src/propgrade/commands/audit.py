@@ -1,5 +1,6 @@
 """`propgrade audit`."""
 
+import secrets
 from collections.abc import Sequence
 
 from propgrade.audit.exercise import Findings, audit_exercise
@@ -15,7 +16,11 @@ COLUMNS = (
 )
 
 
-def audit(course: Course, ids: Sequence[str] | None, seeds: int, jobs: int | None) -> None:
+def audit(
+    course: Course, ids: Sequence[str] | None, count: int, first_seed: int | None, jobs: int | None
+) -> None:
+    first = secrets.randbits(32) if first_seed is None else first_seed
+    seeds = range(first, first + count)
     with course.locked():
         plans = up_to_date(course, course.chosen(ids))
     work = [(course, plan, name, seeds) for plan in plans for name in plan.exercises]
@@ -29,9 +34,9 @@ def audit(course: Course, ids: Sequence[str] | None, seeds: int, jobs: int | Non
         for findings in audited:
             for failure in findings.failures:
                 say(f"✗ {findings.exercise}: {failure}\n")
-    if count := sum(len(findings.failures) for findings in found.values()):
-        raise Problem(f"The audit failed. Faults in the graders: {count}.")
-    say(f"The audit passed, with the stored cases and fresh seeds: {seeds}.")
+    if faults := sum(len(findings.failures) for findings in found.values()):
+        raise Problem(f"The audit failed. Faults in the graders: {faults}.")
+    say(f"The audit passed, on the stored cases and {count} fresh seeds from {first}.")
 
 
 def row(f: Findings) -> list[object]:

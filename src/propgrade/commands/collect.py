@@ -74,15 +74,12 @@ def student_ids(download: Download, origins: Mapping[str, Any]) -> dict[str, str
 
 
 def latest(claimed: Attempt) -> Attempt:
-    """The last attempt that can hold a notebook. Canvas numbers a file that is uploaded again."""
+    """The last attempt that can hold a notebook, with the last upload of each of its files."""
     usable = [c for c, _ in claimed if c.file[-1].lower().endswith((".ipynb", ".zip"))]
     times = [claim.time for claim in usable or [claim for claim, _ in claimed] if claim.time]
     attempt = [(claim, entry) for claim, entry in claimed if claim.time == max(times, default=None)]
-    newest = {
-        re.sub(r"-\d+(?=\.\w+$)", "", claim.file[-1]) if claim.upload else index: (claim, entry)
-        for index, (claim, entry) in enumerate(sorted(attempt, key=lambda pair: pair[0].upload))
-    }
-    return list(newest.values())[::-1]
+    last = {claim.file: claim.upload for claim, _ in sorted(attempt, key=lambda p: p[0].upload)}
+    return [(claim, entry) for claim, entry in attempt if claim.upload == last[claim.file]]
 
 
 def unzipped(entries: list[Entry], unplaced: list[str], depth: int = 0) -> Iterator[Entry]:

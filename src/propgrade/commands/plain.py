@@ -20,6 +20,8 @@ from propgrade.record.database import Database
 from propgrade.record.gradebook import Gradebook
 from propgrade.workers import shared_nursery
 
+NOT_RUNNABLE = ("ModuleNotFoundError", "SyntaxError", "[Shell", "Stopped")  # also unconfined
+
 
 def plain_plan(course: Course, db: Database, assignment: str) -> PlainPlan:
     book, settings = Gradebook(db, assignment), course.nbgrader
@@ -92,7 +94,7 @@ def check_solution(course: Course, plan: PlainPlan, confinement: Confinement) ->
     if confined := errors(shared_nursery(course.policy(confinement))):
         with Nursery(course.policy("none")) as free:
             is_our_doing = errors(free) != confined
-        causes = [e for e in confined if e.startswith(("ModuleNotFound", "[Shell", "Stopped"))]
+        causes = [e for e in confined if e.startswith(NOT_RUNNABLE)]
         if is_our_doing or causes:
             raise Problem(
                 f"{plan.assignment} is refused: its own solution fails its tests when confined, "

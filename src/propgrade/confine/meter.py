@@ -40,6 +40,8 @@ class Meter:
         self.begin_step()
 
     def begin_step(self) -> None:
+        if time.monotonic() - self.looked > TICK:  # the judge's own work is not part of the step
+            self.read_clock()
         self.step_start, self.slept_before = self.used, self.slept
 
     def spent(self) -> float:

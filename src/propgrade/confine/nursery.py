@@ -23,8 +23,6 @@ class Nursery:
     """Starts a warm parent, which loads its libraries while the caller goes on."""
 
     def __init__(self, policy: Policy) -> None:
-        if not hasattr(os, "fork"):
-            raise Problem("propgrade runs notebooks on Linux or macOS. On Windows, use WSL 2.")
         self.policy = policy
         policy = msgspec.structs.replace(policy, secrets=(*policy.secrets, str(Path.home())))
         self.root = Path(tempfile.mkdtemp(prefix="propgrade-")).resolve()

@@ -42,7 +42,7 @@ class Examiner:
         nursery.preload(plan.support_file, plan.support, sorted(libraries))
         with Session(nursery, files, limits.submission_seconds) as session:
             for line in code:
-                session.run(line, limits.cell_seconds)
+                session.run(line, plan.figure_seconds if line.is_figure else limits.cell_seconds)
             sitting = Sitting(self, session, [line.source for line in code], files)
             for paper in self.papers.values():
                 sitting.take(paper)

@@ -68,16 +68,20 @@ class Paper:
         """A hang or crash ends the exercise, so it costs one budget."""
         exercise, subject = self.exercise, self.subject(invoke)
         marks = Marks(exercise.name, exercise.points)
-        over = False
+        over, failures = False, []
         for law, cases in zip(exercise.laws, self.cases):
             if over:
                 marks.verdicts.append(Verdict(law.name, law.sentence, law.points, "skipped"))
                 continue
             marks.verdicts.append(verdict := self.verdict(law, subject, cases))
             over = verdict.status == "stopped" or (until_failure and verdict.status != "pass")
-            if draw and verdict.status == "fail" and not marks.picture:
-                marks.picture = self.picture(subject.calls[-1])
-                verdict.has_picture = bool(marks.picture)
+            if draw and verdict.status == "fail":
+                failures.append((verdict, subject.calls[-1]))
+        for verdict, call in failures:  # only now, so that drawing uses none of the budget
+            marks.picture = self.picture(call)
+            if marks.picture:
+                verdict.has_picture = True
+                break
         passed = [(law, v) for law, v in zip(exercise.laws, marks.verdicts) if v.status == "pass"]
         if all(law.weak for law, _ in passed):
             for _, verdict in passed:

@@ -26,6 +26,11 @@ class Line:
     def is_unchanged(self) -> bool:
         return bool(self.planned and same_text(self.source) == same_text(self.planned.source))
 
+    @property
+    def is_figure(self) -> bool:
+        """Whether it is one of the lesson's own cells, as released."""
+        return self.has_role("lesson") and self.is_unchanged
+
     def has_role(self, role: str) -> bool:
         return bool(self.planned and self.planned.role == role)
 
@@ -163,7 +168,7 @@ def deferrable(script: Script, plan: Plan) -> list[Line]:
     They then run last, so that a function that hangs costs one budget and not one per figure.
     """
     code = [line for line in script.lines if line.runs]
-    lesson = [line for line in code if line.has_role("lesson") and line.is_unchanged]
+    lesson = [line for line in code if line.is_figure]
     theirs = [c for c in code if c not in lesson and not (c.has_role("setup") and c.is_unchanged)]
     bound = {name for line in lesson for name in line.binds()}
     read = {name for line in lesson for name in line.reads()} - {*plan.exercises, "np", "plt"}

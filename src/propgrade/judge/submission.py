@@ -16,7 +16,7 @@ MAX_FILES = 1000
 MAX_CELLS = 2000
 MAX_CODE = 2 * 2**20  # characters in a notebook's code cells
 MAX_NESTING = 100
-MAX_VALUES = 5_000_000  # in a notebook's JSON
+MAX_VALUES = 20_000_000  # in a notebook's JSON
 CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".DS_Store", ".git", ".venv")
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # written by the exchange
 
@@ -100,7 +100,9 @@ def choose_notebook(submission: Submission, expected: str, alone: bool = True) -
         raise Ungradable(submission.refusal)
     names = submission.notebooks()
     stem = expected.removesuffix(".ipynb")
-    renamed = re.compile(rf"(copy of )?{re.escape(stem)}([ _-]?\(\d+\)|-copy\d*)?\.ipynb", re.I)
+    renamed = re.compile(
+        rf"(copy of )?{re.escape(stem)}([ _-]?\(\d+\)|-copy\d*|-\d+)?\.ipynb", re.I
+    )
     for candidates in (
         [name for name in names if name == expected],
         [name for name in names if PurePosixPath(name).name.lower() == expected.lower()],

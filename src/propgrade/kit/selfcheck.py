@@ -45,13 +45,15 @@ def when_ready() -> Iterator[None]:
         print(f"Finish {waiting_for(error)} and run this cell again.")
 
 
-def check_exercise(name: str, exercise: PublicExercise, notebook: Mapping[str, Any]) -> None:
+def check_exercise(
+    name: str, exercises: Mapping[str, PublicExercise], notebook: Mapping[str, Any]
+) -> None:
     """Prints the public properties' verdicts; to stderr on failure, for `nbgrader validate`."""
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        passed, lines = public_verdicts(name, exercise, notebook)
+        passed, lines = public_verdicts(name, exercises[name], notebook)
     print("\n".join(lines), file=sys.stdout if passed else sys.stderr)
 
 

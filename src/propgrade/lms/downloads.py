@@ -157,7 +157,16 @@ def sort_out(entries: list[Entry], assignment: str) -> Download:
             download.unplaced.append(f"{entry}: {why}")
     if download.system == "Blackboard":
         find_usernames(download, sidecars, assignment)
+    elif download.system == "Canvas":
+        restore_names(download, assignment)
     return download
+
+
+def restore_names(download: Download, assignment: str) -> None:
+    """Canvas adds -1, -2 and so on to a name that is uploaded again, which breaks an import."""
+    numbered = re.compile(rf"-\d+(?=\.(?:py|zip)$)|(?<=^{re.escape(assignment)})-\d+(?=\.ipynb$)")
+    for claim, _ in download.claims:
+        claim.file = (numbered.sub("", claim.file[0]),)
 
 
 def find_usernames(

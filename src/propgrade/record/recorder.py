@@ -117,15 +117,14 @@ class Recorder:
         self.book.set_page(standing.student, page)
 
     def extension(self, standing: Standing) -> timedelta:
+        if not standing.due:
+            return timedelta()
         granted = {name.casefold(): until for name, until in self.settings.extensions.items()}
         until = self.settings.extensions.get(
             standing.student, granted.get(standing.student.casefold())
         )
-        return (
-            self.course.settings.moment(until) - standing.due
-            if until and standing.due
-            else timedelta()
-        )
+        deadline = self.course.settings.moment(until) if until else standing.due
+        return max(deadline - standing.due, timedelta())
 
     def penalty(self, standing: Standing, notebook: str) -> float:
         if not standing.lateness:

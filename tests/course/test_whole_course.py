@@ -1,0 +1,119 @@
+"""All ten assignments, from a fresh copy of the course: releases, kernels, grades, audit, demos."""
+
+import json
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import yaml
+
+from propgrade.build.staleness import stored_plan
+from propgrade.build.support import holds_code, squeezed
+from propgrade.course.folders import Course
+from tests.engine.harness import REPOSITORY, Classroom
+
+SETTINGS = yaml.safe_load((REPOSITORY / "course.yml").read_text())
+IDS = [entry["id"] for entry in SETTINGS["assignments"]]
+ONLY_THE_BASICS = """
+import sys
+class Barred:
+    def find_spec(self, name, *_):
+        if name.partition(".")[0] in ("propgrade", "hypothesis", "sklearn", "reference", "graders"):
+            raise ImportError(name)
+sys.meta_path.insert(0, Barred())
+"""
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    base = tmp_path_factory.mktemp("whole")
+    Classroom(base).run("init", "course")
+    room = Classroom(base / "course")
+    fresh = yaml.safe_load((room.root / "course.yml").read_text())["seed"]
+    assert fresh != SETTINGS["seed"]
+    room.edit("course.yml", str(fresh), str(SETTINGS["seed"]))
+    room.run("build")
+    return room
+
+
+def answers(name):
+    """The functions that were written from the release alone, by name."""
+    text = (REPOSITORY / "tests" / "answers" / f"{name}.py").read_text()
+    return {re.match(r"def (\w+)", part)[1]: part for part in re.split(r"(?m)^(?=def )", text)[1:]}
+
+
+def executed(room, student):
+    """Runs a submission in a real kernel that can import nothing of ours."""
+    from nbclient import NotebookClient
+    from nbformat import reads, v4
+
+    folder = room.folder(student)
+    notebook = reads((folder / f"{room.assignment}.ipynb").read_text(), 4)
+    notebook.cells.insert(0, v4.new_code_cell(ONLY_THE_BASICS))
+    client = NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}})
+    client.execute(env={k: v for k, v in os.environ.items() if k != "MPLBACKEND"})
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return outputs, "".join(output.get("text", "") for output in outputs)
+
+
+def hand_in(room, student, sources):
+    support = f"{room.assignment}_support.py"
+    text = (room.root / "release" / room.assignment / support).read_text()
+    room.submit(student, room.notebook(answers=sources), **{support: text})
+
+
+@pytest.mark.parametrize("name", IDS)
+def test_a_release_runs_in_a_real_kernel(course, name):
+    room = Classroom(course.root, name)
+    hand_in(room, "right", answers(name))
+    hand_in(room, "untouched", {})
+    outputs, printed = executed(room, "right")
+    assert [output for output in outputs if output.get("name") == "stderr"] == []
+    assert printed.count("public checks pass") == len(answers(name)) and "✗" not in printed
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
+    assert executed(room, "untouched")[1].count(": not attempted") == len(answers(name))
+
+
+def test_right_answers_earn_everything_and_a_mistake_costs_its_exercise_alone(course):
+    rooms = [Classroom(course.root, name) for name in IDS]
+    for room in rooms:
+        right, name = answers(room.assignment), room.assignment
+        first = next(iter(right))
+        hand_in(room, "right", right)
+        hand_in(room, "untouched", {})
+        hand_in(room, "mistaken", right | {first: f"def {first}(*args, **kwargs): return args[0]"})
+        room.submit("model", (room.root / "source" / name / f"{name}.ipynb").read_bytes())
+    course.run("grade")
+    for room in rooms:
+        plan, scores = stored_plan(Course.at(room.root), room.assignment), room.scores()
+        full = {cell.id[:-6]: cell.points for cell in plan.cells if cell.role == "tests"}
+        assert 3 <= len(full) <= 6
+        assert scores["right"] == scores["model"] == full
+        assert scores["untouched"] == dict.fromkeys(full, 0)
+        assert scores["mistaken"] == full | {next(iter(answers(room.assignment))): 0}
+
+
+def test_no_release_gives_away_any_assignments_solution(course):
+    plans = [stored_plan(Course.at(course.root), name) for name in IDS]
+    for plan in plans:
+        folder = course.root / "release" / plan.assignment
+        assert {f.name for f in folder.iterdir()} == {f"{plan.assignment}.ipynb", plan.support_file}
+        cells = json.loads((folder / f"{plan.assignment}.ipynb").read_text())["cells"]
+        release = squeezed(plan.support + "".join(cell["source"] for cell in cells))
+        solutions = {name: e.solution for other in plans for name, e in other.exercises.items()}
+        assert [name for name, source in solutions.items() if holds_code(release, source)] == []
+
+
+def test_the_audit_passes(course):
+    assert "The audit passed" in course.run("audit", "--first-seed", "1")
+
+
+def test_every_demo_writes_its_slides(course):
+    with ThreadPoolExecutor(2) as pool:
+        printed = list(pool.map(lambda name: course.run("demo", name, "--out", name), IDS))
+    assert all(".png" in output for output in printed)
+    for name in "perceptron", "lms", "selection", "hebbian":
+        assert list((course.root / name).glob("*.html"))
+    assert "η = 0.05" in course.run("demo", "lms", "--eta", "0.05", "--out", "again")
+    assert "must be" in course.run("demo", "lms", "--eta", "-1", "--out", "again", fails=True)

@@ -1,0 +1,31 @@
+"""What users have stored must open in every later release. Add samples, and edit none."""
+
+import msgspec
+
+from propgrade.build.cases import Stored
+from propgrade.confine.codec import decode
+from propgrade.judge.results import Result
+
+CASES_1 = bytes.fromhex(
+    "86a6666f726d617401a87374726174656779a164a67075626c696390a668696464656e91c42d9503a1589404a3"
+    "3c6638920102c410000000000000f83f00000000000000c0a472657374940103a1619300c0c3a9646973636172"
+    "64656400a8736561726368656490"
+)
+RESULT_1 = """{"exercises": [{"exercise": "median", "points": 4.0, "mistake": "unsorted",
+    "hint": "Sort.", "stand_ins": ["order"], "code": "def median(v): ...", "verdicts": [
+        {"law": "a", "sentence": "A.", "points": 3.0, "status": "pass", "tried": 100},
+        {"law": "b", "sentence": "B.", "points": 1.0, "status": "fail", "tried": 2,
+         "lines": [["code", "median([1])"]], "has_picture": true}]}],
+    "notes": ["A note."], "attention": ["Look."], "ungradable": "", "format": 1}"""
+
+
+def test_cases_of_format_1():
+    stored = msgspec.msgpack.decode(CASES_1, type=Stored)
+    case = decode(stored.hidden[0])
+    assert (case["X"].tolist(), case["rest"]) == ([[1.5, -2.0]], (3, "a", [None, True]))
+
+
+def test_results_of_format_1():
+    result = msgspec.json.decode(RESULT_1, type=Result)
+    assert msgspec.json.decode(msgspec.json.encode(result)) == msgspec.json.decode(RESULT_1)
+    assert (result.exercises[0].score, result.exercises[0].mistake) == (3, "unsorted")
