@@ -3,9 +3,9 @@
 import statistics
 from collections.abc import Iterator, Mapping
 
+from propgrade.judge.standing import Standing
 from propgrade.pages import number
 from propgrade.record.recorder import Recorder
-from propgrade.record.standing import Standing
 from propgrade.terminal import say, say_some
 
 

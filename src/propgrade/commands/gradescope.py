@@ -31,7 +31,7 @@ $python -m venv venv
 venv/bin/pip install -r source/requirements.txt
 """
 RUN = """\
-PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.lms.gradescope "$PWD"
+PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.commands.run_autograder "$PWD"
 """
 
 

@@ -4,8 +4,8 @@ import json
 from dataclasses import dataclass
 
 from propgrade.course.notebooks import Cell, is_test, settings_of
+from propgrade.judge.standing import Mark, Standing
 from propgrade.pages import render
-from propgrade.record.standing import Mark, Standing
 
 
 @dataclass

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from propgrade.judge.results import Marks
+from propgrade.judge.standing import Standing
 from propgrade.pages import render
 from propgrade.pages.similarity import Pair, similar_pairs
-from propgrade.record.standing import Standing
 
 BINS = 10
 

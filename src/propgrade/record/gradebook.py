@@ -8,8 +8,8 @@ import msgspec
 
 from propgrade.errors import Problem
 from propgrade.judge.results import Graded, Result
+from propgrade.judge.standing import Mark, Standing
 from propgrade.record.database import Database
-from propgrade.record.standing import Mark, Standing
 
 
 class Gradebook:

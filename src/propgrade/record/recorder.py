@@ -9,11 +9,11 @@ from propgrade.course.folders import Course
 from propgrade.course.times import local_time, parse_time
 from propgrade.files import digest, write_file
 from propgrade.judge.results import Graded
+from propgrade.judge.standing import Standing
 from propgrade.judge.submission import RECEIPTS, Submission, read_submission
 from propgrade.pages.feedback import feedback_page
 from propgrade.record.database import Database
 from propgrade.record.gradebook import Gradebook
-from propgrade.record.standing import Standing
 
 STEPS = ("autograded", "feedback")
 
