@@ -121,7 +121,7 @@ def fill(sheet: Sheet, column: Column, recorder: Recorder, partial: bool) -> Non
                 left.setdefault("Filled in, but late with no time: no penalty", []).append(student)
             continue
         left.setdefault(why, []).append(student)
-    out_of = f", out of {figure(worth)}" if worth else ""
+    out_of = f", out of {figure(worth)}" if worth else ", not scaled: the sheet states no points"
     say(f"{recorder.assignment}: {written} grades in the column {column.title!r}{out_of}.")
     for why, students in left.items():
         say_some(why, students)

@@ -38,7 +38,8 @@ class Course:
     def chosen(self, ids: Sequence[str] | None) -> list[str]:
         """The given assignments, or all, in the course's order."""
         known = [assignment.id for assignment in self.settings.assignments]
-        wanted = [name.rstrip("/") for name in ids or known]
+        spelled = {name.lower(): name for name in known} | {name: name for name in known}
+        wanted = [spelled.get(name) or spelled.get(name.lower(), name) for name in ids or known]
         for name in wanted:
             if name not in known:
                 raise Problem(f"There is no assignment {name!r}. Choose from: {', '.join(known)}.")

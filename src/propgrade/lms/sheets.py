@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ MAX_SHEET = 100 * 2**20
 NUMBER = r"\d[\d.,]*"
 BLACKBOARD_COLUMN = re.compile(rf"(.*?)\s*(?:\[[^\]]*?({NUMBER})?[^\]\d]*\])?\s*\|\s*\d+")
 BRIGHTSPACE_COLUMN = re.compile(
-    rf"(.*?)\s+Points\s+Grade\s*(?:<(?:.*?MaxPoints:\s*({NUMBER}))?.*>)?", re.IGNORECASE
+    rf"(.*?)\s+Points\s+Grade\s*(?:<(?:.*?Max ?Points:?\s*({NUMBER}))?.*>)?", re.IGNORECASE
 )
 
 
@@ -29,15 +30,13 @@ def plain_words(text: str) -> str:
 
 
 def as_number(text: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", text):
-        raise Problem(
-            f"The sheet's points, {text}, can be read two ways. Write them without a mark."
-        )
-    whole, mark, fraction = re.sub(r"\s", "", text).replace(",", ".").rpartition(".")
-    try:
-        return float(whole.replace(".", "") + mark + fraction)
-    except ValueError:
-        raise Problem(f"The sheet's points, {text!r}, are not a number.") from None
+    digits = re.sub(r"\s", "", unicodedata.normalize("NFKC", text)).replace(",", ".")
+    if not re.fullmatch(NUMBER, digits):
+        raise Problem(f"The sheet's points, {text!r}, are not a number.")
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
+        raise Problem(f"The sheet's points, {text}, can be read two ways. Write them more plainly.")
+    whole, mark, fraction = digits.rpartition(".")
+    return float(whole.replace(".", "") + mark + fraction)
 
 
 class Sheet:
@@ -146,13 +145,19 @@ def canvas_columns(sheet: Sheet) -> list[Column]:
 
 
 def moodle_columns(sheet: Sheet) -> list[Column]:
-    """The maximum follows the grade."""
+    """In another language, the maximum is the number beside the grade."""
     index = moodle_grade_index(sheet.header) or 0
-    named = [i for i, name in enumerate(sheet.names) if name == "maximum grade"]
-    after = (named or [index + 1])[0]
-    stated = [row[after] for row in sheet.rows.values() if len(row) > after and row[after]]
-    is_maximum = stated and all(re.fullmatch(NUMBER, text) for text in stated)
-    return [Column(index, sheet.header[index], stated[0] if is_maximum else "")]
+    stated = [Counter(filter(None, cells)) for cells in zip(*sheet.rows.values())]
+    commonest = [max(counts, key=counts.__getitem__, default="") for counts in stated]
+    named = [text for name, text in zip(sheet.names, commonest) if name == "maximum grade"]
+    constant = [
+        commonest[i]
+        for i in (index + 1, index - 1)
+        if 0 < i < len(stated)
+        and re.fullmatch(NUMBER, commonest[i])
+        and (i > index or len(stated[i]) == 1 < len(sheet.rows))
+    ]
+    return [Column(index, sheet.header[index], [*named, *constant, ""][0])]
 
 
 def titled_columns(pattern: re.Pattern[str]) -> Callable[[Sheet], list[Column]]:
