@@ -6,6 +6,8 @@ Run it in the repository's root, on an idle machine: python -m benchmarks.comman
 import argparse
 import json
 import shutil
+import subprocess
+import sys
 import tempfile
 import zipfile
 from pathlib import Path
@@ -72,6 +74,13 @@ def main() -> None:
         timed(root, "`--help`", "--help")
         timed(root, "`build` of all ten", "build")
         timed(root, "`build` again", "build")
+        script = [sys.executable, Path(__file__).resolve().with_name("floor.py")]
+        row(
+            "the slowest check cell",
+            f"{float(subprocess.check_output(script, cwd=root)):.2f}",
+            "",
+            "",
+        )
         classes = [a_term(root, options.assignment, count) for count in options.sizes]
         hangs(classes[0], options.assignment)
         for verb, extra in ("audit", ""), ("demo", "--out slides"):

@@ -155,3 +155,10 @@ def test_the_authors_guide_can_be_followed_to_the_letter(tmp_path):
                 printed += room.shell("sh", "-c", line)
     assert "The audit passed" in printed and " passed in " in printed
     assert {"median", "spread"} == set(room.scores()["simulated-0001"])
+
+
+def test_a_build_never_replaces_notebooks_that_it_did_not_make(toy):
+    (toy.root / "source/averages/averages_support.py").unlink()
+    (toy.root / "source/averages/mine.ipynb").write_text("{}")
+    assert "Move them first" in toy.run("build", fails=True)
+    assert (toy.root / "source/averages/mine.ipynb").exists()

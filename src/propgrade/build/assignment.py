@@ -65,6 +65,9 @@ def stored_cases(
 
 
 def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
+    source = course.folder("source", assignment)
+    if any(source.glob("*.ipynb")) and not (source / f"{assignment}_support.py").exists():
+        raise Problem(f"{source} holds notebooks that a build would replace. Move them first.")
     nursery = shared_nursery(course.policy("none"))
     authored = Authored.load(course.root, assignment)
     graders, solutions, models = authored.graders, authored.solutions, authored.model_sources()

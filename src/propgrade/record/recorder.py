@@ -16,6 +16,7 @@ from propgrade.record.database import Database
 from propgrade.record.gradebook import Gradebook
 
 STEPS = ("autograded", "feedback")
+DOUBTFUL = "The manual marks were given to an earlier submission."
 
 
 class Recorder:
@@ -50,8 +51,8 @@ class Recorder:
         self, submission: Submission, graded: Graded, plan: str, before: Standing | None
     ) -> Standing:
         student, work, result = submission.student, submission.digest(), graded.result
-        if before and before.work not in ("", work) and is_hand_marked(before):
-            result.attention.append("The manual marks were given to an earlier submission.")
+        if before and has_doubtful_marks(before, work):
+            result.attention.append(DOUBTFUL)
         if self.is_late_without_time(student):
             result.attention.append("The LMS says that it was late, but not by how much.")
         if submission.receipts.get("timestamp.txt", b"").strip() and not time_of(submission):
@@ -160,5 +161,8 @@ def time_of(submission: Submission) -> datetime | None:
     return None
 
 
-def is_hand_marked(standing: Standing) -> bool:
-    return any(mark.manual is not None for mark in standing.all_marks())
+def has_doubtful_marks(before: Standing, work: str) -> bool:
+    """The doubt lasts until a marker takes the flag off."""
+    if before.work in ("", work):
+        return before.flagged and DOUBTFUL in before.result.attention
+    return any(mark.manual is not None for mark in before.all_marks())
