@@ -74,7 +74,7 @@ def main() -> None:
         timed(root, "`--help`", "--help")
         timed(root, "`build` of all ten", "build")
         timed(root, "`build` again", "build")
-        script = [sys.executable, Path(__file__).resolve().with_name("floor.py")]
+        script = [sys.executable, str(Path(__file__).resolve().with_name("floor.py"))]
         row(
             "the slowest check cell",
             f"{float(subprocess.check_output(script, cwd=root)):.2f}",
