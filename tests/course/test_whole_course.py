@@ -29,7 +29,7 @@ sys.meta_path.insert(0, Barred())
 def course(tmp_path_factory):
     base = tmp_path_factory.mktemp("whole")
     Classroom(base).run("init", "course")
-    room = Classroom(base / "course")
+    room = Classroom(base / "course", all_cores=True)
     fresh = yaml.safe_load((room.root / "course.yml").read_text())["seed"]
     assert fresh != SETTINGS["seed"]
     room.edit("course.yml", str(fresh), str(SETTINGS["seed"]))
@@ -43,18 +43,23 @@ def answers(name):
     return {re.match(r"def (\w+)", part)[1]: part for part in re.split(r"(?m)^(?=def )", text)[1:]}
 
 
-def executed(room, student):
-    """Runs a submission in a real kernel that can import nothing of ours."""
+def executed(room):
+    """Runs the untouched and then the solved notebook, in a kernel that has nothing of ours."""
     from nbclient import NotebookClient
     from nbformat import reads, v4
 
-    folder = room.folder(student)
-    notebook = reads((folder / f"{room.assignment}.ipynb").read_text(), 4)
-    notebook.cells.insert(0, v4.new_code_cell(ONLY_THE_BASICS))
+    folder = room.folder("right")
+    files = [room.folder(s) / f"{room.assignment}.ipynb" for s in ("untouched", "right")]
+    runs = [reads(file.read_text(), 4).cells for file in files]
+    notebook = v4.new_notebook()
+    notebook.cells = [v4.new_code_cell(ONLY_THE_BASICS), *runs[0], *runs[1]]
     client = NotebookClient(notebook, timeout=120, resources={"metadata": {"path": folder}})
     client.execute(env={k: v for k, v in os.environ.items() if k != "MPLBACKEND"})
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return outputs, "".join(output.get("text", "") for output in outputs)
+    return [[output for cell in cells for output in cell.get("outputs", [])] for cells in runs]
+
+
+def text_of(outputs):
+    return "".join(output.get("text", "") for output in outputs)
 
 
 def hand_in(room, student, sources):
@@ -68,11 +73,12 @@ def test_a_release_runs_in_a_real_kernel(course, name):
     room = Classroom(course.root, name)
     hand_in(room, "right", answers(name))
     hand_in(room, "untouched", {})
-    outputs, printed = executed(room, "right")
+    before, outputs = executed(room)
+    printed = text_of(outputs)
     assert [output for output in outputs if output.get("name") == "stderr"] == []
     assert printed.count("public checks pass") == len(answers(name)) and "✗" not in printed
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
-    assert executed(room, "untouched")[1].count(": not attempted") == len(answers(name))
+    assert text_of(before).count(": not attempted") == len(answers(name))
 
 
 def test_right_answers_earn_everything_and_a_mistake_costs_its_exercise_alone(course):

@@ -36,13 +36,18 @@ def cell_named(notebook, grade_id):
 
 
 class Classroom:
-    def __init__(self, root, assignment="averages"):
+    """Commands get one core by default: a second worker's start-up outweighs its help."""
+
+    def __init__(self, root, assignment="averages", all_cores=False):
         self.root, self.assignment = Path(root), assignment
+        cores = sorted(os.sched_getaffinity(0))
+        home = cores[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % len(cores)]
+        self.prefix = [] if all_cores else ["taskset", "-c", home]
         self.environment = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
 
     def start(self, *command, **options):
         return subprocess.Popen(
-            [str(part) for part in command],
+            [str(part) for part in (*self.prefix, *command)],
             **{"cwd": self.root, "env": os.environ | self.environment, "text": True}
             | {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **options},
         )

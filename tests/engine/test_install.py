@@ -45,6 +45,7 @@ def test_the_gradescope_scripts_grade_with_and_without_landlock(toy):
         base.root.chmod(0o755)
         shutil.unpack_archive(toy.root / "grader.zip", base.root / "source")
         shutil.copy(base.root / "source" / "run_autograder", base.root)
+        base.environment["PIP_COMPILE"] = "false"
         base.shell("bash", "source/setup.sh")
         (base.root / "submission").mkdir()
         results = base.root / "results" / "results.json"

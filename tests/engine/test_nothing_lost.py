@@ -59,7 +59,8 @@ def test_twenty_kills_change_no_mark(toy, tmp_path):
     toy.environment["TMPDIR"] = str(tmp_path)
     submitted = {file: file.read_bytes() for file in (toy.root / "submitted").rglob("*.ipynb")}
     for kill in range(20):
-        done, process = len(toy.scores()), toy.start("propgrade", "grade", start_new_session=True)
+        command = ["propgrade", "grade", "--jobs", 2 if kill % 5 == 1 else 1]
+        done, process = len(toy.scores()), toy.start(*command, start_new_session=True)
         while kill % 3 and process.poll() is None and len(toy.scores()) == done:
             time.sleep(0.05)  # two in three come while students are being recorded
         time.sleep(rng.uniform(0, 0.15 if kill % 3 else 1.5))
