@@ -30,7 +30,7 @@ def timed(root: Path, words: str, arguments: str, watch_memory: bool = False) ->
 
 def a_term(built: Path, name: str, count: int) -> Path:
     """From a simulated Canvas download to its sheet."""
-    root = shutil.copytree(built, built.with_name(f"class-{count}"))
+    root = shutil.copytree(built, built.with_name(f"{name}-{count}"))
     run(root, f"propgrade simulate {name} --students {count}")
     with zipfile.ZipFile(root / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for key, file in enumerate(sorted(root.glob("submitted/*/*/*.ipynb"))):
@@ -38,12 +38,13 @@ def a_term(built: Path, name: str, count: int) -> Path:
     shutil.rmtree(root / "submitted")
     rows = [f"Student,ID,Section,{name} (1)", *(f"simulated,{key},A," for key in range(count))]
     (root / "sheet.csv").write_text("\n".join(rows))
-    timed(root, f"`collect`, {count}", f"collect {name} download.zip")
-    timed(root, f"`grade`, {count}", f"grade {name}", watch_memory=True)
-    timed(root, f"`grade` again, {count}", f"grade {name}")
-    timed(root, f"one student again, of {count}", f"grade {name} --force --student simulated_0")
-    timed(root, f"`export`, {count}", f"export {name} --template sheet.csv --partial -o out.csv")
-    timed(root, f"`report`, {count}", f"report {name}")
+    size = f"{count} of `{name}`"
+    timed(root, f"`collect`, {size}", f"collect {name} download.zip")
+    timed(root, f"`grade`, {size}", f"grade {name}", watch_memory=True)
+    timed(root, f"`grade` again, {size}", f"grade {name}")
+    timed(root, f"one student again, {size}", f"grade {name} --force --student simulated_0")
+    timed(root, f"`export`, {size}", f"export {name} --template sheet.csv --partial -o out.csv")
+    timed(root, f"`report`, {size}", f"report {name}")
     return root
 
 
@@ -64,7 +65,7 @@ def hangs(root: Path, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assignment", default="adaline")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200])
     options = parser.parse_args()
     settle_on_two_cores()
     with tempfile.TemporaryDirectory() as folder:
@@ -83,6 +84,9 @@ def main() -> None:
         )
         classes = [a_term(root, options.assignment, count) for count in options.sizes]
         hangs(classes[0], options.assignment)
+        run(Path(folder), "propgrade init tiny --empty")
+        for count in 200, 2000:  # with little to grade, any growth in the one writer's work shows
+            a_term(Path(folder, "tiny"), "averages", count)
         for verb, extra in ("audit", ""), ("demo", "--out slides"):
             names = Course.at(root).chosen(None)
             walls = [run(root, f"propgrade {verb} {name} {extra}").wall for name in names]
