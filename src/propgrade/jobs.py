@@ -1,5 +1,6 @@
 """The job that grades one submission, the same in a local worker and on a cluster."""
 
+import errno
 import os
 import tempfile
 import threading
@@ -53,8 +54,14 @@ def grade_submission(task: Task, submission: Submission) -> tuple[str, Graded]:
         else:
             result, script = examiner.examine(nursery, submission)
             graded = graded_script(examiner.plan, result, script, submission.files)
+        msgspec.json.encode(graded.result)  # what cannot be stored fails here, not in the writer
     except Ungradable as cause:
-        graded = Graded(Result(ungradable=str(cause).encode(errors="replace").decode()))
+        graded = Graded(Result(ungradable=str(cause)))
+    except Exception as error:
+        is_the_machine = isinstance(error, OSError) and error.errno != errno.ENAMETOOLONG
+        if is_the_machine or isinstance(error, Problem):
+            raise
+        graded = Graded(Result(ungradable=f"propgrade itself failed on it: {error!a:.200}."))
     return submission.student, graded
 
 

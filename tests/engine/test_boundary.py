@@ -114,7 +114,7 @@ def test_a_counterexample_pastes_back_exactly(array):
 
 
 def test_results_are_conformed_or_explained():
-    w, count, done = FORM.conform([[1, 2 + 1e-17j], np.float64(3), np.True_], [2], {})
+    w, count, done = FORM.conform([[np.array(1), 2 + 1e-17j], np.float64(3), np.True_], [2], {})
     assert (w.dtype, type(count), done) == (float, int, True)
     for result, words in [
         (None, "return"),
@@ -123,6 +123,7 @@ def test_results_are_conformed_or_explained():
         (([1, np.nan], 3, True), "nan"),
         (([1, 2j], 3, True), "complex"),
         (([1, 2], 3.5, True), "whole"),
+        (([1, [2, 3]], 3, True), "differ in size"),
         (([1, "a"], 3, True), "numbers"),
     ]:
         with pytest.raises(AssertionError, match=words):

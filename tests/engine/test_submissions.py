@@ -45,6 +45,7 @@ BROKEN_BEST = {
     "recurses": "return best(score, n)",
     "floods_callbacks": "while True: score(0)",
     "returns_an_object": "return object()",
+    "returns_padded_text": "return ['x' * 10**6] + [''] * 10**5",
     "returns_too_much": "return np.zeros(10**7)",
 }
 
@@ -131,6 +132,8 @@ def unreadable(toy):
     yield "not-a-notebook", b"[1, 2]", "not a Jupyter notebook"
     yield "nested", b'{"cells": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", "nested more than"
     yield "many-cells", {"cells": [code("median")] * 2001}, "more than 2000 cells"
+    odd = "def median(values): return getattr(np, 'median.\\ud800')"
+    yield "unstorable", toy.notebook(median=odd), "propgrade itself failed"
     yield "much-code", toy.notebook("#" * 3_000_000), "MB of code"
 
 

@@ -9,6 +9,7 @@ from propgrade.confine.codec import decode, encode
 from propgrade.course.plan import Fingerprint, Probe
 from propgrade.judge.marking import Paper
 from propgrade.judge.results import Marks
+from propgrade.kit.forms import as_array
 from propgrade.kit.trial import Call, Invoke, Raised, Stopped, Subject
 
 PROBES = 6  # failing cases, and as many passing ones, per failed property
@@ -49,7 +50,7 @@ def alike(one: Any, other: Any) -> bool:
     if isinstance(one, sequences) and isinstance(other, sequences):
         return len(one) == len(other) and all(map(alike, one, other))
     try:
-        a, b = np.asarray(one), np.asarray(other)
+        a, b = as_array(one), as_array(other)
         if a.shape != b.shape or not {a.dtype.kind, b.dtype.kind} <= set("biufc"):
             return bool(np.array_equal(a, b))
     except (TypeError, ValueError):

@@ -4,11 +4,10 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
-
 from propgrade.author.exercise import Exercise
 from propgrade.confine.nursery import Nursery
 from propgrade.confine.sandbox import Sandbox
+from propgrade.kit.forms import as_array
 from propgrade.kit.trial import Raised
 
 
@@ -24,18 +23,18 @@ def foundations(exercise: Exercise) -> list[Exercise]:
     return list(dict.fromkeys(found))
 
 
-def as_array(value: Any) -> Any:
+def as_argument(value: Any) -> Any:
     """A student's own helper may take lists where the model solution takes arrays."""
     if isinstance(value, list):
         with contextlib.suppress(ValueError):
-            if (array := np.asarray(value)).dtype.kind in "biuf":
+            if (array := as_array(value)).dtype.kind in "biuf":
                 return array
     return value
 
 
 def stand_in(model: Sandbox, exercise: Exercise) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
-        args, kwargs = tuple(map(as_array, args)), {k: as_array(v) for k, v in kwargs.items()}
+        args, kwargs = tuple(map(as_argument, args)), {k: as_argument(v) for k, v in kwargs.items()}
         try:
             return model.call(exercise.name, args, kwargs)[0]
         except Raised as error:

@@ -76,7 +76,7 @@ def read_submission(student: str, folder: Path, top: Path) -> Submission:
         if folder.resolve() != top.resolve() / folder.relative_to(top):
             raise Ungradable("The submission's folder is a link, which is not followed.")
         for count, entry in enumerate(entries_under(folder)):
-            name = Path(entry.path).relative_to(folder).as_posix()
+            name = text(Path(entry.path).relative_to(folder).as_posix())
             if count >= MAX_FILES:
                 raise Ungradable(f"The submission holds more than {MAX_FILES} files.")
             if entry.is_file(follow_symlinks=False):

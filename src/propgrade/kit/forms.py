@@ -65,6 +65,21 @@ class Form:
         )
 
 
+def is_text(item: Any) -> bool:
+    return (
+        item.dtype.kind in "US" if isinstance(item, np.ndarray) else isinstance(item, str | bytes)
+    )
+
+
+def as_array(value: Any) -> Any:
+    """Text in a list stays as objects: NumPy would pad every entry to the longest."""
+    if isinstance(value, list | tuple):
+        items = np.asarray(value, dtype=object)
+        if any(map(is_text, items.flat)):
+            return items
+    return np.asarray(value)
+
+
 def conform_field(value: Any, name: str, kind: str, shape: tuple[Any, ...]) -> Any:
     if kind == "object":
         return value
@@ -72,13 +87,13 @@ def conform_field(value: Any, name: str, kind: str, shape: tuple[Any, ...]) -> A
         return value
     wanted = "an array" if shape else FIELD_KINDS[kind]
     try:
-        array = np.asarray(sorted(value) if isinstance(value, set | frozenset) else value)
+        array = as_array(sorted(value) if isinstance(value, set | frozenset) else value)
     except (TypeError, ValueError):
         raise AssertionError(f"{name} should be {wanted}, but its parts differ in size.") from None
     if array.shape != shape:
         array = conform_shape(array, name, wanted, shape)
     if kind == "str":
-        assert array.dtype.kind == "U" or not array.size, f"{name} should hold text."
+        assert all(isinstance(item, str) for item in array.flat), f"{name} should hold text."
     else:
         array = conform_numbers(array, name, kind)
     return array if shape else array.item()

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from propgrade.errors import Problem
-from propgrade.judge.submission import entries_under, is_clutter
+from propgrade.judge.submission import entries_under, is_clutter, text
 
 MAX_ENTRIES = 200_000
 MAX_TOTAL = 50 * 2**30
@@ -40,7 +40,7 @@ class Entry:
 
 
 def split(path: str) -> tuple[str, ...]:
-    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", path))
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", text(path)))
     return tuple(part for part in parts if part not in ("", "."))
 
 
