@@ -12,12 +12,11 @@ from propgrade.build.bench import Bench
 from propgrade.build.calibrate import HEADROOM, calibrate
 from propgrade.build.cases import LawCases, strategy_digest
 from propgrade.build.lesson import Lesson, read_lesson
+from propgrade.build.rehearsal import Rehearsal
 from propgrade.build.solutions import Solutions
 from propgrade.build.sources import Library
 from propgrade.build.staleness import inputs_digest, plan_file
 from propgrade.build.support import support_source, verify_release
-from propgrade.confine.nursery import Nursery
-from propgrade.confine.sandbox import Sandbox
 from propgrade.course.folders import Course
 from propgrade.course.notebooks import notebook_bytes, notebook_cell
 from propgrade.course.plan import Plan
@@ -96,8 +95,9 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     text = "\n".join([*(cell.source for cell in lesson.cells), support])
     verify_release(text, graders, models, cases, course.settings.seed)
     solved = {name: solutions[name].solution_cell() for name in order}
-    slowest = rehearse(nursery, plan, lesson, solved)
-    plan.figure_seconds = max(limits.call_seconds, math.ceil(HEADROOM * slowest))
+    rehearsal = Rehearsal(nursery, plan, lesson, solved)
+    plan.figure_seconds = max(limits.call_seconds, math.ceil(HEADROOM * rehearsal.run_through()))
+    plan.drawings = rehearsal.drawings()
     for name, question in graders.questions.items():
         solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"
 
@@ -121,20 +121,3 @@ def lesson_sources(root: Path, lesson: Lesson) -> list[str]:
     library = Library(root, ["assignments"])
     library.gather((file, n) for module, n in lesson.imports if (file := library.locate(module)))
     return [str(file.relative_to(root)) for file in (lesson.file, *library.modules)]
-
-
-def rehearse(nursery: Nursery, plan: Plan, lesson: Lesson, solved: dict[str, str]) -> float:
-    """Runs the solved notebook, public checks and all. Gives the slowest lesson cell's time."""
-    slowest = 0.0
-    with Sandbox(nursery, {plan.support_file: plan.support.encode()}) as sandbox:
-        sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
-        for cell in (cell for cell in plan.cells if cell.kind == "code"):
-            start = sandbox.meter.spent()
-            run = sandbox.run_cell(solved.get(cell.id, cell.source), plan.limits.cell_seconds)
-            slowest = max(slowest, (sandbox.meter.spent() - start) * (cell.role == "lesson"))
-            bad = ("error", "stderr") if cell.role == "tests" else ("error",)
-            if trouble := run.stopped or "".join(text for kind, text in run.outputs if kind in bad):
-                anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
-                place = lesson.place_of(anchor)
-                raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}")
-    return slowest

@@ -35,7 +35,7 @@ class Peer:
         self.depth = 0
 
     def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-        return framed(CALL, encode((target, args, kwargs), self.export))
+        return call_message(target, args, kwargs, self.export)
 
     def ask(self, request: bytes) -> bytes:
         """The reply, still encoded. Calls from the other side are served meanwhile."""
@@ -113,6 +113,15 @@ class Peer:
         del buffer[:end]
         self.watch(False)
         return message[:1], message[1:]
+
+
+def call_message(
+    target: str | int,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    export: Callable[[Any], int] | None = None,
+) -> bytes:
+    return framed(CALL, encode((target, args, kwargs), export))
 
 
 def framed(kind: bytes, body: bytes) -> bytes:

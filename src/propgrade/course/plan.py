@@ -44,6 +44,13 @@ class ExercisePlan(Struct):
     libraries: list[str]  # what right answers import, for the warm parent
 
 
+class Drawing(Struct):
+    """What one of the lesson's cells shows when the exercises give these results."""
+
+    calls: list[tuple[bytes, bytes]]  # each request and its reply, as they cross the boundary
+    outputs: list[tuple[str, Any]]
+
+
 class Plan(Struct, tag=True):
     assignment: str
     title: str
@@ -54,6 +61,7 @@ class Plan(Struct, tag=True):
     exercises: dict[str, ExercisePlan]
     limit_values: dict[str, Any]
     figure_seconds: float = 0.0  # the budget of one of the lesson's own cells
+    drawings: dict[str, Drawing] = {}  # by cell
 
     @property
     def support_file(self) -> str:

@@ -9,8 +9,9 @@ from propgrade.author.loading import load_graders
 from propgrade.confine.meter import TOTAL_BUDGETS
 from propgrade.confine.nursery import Nursery
 from propgrade.confine.sandbox import Sandbox
-from propgrade.course.plan import Plan
+from propgrade.course.plan import Drawing, Plan
 from propgrade.judge.diagnosis import diagnose
+from propgrade.judge.drawings import would_draw
 from propgrade.judge.marking import GraderFault, Paper
 from propgrade.judge.results import Marks, Result
 from propgrade.judge.script import Line, Script, deferrable, definition, lay_out
@@ -151,7 +152,16 @@ class Sitting:
         for line in figures:
             if hanging := line.reads() & self.hanging:
                 line.outputs = [("stdout", f"Not run, because {min(hanging)} does not finish.")]
-                continue
-            self.session.run(line, self.plan.figure_seconds, again=False)
+            elif drawing := self.known_drawing(line):
+                line.outputs = drawing.outputs
+            else:
+                self.session.run(line, self.plan.figure_seconds, again=False)
             if line in self.session.deaths:
                 self.hanging |= line.reads() & self.marks.keys()
+
+    def known_drawing(self, line: Line) -> Drawing | None:
+        if not (drawing := line.planned and self.plan.drawings.get(line.planned.id)):
+            return None
+        sandbox = self.session.alive()
+        sandbox.meter.allow(self.plan.figure_seconds, 2)
+        return drawing if would_draw(sandbox, drawing) else None
