@@ -13,19 +13,17 @@ import zipfile
 from pathlib import Path
 
 from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
+from benchmarks.versus_nbgrader import stock_course
 from propgrade.build.staleness import stored_plan
 from propgrade.course.folders import Course
 
 
-def timed(root: Path, words: str, arguments: str, watch_memory: bool = False) -> Cost:
-    cost = run(root, f"propgrade {arguments}", watch_memory=watch_memory)
-    row(
-        words,
-        f"{cost.wall:.2f}",
-        f"{cost.cpu:.1f}",
-        f"{cost.memory_mb:.0f}" if watch_memory else "",
-    )
-    return cost
+def report(words: str, cost: Cost) -> None:
+    row(words, f"{cost.wall:.2f}", f"{cost.cpu:.1f}", round(cost.memory_mb) or "")
+
+
+def timed(root: Path, words: str, arguments: str, watch_memory: bool = False) -> None:
+    report(words, run(root, f"propgrade {arguments}", watch_memory=watch_memory))
 
 
 def a_term(built: Path, name: str, count: int) -> Path:
@@ -48,24 +46,35 @@ def a_term(built: Path, name: str, count: int) -> Path:
     return root
 
 
+def one_by_nbgrader(root: Path, name: str) -> None:
+    course, stock = Course.at(root), root.with_name("stock")
+    plan = stored_plan(course, name)
+    assert plan
+    stock_course(course, plan, stock, course.students(name)[:1], tests=False)
+    run(stock, f"nbgrader generate_assignment {name}")
+    cost = run(stock, f"nbgrader autograde {name}; nbgrader generate_feedback {name}")
+    report("one student by stock nbgrader, with no tests", cost)
+
+
 def hangs(root: Path, name: str) -> None:
     plan = stored_plan(Course.at(root), name)
     assert plan
     exercise = next(iter(plan.exercises))
     files = sorted(root.glob("submitted/*/*/*.ipynb"))
+    timed(root, f"`grade --force`, {len(files)}", "grade --force")
     for file in files[::5]:
         notebook = json.loads(file.read_text())
         cell = next(cell for cell in notebook["cells"] if cell["id"] == exercise)
         cell["source"] = f"def {exercise}(*args, **kwargs):\n    while True:\n        pass"
         file.write_text(json.dumps(notebook))
     budget = plan.exercises[exercise].budget
-    timed(root, f"`grade`, {len(files)}, one in five hanging ({budget:g} s each)", "grade --force")
+    timed(root, f"the same, with one in five hanging ({budget:g} s each)", "grade --force")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assignment", default="adaline")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[200])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 1000, 2000])
     options = parser.parse_args()
     settle_on_two_cores()
     with tempfile.TemporaryDirectory() as folder:
@@ -83,14 +92,14 @@ def main() -> None:
             "",
         )
         classes = [a_term(root, options.assignment, count) for count in options.sizes]
+        one_by_nbgrader(classes[0], options.assignment)
         hangs(classes[0], options.assignment)
-        run(Path(folder), "propgrade init tiny --empty")
-        for count in 200, 2000:  # with little to grade, any growth in the one writer's work shows
-            a_term(Path(folder, "tiny"), "averages", count)
         for verb, extra in ("audit", ""), ("demo", "--out slides"):
             names = Course.at(root).chosen(None)
-            walls = [run(root, f"propgrade {verb} {name} {extra}").wall for name in names]
-            row(f"`{verb}`, each assignment", f"{min(walls):.1f} to {max(walls):.1f}", "", "")
+            costs = {name: run(root, f"propgrade {verb} {name} {extra}") for name in names}
+            names.sort(key=lambda name: costs[name].wall)
+            for words, name in ("quickest", names[0]), ("slowest", names[-1]):
+                report(f"`{verb}`, the {words}: `{name}`", costs[name])
 
 
 if __name__ == "__main__":

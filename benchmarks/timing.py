@@ -19,9 +19,6 @@ class Cost:
     cpu: float = 0.0
     memory_mb: float = 0.0
 
-    def __add__(self, other: "Cost") -> "Cost":
-        return Cost(self.wall + other.wall, self.cpu + other.cpu)
-
 
 def busy_seconds() -> float:
     """Of the cores that we may use. Every process counts, so keep the machine idle."""
@@ -44,7 +41,8 @@ def run(root: Path, *scripts: str, watch_memory: bool = False) -> Cost:
             cost.memory_mb = max(
                 cost.memory_mb, sum(p.memory_full_info().pss for p in family) / 1e6
             )
-        time.sleep(2)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            processes[0].wait(2)
     for process, script in zip(processes, scripts):
         if process.wait():
             sys.exit(f"{script} failed:\n{(root / 'benchmark.log').read_text()[-2000:]}")

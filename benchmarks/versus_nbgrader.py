@@ -95,6 +95,7 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
     plan, students = stored_plan(ours, name), ours.students(name)[:sample]
     assert plan
     own = run(ours.root, f"propgrade grade {name}")
+    unshared = run(ours.root, f"python {HERE / 'unshared.py'} grade {name} --force")
     setups = {"A": students, "B": students, "A1": students[::2], "A2": students[1::2]}
     roots = {key: ours.root.parent / f"{name}-{key}" for key in setups}
     for key, root in roots.items():
@@ -108,10 +109,10 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
     floor = float(subprocess.check_output(script, cwd=ours.root))
     differing, total = differences(ours, roots["A"], name), sample * len(plan.exercises)
     notes += differing
-    ratios = [a.wall / own.wall, b.wall / own.wall, split.wall / own.wall]
+    ratios = [a.wall / own.wall, b.wall / own.wall, split.wall / own.wall, a.wall / unshared.wall]
     row(
         name,
-        *(f"{cost.wall:.0f} ({cost.cpu:.0f})" for cost in (own, a, b, split)),
+        *(f"{cost.wall:.0f} ({cost.cpu:.0f})" for cost in (own, unshared, a, b, split)),
         *(f"{ratio:.1f}×" for ratio in ratios),
         *(f"{seconds:.2f}" for seconds in (floor, own.cpu / count - floor)),
         f"{total - len(differing)}/{total}",
@@ -131,15 +132,15 @@ def main() -> None:
         ours, notes = Course.at(Path(folder, "ours")), list[str]()
         subprocess.run([sys.executable, "-m", "compileall", "-qq", folder], check=True)
         header(
-            *("assignment", "propgrade", "A", "B", "A on two", "÷A", "÷B", "÷A on two"),
-            *("floor", "above it", "A agrees"),
+            *("assignment", "propgrade", "unshared", "A", "B", "A on two"),
+            *("÷A", "÷B", "÷A on two", "÷A unshared", "floor", "above it", "A agrees"),
         )
         ratios = [
             compare(ours, name, options.students, options.sample, notes)
             for name in ours.chosen(options.ids)
         ]
     medians = [f"**{statistics.median(column):.1f}×**" for column in zip(*ratios)]
-    row("**median**", *[""] * 4, *medians, *[""] * 3)
+    row("**median**", *[""] * 5, *medians, *[""] * 3)
     print("\n".join(notes))
 
 

@@ -9,7 +9,7 @@ import msgspec
 
 from propgrade.author.loading import Graders, load_graders
 from propgrade.build.bench import Bench
-from propgrade.build.calibrate import HEADROOM, calibrate
+from propgrade.build.calibrate import calibrate
 from propgrade.build.cases import LawCases, strategy_digest
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.rehearsal import Rehearsal
@@ -19,7 +19,7 @@ from propgrade.build.staleness import inputs_digest, plan_file
 from propgrade.build.support import support_source, verify_release
 from propgrade.course.folders import Course
 from propgrade.course.notebooks import notebook_bytes, notebook_cell
-from propgrade.course.plan import Plan
+from propgrade.course.plan import HEADROOM, Plan
 from propgrade.errors import Problem
 from propgrade.files import replace_folder, write_file
 from propgrade.judge.marking import GraderFault

@@ -9,7 +9,7 @@ from propgrade.build.bench import Bench
 from propgrade.build.cases import Enough, LawCases, explore
 from propgrade.build.solutions import Solutions
 from propgrade.confine.codec import decode
-from propgrade.course.plan import ExercisePlan, Fingerprint
+from propgrade.course.plan import HEADROOM, ExercisePlan, Fingerprint
 from propgrade.errors import Problem
 from propgrade.files import digest
 from propgrade.judge.diagnosis import outcome, take_probes
@@ -20,7 +20,6 @@ from propgrade.kit.syntax import modules_imported
 from propgrade.kit.trial import Invoke, Stopped
 
 SHRINK_STEPS = 150
-HEADROOM = 10  # a budget is this many times what the slowest right answer needs
 
 
 def paper_of(cases: list[LawCases]) -> Paper:

@@ -1,18 +1,14 @@
 """Runs the solved notebook, to prove that it works and to keep the figures that it draws."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from propgrade.build.lesson import Lesson
 from propgrade.confine.nursery import Nursery
-from propgrade.confine.peer import call_message
 from propgrade.confine.sandbox import CellRun, Sandbox
 from propgrade.course.plan import Drawing, Plan, PlanCell
 from propgrade.errors import Problem
-from propgrade.judge.standins import model_sandbox
-
-MOST_CALLS = 500  # more take longer to make across the boundary than a figure takes to draw
+from propgrade.judge.drawings import draw
 
 
 @dataclass
@@ -69,28 +65,11 @@ class Rehearsal:
         return found
 
     def drawings(self) -> dict[str, Drawing]:
-        """Each figure that depends on nothing but the exercises' results, with those results."""
+        """Each figure that depends on nothing but what the exercises answer, with those answers."""
         cells = [c for c in self.independent_cells() if "png" in dict(self.outputs[c.id])]
-        solutions = {name: exercise.solution for name, exercise in self.plan.exercises.items()}
-        found = {}
-        with self.stage("setup") as sandbox, model_sandbox(self.nursery, solutions) as model:
-            calls: list[tuple[bytes, bytes]] = []
-            for name in solutions:
-                sandbox.command("define", name, recorded(model, name, calls))
-            for cell in cells:
-                calls.clear()
-                outputs = self.run(sandbox, cell).outputs
-                if outputs == self.outputs[cell.id] and len(calls) <= MOST_CALLS:
-                    found[cell.id] = Drawing(calls.copy(), outputs)
-        return found
+        drawn = {cell.id: self.drawing(cell) for cell in cells}
+        return {cell: d for cell, d in drawn.items() if d and d.outputs == self.outputs[cell]}
 
-
-def recorded(model: Sandbox, name: str, calls: list[tuple[bytes, bytes]]) -> Callable[..., Any]:
-    """The model's function. It refuses a callable, since that could not be passed again."""
-
-    def call(*args: Any, **kwargs: Any) -> Any:
-        request = call_message(name, args, kwargs)
-        calls.append((request, reply := model.ask(request)))
-        return model.outcome_of(reply)[0]
-
-    return call
+    def drawing(self, cell: PlanCell) -> Drawing | None:
+        with self.stage("setup", "solution") as model:
+            return draw(self.plan, cell, model)

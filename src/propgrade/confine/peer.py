@@ -12,6 +12,7 @@ from propgrade.kit.trial import Invoke, Raised, fresh
 
 MAX_MESSAGE = 4 * 2**20
 MAX_NESTED_CALLS = 16
+LENGTH, KIND, BODY = slice(4), slice(4, 5), slice(5, None)
 CALL, REPLY = b"?", b"="
 RELAYED = {kind.__name__: kind for kind in (ValueError, TypeError, IndexError, KeyError)}
 
@@ -33,9 +34,10 @@ class Peer:
         self.exported: list[Callable[..., Any]] = []
         self.buffer = bytearray()
         self.depth = 0
+        self.overhear: Callable[[bytes], None] | None = None  # gets each message, sent or received
 
     def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-        return call_message(target, args, kwargs, self.export)
+        return framed(CALL, encode((target, args, kwargs), self.export))
 
     def ask(self, request: bytes) -> bytes:
         """The reply, still encoded. Calls from the other side are served meanwhile."""
@@ -44,10 +46,15 @@ class Peer:
 
     def listen(self) -> bytes:
         while True:
-            kind, body = self.receive()
-            if kind == REPLY:
-                return body
-            self.serve(decode(body, self.adopt))
+            message = self.receive()
+            if message[KIND] == REPLY:
+                return message[BODY]
+            self.serve(decode(message[BODY], self.adopt))
+
+    def exchange(self, message: bytes) -> bytes:
+        """The other side's next message, be it a reply or a call."""
+        self.send(message)
+        return self.receive()
 
     def serve(self, call: Any) -> None:
         match call:
@@ -85,6 +92,8 @@ class Peer:
         return remote
 
     def send(self, message: bytes) -> None:
+        if self.overhear:
+            self.overhear(message)
         sent = 0
         while sent < len(message):
             try:
@@ -92,11 +101,11 @@ class Peer:
             except BlockingIOError:
                 self.watch(True)
 
-    def receive(self) -> tuple[bytes, bytes]:
+    def receive(self) -> bytes:
         buffer, end = self.buffer, 5
         while True:
             if len(buffer) >= 5:
-                end = 5 + int.from_bytes(buffer[:4])
+                end = 5 + int.from_bytes(buffer[LENGTH])
                 if end > 5 + MAX_MESSAGE:
                     raise Garbled("too long")
                 if len(buffer) >= end:
@@ -109,19 +118,12 @@ class Peer:
                 buffer += chunk
             except BlockingIOError:
                 self.watch(True)
-        message = bytes(buffer[4:end])
+        message = bytes(buffer[:end])
         del buffer[:end]
         self.watch(False)
-        return message[:1], message[1:]
-
-
-def call_message(
-    target: str | int,
-    args: tuple[Any, ...],
-    kwargs: dict[str, Any],
-    export: Callable[[Any], int] | None = None,
-) -> bytes:
-    return framed(CALL, encode((target, args, kwargs), export))
+        if self.overhear:
+            self.overhear(message)
+        return message
 
 
 def framed(kind: bytes, body: bytes) -> bytes:

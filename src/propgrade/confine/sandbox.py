@@ -55,11 +55,17 @@ class Sandbox:
         return self.outcome_of(self.ask(self.peer.request(name, args, kwargs)))
 
     def ask(self, request: bytes) -> bytes:
+        return self.metered(self.peer.ask, request)
+
+    def exchange(self, message: bytes) -> bytes:
+        return self.metered(self.peer.exchange, message)
+
+    def metered(self, step: Callable[[bytes], bytes], message: bytes) -> bytes:
         if not self.alive:
             raise Stopped("Its process had already ended.")
         self.meter.begin_step()
         try:
-            return self.peer.ask(request)
+            return step(message)
         except Stopped:
             self.close()
             raise

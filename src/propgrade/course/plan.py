@@ -7,6 +7,7 @@ from msgspec import Struct
 from propgrade.course.settings import Limits
 
 ANSWER_STUB = "YOUR ANSWER HERE"
+HEADROOM = 10  # a budget is this many times what the slowest right answer needs
 
 Role = Literal["lesson", "setup", "solution", "tests", "answer"]
 
@@ -47,8 +48,11 @@ class ExercisePlan(Struct):
 class Drawing(Struct):
     """What one of the lesson's cells shows when the exercises give these results."""
 
-    calls: list[tuple[bytes, bytes]]  # each request and its reply, as they cross the boundary
+    exchanges: list[tuple[bytes, bytes]]  # each message to the exercises' process, and its answer
     outputs: list[tuple[str, Any]]
+
+    def answer(self, step: int) -> bytes:
+        return self.exchanges[step][1] if step < len(self.exchanges) else b""
 
 
 class Plan(Struct, tag=True):
@@ -66,6 +70,10 @@ class Plan(Struct, tag=True):
     @property
     def support_file(self) -> str:
         return f"{self.assignment}_support.py"
+
+    @property
+    def setup(self) -> PlanCell:
+        return next(cell for cell in self.cells if cell.role == "setup")
 
     @property
     def limits(self) -> Limits:

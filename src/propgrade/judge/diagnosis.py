@@ -45,11 +45,10 @@ def essence(paper: Paper, call: Call) -> Any:
     return call.result
 
 
-def alike(one: Any, other: Any, tolerance: float = 1e-6) -> bool:
-    """Whether they hold the same numbers, in whatever containers."""
+def alike(one: Any, other: Any) -> bool:
     sequences = (list, tuple)
     if isinstance(one, sequences) and isinstance(other, sequences):
-        return len(one) == len(other) and all(alike(*pair, tolerance) for pair in zip(one, other))
+        return len(one) == len(other) and all(map(alike, one, other))
     try:
         a, b = as_array(one), as_array(other)
         if a.shape != b.shape or not {a.dtype.kind, b.dtype.kind} <= set("biufc"):
@@ -58,7 +57,7 @@ def alike(one: Any, other: Any, tolerance: float = 1e-6) -> bool:
         return False
     scale = np.abs(b * 1.0).max(initial=0, where=np.isfinite(b))
     with np.errstate(all="ignore"):
-        return bool(np.allclose(a, b, rtol=0, atol=tolerance * scale + 1e-12, equal_nan=True))
+        return bool(np.allclose(a, b, rtol=0, atol=1e-6 * scale + 1e-12, equal_nan=True))
 
 
 def spread(items: Sequence[int]) -> list[int]:

@@ -73,10 +73,9 @@ def lay_out(plan: Plan, cells: list[StudentCell]) -> Script:
         for line in script.lines
     ):
         script.blank.clear()  # the answers may be in that text, so a marker decides
-    setup = next(cell for cell in plan.cells if cell.role == "setup")
     first = next((line for line in script.lines if line.runs), None)
-    if not (first and first.planned is setup and first.is_unchanged):
-        script.lines.insert(0, Line("code", setup.source, setup, runs=True))
+    if not (first and first.planned is plan.setup and first.is_unchanged):
+        script.lines.insert(0, Line("code", plan.setup.source, plan.setup, runs=True))
     return script
 
 
