@@ -23,9 +23,9 @@ def train_perceptron(
     positives has shape (P, n) and negatives (Q, n), one sample per row; w0 has shape (n,).
     No bias input is added. A pass visits the positives in order, then the negatives in order,
     and corrects w at once for each misclassified sample x. At w·x = 0 a positive is
-    misclassified and a negative is not. With normalize, a correction uses x/‖x‖ in place of x
-    (zero vectors are skipped). Training stops after a pass without updates, or after max_passes
-    passes. The inputs may hold integers, and are left unchanged.
+    misclassified and a negative is not. With normalize, a correction uses x/‖x‖ in place of x,
+    and a zero vector is skipped: it makes no update. Training stops after a pass without updates,
+    or after max_passes passes. The inputs may hold integers, and are left unchanged.
 
     Returns (w, updates, passes, converged): the final weights, of shape (n,); the number of
     corrections; the number of passes, the last included; and whether training ended with a

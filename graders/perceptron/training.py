@@ -76,7 +76,7 @@ def settles_ties(train: Subject, positives: Array, negatives: Array, w0: Array) 
 
 
 @train.law(
-    points=1,
+    points=0.75,
     given=cases.separable_sets(normalize=True),
     examples=[problem([[3, 4]], [[0, -2]], [1, -1]), problem([[0.25, 0]], [[0, -0.5]], [-1.5] * 2)],
 )
@@ -84,6 +84,22 @@ def normalises_updates(train: Subject, positives: Array, negatives: Array, w0: A
     """With normalize, every update moves w by x/‖x‖."""
     w = train(positives, negatives, w0, normalize=True)[0]
     expect_close(w, model(positives, negatives, w0, normalize=True)[0], "w")
+
+
+@train.law(
+    points=0.25,
+    examples=[
+        problem([[0, 0], [2, 0]], [[-1, 0]], [-0.5, 1]),
+        problem([[0, 3]], [[0, 0], [0, -1]], [1, -1.5]),
+    ],
+)
+def skips_zero_vectors(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
+    """With normalize, a zero vector changes neither w nor the count of updates."""
+    w, updates, _, _ = train(positives, negatives, w0, 5, normalize=True)
+    others = [samples[samples.any(axis=1)] for samples in (positives, negatives)]
+    expected = train(*others, w0, 5, normalize=True)
+    expect_close(w, expected[0], "w")
+    expect_close(updates, expected[1], "updates")
 
 
 @train.law(
@@ -139,8 +155,8 @@ def stops_at_the_cap(
     expect_close(passes, expected[2], "passes")
     if expected[3]:
         assert converged, "The last pass made no update, so converged should be True."
-    elif reference.margin(positives, negatives, w) < 0:
-        assert not converged, "A sample is still misclassified, so converged should be False."
+    else:
+        assert not converged, "The last pass made an update, so converged should be False."
 
 
 train.public(
@@ -268,8 +284,20 @@ train.mistake(
     },
     minor=True,
 )
+train.mistake(
+    "zero vector counted",
+    "With normalize, a zero vector is skipped, so it is not an update either.",
+    {"X = X[X.any(axis=1)]": "X = X * 1.0", "keepdims=True))": "keepdims=True).clip(1e-300))"},
+    minor=True,
+)
+train.mistake(
+    "convergence read from the weights",
+    "Converged means that a whole pass made no update, not that the last w happens to separate.",
+    {"max_passes, False": "max_passes, all(positives @ w > 0) and all(negatives @ w <= 0)"},
+    minor=True,
+)
 train.equivalent(
-    "drop: X = X[X.any(axis=1)]", "A zero vector has no direction, so normalising it is not graded."
+    "drop: X = X[X.any(axis=1)]", "A zero vector then becomes nan, which fails both comparisons."
 )
 
 
@@ -284,7 +312,7 @@ def with_loops(
         passes, clean = passes + 1, True
         for x, target in samples:
             output = 1 if sum(wi * xi for wi, xi in zip(w, x)) > 0 else 0
-            if output != target:
+            if output != target and (any(x) or not normalize):
                 length = sum(xi * xi for xi in x) ** 0.5 if normalize else 1
                 w = [wi + (target - output) * xi / length for wi, xi in zip(w, x)]
                 updates, clean = updates + 1, False
@@ -295,6 +323,8 @@ def with_loops(
 def with_counts(
     positives: Array, negatives: Array, w0: Array, max_passes: int = 1000, normalize: bool = False
 ) -> tuple[Any, ...]:
+    if normalize:
+        positives, negatives = (S[(S != 0).any(axis=1)] for S in (positives, negatives))
     X = np.concatenate([positives, negatives])
     signs = np.repeat([1, -1], [len(positives), len(negatives)])
     steps = X * (signs / (np.sqrt((X**2).sum(axis=1)) if normalize else 1))[:, None]

@@ -49,8 +49,10 @@ sample.public(
     weak=True,
 )
 def any_length(sample: Subject, N: int, steps: int, seed: int) -> None:
-    """There may be one row, no steps, fewer steps than rows, or an unfinished pass."""
+    """It gives row numbers for one row, no steps, fewer steps than rows, or an unfinished pass."""
     order = sample(N, steps, seed)
+    is_index = not steps or np.asarray(sample.calls[-1].raw).dtype.kind in "iu"
+    assert is_index, "The entries should be integers, or X[order] fails."
     assert ((order >= 0) & (order < N)).all(), f"Rows are numbered from 0 to {N - 1}."
     if steps >= 50:  # by chance this fails under once in 10¹⁴
         assert order.min() < N / 2 <= order.max(), (
@@ -75,6 +77,12 @@ sample.mistake(
     "not shuffled",
     "That visits the rows in turn; the order should be random.",
     {DRAW: "np.arange(steps) % N"},
+)
+sample.mistake(
+    "whole floats",
+    "A float cannot index a row, even if it is whole. Convert the order to integers.",
+    {DRAW: "np.floor(N * rng.random(steps))"},
+    minor=True,
 )
 sample.mistake(
     "unseeded",

@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[Any]
@@ -35,6 +35,22 @@ def label_axes(ax: Axes, x: str, y: str, title: str = "") -> None:
     ax.set_xlabel(x)
     ax.set_ylabel(y)
     ax.set_title(title, fontsize=11, y=1.0)
+
+
+def decade_label(value: float) -> str:
+    """A power of ten, short enough for the margin: 0.01, 1000, 10⁴."""
+    if 0.005 < value < 5000 or not 0 < value < np.inf:
+        return f"{value:g}"
+    return "10" + f"{np.log10(value):.0f}".translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+
+
+def use_decades(ax: Axes, which: str = "y") -> None:
+    """A logarithmic axis with plain labels and no minor ticks, which are slow to draw."""
+    ax.set(**{f"{which}scale": "log"})
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_major_locator(LogLocator(numticks=6))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: decade_label(value)))
+    axis.set_minor_locator(NullLocator())
 
 
 def plot_classes(ax: Axes, classes: Mapping[str, ArrayLike], size: float = 6) -> None:

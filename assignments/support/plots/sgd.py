@@ -16,8 +16,8 @@ from assignments.support.plots.canvas import (
     plot_classes,
     plot_curves,
     plot_line,
+    use_decades,
 )
-from assignments.support.plots.stability import use_decades
 
 
 def plot_losses(ax: Axes, losses: Mapping[str, ArrayLike], title: str = "") -> None:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from assignments.support.plots.canvas import (
@@ -17,23 +16,8 @@ from assignments.support.plots.canvas import (
     panels,
     plot_curves,
     plot_line,
+    use_decades,
 )
-
-
-def decade_label(value: float) -> str:
-    """A power of ten, short enough for the margin: 0.01, 1000, 10⁴."""
-    if 0.005 < value < 5000 or not 0 < value < np.inf:
-        return f"{value:g}"
-    return "10" + f"{np.log10(value):.0f}".translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-
-def use_decades(ax: Axes, which: str = "y") -> None:
-    """A logarithmic axis with plain labels and no minor ticks, which are slow to draw."""
-    ax.set(**{f"{which}scale": "log"})
-    axis = ax.xaxis if which == "x" else ax.yaxis
-    axis.set_major_locator(LogLocator(numticks=6))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: decade_label(value)))
-    axis.set_minor_locator(NullLocator())
 
 
 def plot_growth(

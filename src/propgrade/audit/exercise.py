@@ -12,7 +12,7 @@ from propgrade.build.calibrate import first_failure, paper_of
 from propgrade.build.cases import LawCases
 from propgrade.build.solutions import Solutions
 from propgrade.course.folders import Course
-from propgrade.course.plan import ExercisePlan, Plan
+from propgrade.course.plan import HEADROOM, ExercisePlan, Plan
 from propgrade.errors import Problem
 from propgrade.judge.diagnosis import diagnose
 from propgrade.judge.marking import GraderFault, Paper
@@ -98,7 +98,7 @@ class Audit:
     def mark(self, source: str, paper: Paper | None = None, hasty: bool = False) -> Marks:
         """`hasty` stops at the first failure, and gives a hang a tenth of the budget."""
         invoke = self.bench.load(
-            self.exercise.name, source, self.plan.budget / (10 if hasty else 1)
+            self.exercise.name, source, self.plan.budget / (HEADROOM if hasty else 1)
         )
         try:
             return (paper or self.paper).mark(invoke, until_failure=hasty)

@@ -61,15 +61,17 @@ def student_ids(download: Download, origins: Mapping[str, Any]) -> dict[str, str
     counts = Counter(name.casefold() for name in names.values())
     taken = {student.casefold() for student, o in origins.items() if o.system == download.system}
     ids: dict[str, str] = {}
+    used = set(known.values())
     for key, name in names.items():
         is_shared = counts[name.casefold()] > 1 or name.casefold() in taken or not name
         if download.system == "folders":
             name = key.lstrip(".") or "unnamed"
         elif is_shared or download.system == "Canvas":
             name += "_" + re.sub(r"\W", "_", key)[-20:]
-        while key not in known and name in {*ids.values(), *known.values()}:
+        while key not in known and name in used:
             name += "_"
         ids[key] = known.get(key, name)
+        used.add(ids[key])
     return ids
 
 

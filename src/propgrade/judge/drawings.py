@@ -44,11 +44,12 @@ class Gallery:
 
 def draw(plan: Plan, cell: PlanCell, student: Sandbox) -> Drawing | None:
     """Runs the cell in a studio. None after any trouble, which only a real run can explain."""
-    messages: list[bytes] = []
+    messages, size = list[bytes](), 0
 
     def overhear(message: bytes) -> None:
+        nonlocal size
         messages.append(message)
-        if len(messages) > MOST_MESSAGES or sum(map(len, messages)) > MOST_BYTES:
+        if len(messages) > MOST_MESSAGES or (size := size + len(message)) > MOST_BYTES:
             raise Stopped("It says too much to be remembered.")
 
     def relay(name: str, /, *args: Any, **kwargs: Any) -> Any:

@@ -39,6 +39,7 @@ class Call:
     kwargs: dict[str, Any]
     returned: bool = False
     conforms: bool = False
+    raw: Any = None  # the result as it came, before it was given its form
     result: Any = None
     changed: list[int] = field(default_factory=list)
 
@@ -53,9 +54,9 @@ class Subject:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         call = Call(args, kwargs)
         self.calls.append(call)
-        call.result, call.changed = self.invoke(args, kwargs)
-        call.returned = True
-        call.result = self.form.conform(call.result, args, kwargs)
+        call.raw, call.changed = self.invoke(args, kwargs)
+        call.returned, call.result = True, call.raw
+        call.result = self.form.conform(call.raw, args, kwargs)
         call.conforms = True
         return call.result
 
