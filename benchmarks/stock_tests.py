@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from hypothesis import HealthCheck, Phase, Verbosity, given, reject, settings
+from hypothesis import Phase, Verbosity, given, reject, settings
 
-from propgrade.author.exercise import Exercise, Law, declared_in
+from propgrade.author.exercise import PLAIN_RUN, Exercise, Law, declared_in
 from propgrade.kit.trial import Case, Discard, Subject, attempt, call_here
 
 
@@ -24,14 +24,12 @@ def passes(law: Law, subject: Subject, drawn: int) -> bool:
             holds(case)
         if law.given is not None:
             options = settings(
+                PLAIN_RUN,
                 max_examples=drawn,
                 phases=[Phase.generate, Phase.shrink],
-                deadline=None,
-                database=None,
                 derandomize=True,
                 report_multiple_bugs=False,
                 verbosity=Verbosity.quiet,
-                suppress_health_check=list(HealthCheck),
             )
             options(given(law.given)(holds))()
         return True

@@ -106,7 +106,7 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
         for keys in (["A"], ["B"], ["A1", "A2"])
     )
     script = [sys.executable, str(HERE / "floor.py"), name, "20"]
-    floor = float(subprocess.check_output(script, cwd=ours.root))
+    floor, on_cases = map(float, subprocess.check_output(script, cwd=ours.root).split())
     differing, total = differences(ours, roots["A"], name), sample * len(plan.exercises)
     notes += differing
     ratios = [a.wall / own.wall, b.wall / own.wall, split.wall / own.wall, a.wall / unshared.wall]
@@ -114,7 +114,7 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
         name,
         *(f"{cost.wall:.0f} ({cost.cpu:.0f})" for cost in (own, unshared, a, b, split)),
         *(f"{ratio:.1f}×" for ratio in ratios),
-        *(f"{seconds:.2f}" for seconds in (floor, own.cpu / count - floor)),
+        *(f"{seconds:.2f}" for seconds in (floor, own.cpu / count - floor, on_cases)),
         f"{total - len(differing)}/{total}",
     )
     return ratios
@@ -133,14 +133,14 @@ def main() -> None:
         subprocess.run([sys.executable, "-m", "compileall", "-qq", folder], check=True)
         header(
             *("assignment", "propgrade", "unshared", "A", "B", "A on two"),
-            *("÷A", "÷B", "÷A on two", "÷A unshared", "floor", "above it", "A agrees"),
+            *("÷A", "÷B", "÷A on two", "÷A unshared", "floor", "above it", "on cases", "A agrees"),
         )
         ratios = [
             compare(ours, name, options.students, options.sample, notes)
             for name in ours.chosen(options.ids)
         ]
     medians = [f"**{statistics.median(column):.1f}×**" for column in zip(*ratios)]
-    row("**median**", *[""] * 5, *medians, *[""] * 3)
+    row("**median**", *[""] * 5, *medians, *[""] * 4)
     print("\n".join(notes))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from hypothesis import HealthCheck, settings
 from hypothesis.strategies import SearchStrategy
 
 from propgrade.errors import Problem
@@ -15,6 +16,8 @@ from propgrade.kit.selfcheck import sentence_of
 from propgrade.kit.trial import Case, Subject, call_here
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# Hypothesis with nothing that depends on the machine's speed or on an earlier run.
+PLAIN_RUN = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
 
 
 class Place(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, given, reject, settings
+from hypothesis import given, reject, settings
 
-from propgrade.author.exercise import Exercise, Law, declared_in
+from propgrade.author.exercise import PLAIN_RUN, Exercise, Law, declared_in
 from propgrade.kit.trial import Case, Discard, attempt, explain
 
 
@@ -51,13 +51,7 @@ class LawItem(pytest.Item):
         for case in law.examples or ([] if law.given is not None else [{}]):
             holds(case)
         if law.given is not None:
-            options = settings(
-                max_examples=law.cases,
-                deadline=None,
-                database=None,
-                suppress_health_check=list(HealthCheck),
-            )
-            options(given(law.given)(holds))()
+            settings(PLAIN_RUN, max_examples=law.cases)(given(law.given)(holds))()
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.law.place.file, self.law.place.line - 1, self.name

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import hypothesis
 import msgspec
-from hypothesis import HealthCheck, Phase, Verbosity
+from hypothesis import Phase, Verbosity
 from hypothesis.errors import Unsatisfiable
 
-from propgrade.author.exercise import Exercise, Law
+from propgrade.author.exercise import PLAIN_RUN, Exercise, Law
 from propgrade.author.loading import blame
 from propgrade.build.sources import Library
 from propgrade.confine.codec import NotPlain, decode, encode
@@ -54,13 +54,11 @@ def explore(law: Law, seed: str, most: int, visit: Callable[[bytes], bool | None
         assert not visit(encode(case))
 
     options = hypothesis.settings(
+        PLAIN_RUN,
         max_examples=most,
         phases=[Phase.generate, Phase.shrink],
-        database=None,
-        deadline=None,
         derandomize=False,
         report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
         verbosity=Verbosity.quiet,
     )
     assert law.given is not None
