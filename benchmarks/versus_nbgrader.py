@@ -105,8 +105,8 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
         stock_cost([roots[key] for key in keys], name, count / sample)
         for keys in (["A"], ["B"], ["A1", "A2"])
     )
-    script = [sys.executable, str(HERE / "floor.py"), name, "20"]
-    floor, on_cases = map(float, subprocess.check_output(script, cwd=ours.root).split())
+    script = [sys.executable, str(HERE / "floor.py"), name]
+    floor, median, on_cases = map(float, subprocess.check_output(script, cwd=ours.root).split())
     differing, total = differences(ours, roots["A"], name), sample * len(plan.exercises)
     notes += differing
     ratios = [a.wall / own.wall, b.wall / own.wall, split.wall / own.wall, a.wall / unshared.wall]
@@ -114,7 +114,8 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
         name,
         *(f"{cost.wall:.0f} ({cost.cpu:.0f})" for cost in (own, unshared, a, b, split)),
         *(f"{ratio:.1f}×" for ratio in ratios),
-        *(f"{seconds:.2f}" for seconds in (floor, own.cpu / count - floor, on_cases)),
+        f"{floor:.2f} ({median:.2f})",
+        *(f"{seconds:.2f}" for seconds in (own.cpu / count - floor, on_cases)),
         f"{total - len(differing)}/{total}",
     )
     return ratios

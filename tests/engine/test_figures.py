@@ -2,10 +2,16 @@
 
 import json
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from propgrade.build.staleness import stored_plan
+from propgrade.confine.codec import encode
+from propgrade.confine.peer import REPLY, framed
 from propgrade.course.folders import Course
+from propgrade.judge.drawings import agree
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN
 
 DRAW = "import matplotlib.pyplot as plt\n"
@@ -82,3 +88,17 @@ def test_a_hang_in_a_figure_costs_no_mark(graded):
     assert "Does a loop end?" in shown["plain"][0]["evalue"]
     assert shown["callback"] == outputs(graded, "c-right")["callback"]
     assert graded.scores()["j-hangs"] == FULL
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(st.floats(1e-3, 1e30) | st.floats(-1e30, -1e-3), min_size=1, max_size=5),
+    st.sampled_from([np.array, list, tuple, lambda v: {"w": list(v)}]),
+)
+def test_answers_agree_up_to_rounding_in_every_entry(values, container):
+    def reply(first):
+        return framed(REPLY, encode(container([first, *values[1:]])))
+
+    assert agree(reply(values[0] * (1 + 1e-12)), reply(values[0]))
+    assert not agree(reply(values[0] * (1 + 1e-7)), reply(values[0]))
+    assert not agree(reply(float("nan")), reply(values[0]))

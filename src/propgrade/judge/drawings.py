@@ -90,6 +90,8 @@ def retraced(student: Sandbox, drawings: list[Drawing]) -> Drawing | None:
 def agree(message: bytes, known: bytes) -> bool:
     if message == known:
         return True
+    if len(message) != len(known):  # rounding changes no length, so a flood is never decoded
+        return False
     try:
         values = decode(message[BODY]), decode(known[BODY])
     except Garbled:
