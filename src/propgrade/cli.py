@@ -1,5 +1,7 @@
 """The command line. Each command imports its module only when it runs."""
 
+import atexit
+import gc
 import os
 import sys
 from pathlib import Path
@@ -205,6 +207,8 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
 
 def main() -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    gc.set_threshold(50_000)  # imports and cases make many objects and little garbage
+    atexit.register(gc.freeze)  # nor is it worth collecting them on the way out
     if not hasattr(os, "fork"):
         sys.exit("propgrade needs Linux. On Windows, run it in WSL 2.")
     try:

@@ -223,6 +223,7 @@ def _():
     import matplotlib.pyplot as plt
     _, ax = plt.subplots()
     ax.plot([0, 1], [-1, 1], "o-", label="η")
+    ax.contour([[0, 1], [1, 2]])
     ax.set(xlabel="x", ylabel="y", title="warm")
     ax.legend()
 _()
