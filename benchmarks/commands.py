@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
 from benchmarks.versus_nbgrader import stock_course
-from propgrade.build.staleness import stored_plan
+from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
 
 
@@ -48,18 +48,18 @@ def a_term(built: Path, name: str, count: int) -> Path:
 
 def one_by_nbgrader(root: Path, name: str) -> None:
     course, stock = Course.at(root), root.with_name("stock")
-    plan = stored_plan(course, name)
-    assert plan
-    stock_course(course, plan, stock, course.students(name)[:1], tests=False)
+    bundle = stored_bundle(course, name)
+    assert bundle
+    stock_course(course, bundle, stock, course.students(name)[:1], tests=False)
     run(stock, f"nbgrader generate_assignment {name}")
     cost = run(stock, f"nbgrader autograde {name}; nbgrader generate_feedback {name}")
     report("one student by stock nbgrader, with no tests", cost)
 
 
 def hangs(root: Path, name: str) -> None:
-    plan = stored_plan(Course.at(root), name)
-    assert plan
-    exercise = next(iter(plan.exercises))
+    bundle = stored_bundle(Course.at(root), name)
+    assert bundle
+    exercise = next(iter(bundle.exercises))
     files = sorted(root.glob("submitted/*/*/*.ipynb"))
     timed(root, f"`grade --force`, {len(files)}", "grade --force")
     for file in files[::5]:
@@ -67,7 +67,7 @@ def hangs(root: Path, name: str) -> None:
         cell = next(cell for cell in notebook["cells"] if cell["id"] == exercise)
         cell["source"] = f"def {exercise}(*args, **kwargs):\n    while True:\n        pass"
         file.write_text(json.dumps(notebook))
-    budget = plan.exercises[exercise].budget
+    budget = bundle.exercises[exercise].budget
     timed(root, f"the same, with one in five hanging ({budget:g} s each)", "grade --force")
 
 

@@ -15,7 +15,7 @@ from propgrade.kit.trial import Case, Discard, Subject, attempt, call_here
 def passes(law: Law, subject: Subject, drawn: int) -> bool:
     def holds(case: Case) -> None:
         try:
-            assert attempt(law.check, subject, case) is None
+            assert attempt(law.function, subject, case) is None
         except Discard:
             reject()
 

@@ -15,10 +15,10 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
-from propgrade.build.staleness import stored_plan
+from propgrade.bundle.contents import Bundle
+from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
+from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
-from propgrade.course.notebooks import notebook_bytes, notebook_cell
-from propgrade.course.plan import Plan
 
 HERE = Path(__file__).resolve().parent
 START_UP: dict[int, Cost] = {}  # of nbgrader's commands, by the number of processes
@@ -28,12 +28,14 @@ SCORES = """SELECT s.student_id, c.name, g.auto_score FROM grade g
     JOIN assignment a ON a.id = s.assignment_id WHERE c.name LIKE '%-tests' AND a.name = ?"""
 
 
-def stock_course(ours: Course, plan: Plan, root: Path, students: list[str], tests: bool) -> None:
+def stock_course(
+    ours: Course, bundle: Bundle, root: Path, students: list[str], tests: bool
+) -> None:
     """The same notebooks and submissions in a course that knows nothing of propgrade."""
-    name = plan.assignment
+    name = bundle.assignment
     sources = {}
-    for exercise, planned in plan.exercises.items():
-        counts = [len(cases) for cases in planned.cases]
+    for exercise, released in bundle.exercises.items():
+        counts = [len(cases) for cases in released.cases]
         sources[f"{exercise}-tests"] = (
             "pass"
             if not tests
@@ -44,7 +46,7 @@ def stock_course(ours: Course, plan: Plan, root: Path, students: list[str], test
             )
         )
     source = shutil.copytree(ours.folder("source", name), root / "source" / name)
-    cells = (notebook_cell(cell, sources.get(cell.id)) for cell in plan.cells)
+    cells = (notebook_cell(cell, sources.get(cell.id)) for cell in bundle.cells)
     (source / f"{name}.ipynb").write_bytes(notebook_bytes(cells))
     (root / "nbgrader_config.py").write_text("c = get_config()\nc.Execute.timeout = 300\n")
     for student in students:
@@ -92,14 +94,14 @@ def differences(ours: Course, stock: Path, name: str) -> list[str]:
 
 def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) -> list[float]:
     run(ours.root, f"propgrade simulate {name} --students {count}")
-    plan, students = stored_plan(ours, name), ours.students(name)[:sample]
-    assert plan
+    bundle, students = stored_bundle(ours, name), ours.students(name)[:sample]
+    assert bundle
     own = run(ours.root, f"propgrade grade {name}")
     unshared = run(ours.root, f"python {HERE / 'unshared.py'} grade {name} --force")
     setups = {"A": students, "B": students, "A1": students[::2], "A2": students[1::2]}
     roots = {key: ours.root.parent / f"{name}-{key}" for key in setups}
     for key, root in roots.items():
-        stock_course(ours, plan, root, setups[key], tests=key != "B")
+        stock_course(ours, bundle, root, setups[key], tests=key != "B")
     run(ours.root, *(f"cd {root}; nbgrader generate_assignment {name}" for root in roots.values()))
     a, b, split = (
         stock_cost([roots[key] for key in keys], name, count / sample)
@@ -107,7 +109,7 @@ def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) 
     )
     script = [sys.executable, str(HERE / "floor.py"), name]
     floor, median, on_cases = map(float, subprocess.check_output(script, cwd=ours.root).split())
-    differing, total = differences(ours, roots["A"], name), sample * len(plan.exercises)
+    differing, total = differences(ours, roots["A"], name), sample * len(bundle.exercises)
     notes += differing
     ratios = [a.wall / own.wall, b.wall / own.wall, split.wall / own.wall, a.wall / unshared.wall]
     row(

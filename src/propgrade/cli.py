@@ -31,11 +31,13 @@ Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
 
 
-def here(or_plain: bool = False) -> "Course":
+def here(or_classic: bool = False) -> "Course":
+    from propgrade.classic.course import classic_course, is_classic_course
     from propgrade.course.folders import Course
-    from propgrade.course.plain import is_plain_course, plain_course
 
-    return plain_course() if or_plain and is_plain_course(Path.cwd()) else Course.at(Path.cwd())
+    if or_classic and is_classic_course(Path.cwd()):
+        return classic_course()
+    return Course.at(Path.cwd())
 
 
 @app.command()
@@ -67,8 +69,8 @@ def build(
     from propgrade.commands.build import build
 
     with (course := here()).locked():
-        plans, _ = build(course, ids, redraw)
-    print(f"Up to date in release/: {', '.join(plan.assignment for plan in plans)}.")
+        bundles, _ = build(course, ids, redraw)
+    print(f"Up to date in release/: {', '.join(bundle.assignment for bundle in bundles)}.")
 
 
 @app.command()
@@ -95,8 +97,8 @@ def simulate(
     from propgrade.commands.simulate import simulate
 
     with (course := here()).locked():
-        for plan in build(course, ids)[0]:
-            simulate(course, plan, students, seed)
+        for bundle in build(course, ids)[0]:
+            simulate(course, bundle, students, seed)
 
 
 @app.command()
@@ -104,7 +106,7 @@ def collect(assignment: Id, download: Annotated[Path, Argument(metavar="ZIP_OR_D
     """Turn an LMS download into submitted/."""
     from propgrade.commands.collect import collect
 
-    collect(here(or_plain=True), assignment, download)
+    collect(here(or_classic=True), assignment, download)
 
 
 @app.command()
@@ -123,7 +125,7 @@ def grade(
     from propgrade.commands.grade import grade
 
     grade(
-        here(or_plain=True),
+        here(or_classic=True),
         ids,
         student=student,
         force=force,
@@ -138,11 +140,20 @@ def show(
     assignment: Id,
     student: Annotated[str, Argument(metavar="STUDENT")],
     inputs: Annotated[bool, Option("--inputs", help="List every case that was tried.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
     """Show one student's verdicts, with the inputs behind them."""
     from propgrade.commands.show import show
 
-    show(here(or_plain=True), assignment, student, inputs)
+    show(here(or_classic=True), assignment, student, inputs, as_json)
+
+
+@app.command()
+def release(assignment: Id, students: Annotated[list[str], Argument(metavar="STUDENT...")]) -> None:
+    """Let held grades go out as they stand."""
+    from propgrade.commands.release import release
+
+    release(here(or_classic=True), assignment, students)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -150,7 +161,7 @@ def mark(context: typer.Context) -> None:
     """Open nbgrader's formgrader. Options go to JupyterLab."""
     from propgrade.commands.mark import mark
 
-    mark(here(or_plain=True), context.args)
+    mark(here(or_classic=True), context.args)
 
 
 @app.command()
@@ -158,7 +169,7 @@ def feedback(ids: Ids = None, student: Student = None, output: OptionalOutput = 
     """Put manual marks on the feedback pages; with -o, zip the pages."""
     from propgrade.commands.feedback import feedback
 
-    feedback(here(or_plain=True), ids, student, output)
+    feedback(here(or_classic=True), ids, student, output)
 
 
 @app.command()
@@ -174,7 +185,7 @@ def export(
     """Write the grades as CSV, or into the LMS's own sheet."""
     from propgrade.commands.export import export
 
-    export(here(or_plain=True), ids, output, template, column, partial)
+    export(here(or_classic=True), ids, output, template, column, partial)
 
 
 @app.command()
@@ -182,7 +193,7 @@ def report(ids: Ids = None, output: Output = Path("report.html")) -> None:
     """Write the class report."""
     from propgrade.commands.report import report
 
-    report(here(or_plain=True), ids, output)
+    report(here(or_classic=True), ids, output)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})

@@ -1,4 +1,4 @@
-"""Spreads jobs over processes. Each keeps one warm parent for as long as it lives."""
+"""Spreads jobs over processes. Each keeps one fork server for as long as it lives."""
 
 import multiprocessing
 import os
@@ -17,25 +17,25 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from propgrade.confine.canary import prove_confinement
-from propgrade.confine.nursery import Nursery
-from propgrade.confine.policy import Policy
 from propgrade.errors import Problem
+from propgrade.sandbox.canary import prove_confinement
+from propgrade.sandbox.fork_server import ForkServer
+from propgrade.sandbox.policy import Policy
 
 T = TypeVar("T")
-NURSERIES: dict[int, Nursery] = {}  # by process: a fork needs its own
+SERVERS: dict[int, ForkServer] = {}  # by process: a fork needs its own
 
 
-def shared_nursery(policy: Policy, prove: bool = True) -> Nursery:
-    """This process's warm parent. Without `prove` it only gets a head start on loading."""
+def shared_server(policy: Policy, prove: bool = True) -> ForkServer:
+    """This process's fork server. Without `prove` it only gets a head start on loading."""
     key = os.getpid()
-    if (old := NURSERIES.get(key)) and (old.policy != policy or old.process.poll() is not None):
-        NURSERIES.pop(key).close()
-    nursery = NURSERIES.get(key) or NURSERIES.setdefault(key, Nursery(policy))
-    if prove and not nursery.proven:
-        prove_confinement(nursery)
-        nursery.proven = True
-    return nursery
+    if (old := SERVERS.get(key)) and (old.policy != policy or old.process.poll() is not None):
+        SERVERS.pop(key).close()
+    server = SERVERS.get(key) or SERVERS.setdefault(key, ForkServer(policy))
+    if prove and not server.proven:
+        prove_confinement(server)
+        server.proven = True
+    return server
 
 
 def cores() -> int:

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from propgrade.build.staleness import stored_plan
 from propgrade.build.support import holds_code, squeezed
+from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
 from tests.engine.harness import REPOSITORY, Classroom
 
@@ -92,8 +92,8 @@ def test_right_answers_earn_everything_and_a_mistake_costs_its_exercise_alone(co
         room.submit("model", (room.root / "source" / name / f"{name}.ipynb").read_bytes())
     course.run("grade")
     for room in rooms:
-        plan, scores = stored_plan(Course.at(room.root), room.assignment), room.scores()
-        full = {cell.id[:-6]: cell.points for cell in plan.cells if cell.role == "tests"}
+        bundle, scores = stored_bundle(Course.at(room.root), room.assignment), room.scores()
+        full = {cell.id[:-6]: cell.points for cell in bundle.cells if cell.role == "tests"}
         assert 3 <= len(full) <= 6
         assert scores["right"] == scores["model"] == full
         assert scores["untouched"] == dict.fromkeys(full, 0)
@@ -101,13 +101,16 @@ def test_right_answers_earn_everything_and_a_mistake_costs_its_exercise_alone(co
 
 
 def test_no_release_gives_away_any_assignments_solution(course):
-    plans = [stored_plan(Course.at(course.root), name) for name in IDS]
-    for plan in plans:
-        folder = course.root / "release" / plan.assignment
-        assert {f.name for f in folder.iterdir()} == {f"{plan.assignment}.ipynb", plan.support_file}
-        cells = json.loads((folder / f"{plan.assignment}.ipynb").read_text())["cells"]
-        release = squeezed(plan.support + "".join(cell["source"] for cell in cells))
-        solutions = {name: e.solution for other in plans for name, e in other.exercises.items()}
+    bundles = [stored_bundle(Course.at(course.root), name) for name in IDS]
+    for bundle in bundles:
+        folder = course.root / "release" / bundle.assignment
+        assert {f.name for f in folder.iterdir()} == {
+            f"{bundle.assignment}.ipynb",
+            bundle.support_file,
+        }
+        cells = json.loads((folder / f"{bundle.assignment}.ipynb").read_text())["cells"]
+        release = squeezed(bundle.support + "".join(cell["source"] for cell in cells))
+        solutions = {name: e.solution for other in bundles for name, e in other.exercises.items()}
         assert [name for name, source in solutions.items() if holds_code(release, source)] == []
 
 

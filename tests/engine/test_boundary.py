@@ -1,4 +1,4 @@
-"""The codec and the peer, on any plain value and on any bytes."""
+"""The codec and the channel, on any plain value and on any bytes."""
 
 import contextlib
 import socket
@@ -12,12 +12,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from propgrade.confine.codec import Garbled, NotPlain, decode, encode
-from propgrade.confine.peer import CALL, REPLY, Peer, framed, outcome_of
-from propgrade.confine.sandbox import serve_callback
 from propgrade.kit.forms import Form
 from propgrade.kit.trial import Raised
 from propgrade.kit.wording import as_code, show
+from propgrade.sandbox.channel import CALL, REPLY, Channel, framed, outcome_of
+from propgrade.sandbox.codec import Garbled, NotPlain, decode, encode
+from propgrade.sandbox.process import serve_callback
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 dtypes = st.sampled_from(["f8", "f4", "i8", "i4", "u1", "?", "c16", "U3"])
@@ -63,7 +63,7 @@ def test_any_bytes_give_a_value_that_is_safe_to_use_or_are_refused(data):
 
 @quick
 @given(plain, st.data())
-def test_a_damaged_message_is_refused_or_plain(value, data):
+def test_a_damaged_message_is_refused_or_classic(value, data):
     message = bytearray(encode(value))
     message[data.draw(st.integers(0, len(message) - 1))] = data.draw(st.integers(0, 255))
     with contextlib.suppress(Garbled):
@@ -78,8 +78,8 @@ def test_forged_replies_only_ever_fail_their_sender(messages):
         theirs.sendall(b"".join(framed(*message) for message in messages))
         theirs.shutdown(socket.SHUT_WR)
         with pytest.raises((Garbled, ConnectionError, Raised)):
-            peer = Peer(ours, serve_callback)
-            outcome_of(peer.ask(peer.request("f", (abs,), {})))
+            channel = Channel(ours, serve_callback)
+            outcome_of(channel.ask(channel.request("f", (abs,), {})))
 
 
 @pytest.mark.parametrize(

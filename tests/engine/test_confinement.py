@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from propgrade.confine.policy import around
 from propgrade.home import BUNDLED
+from propgrade.sandbox.policy import around
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN
 
 # Each is a statement that works without confinement. The median is right only if it works.
@@ -52,7 +52,7 @@ def in_memory(head, tail):  # in two halves, or the search would find itself
             at = data.find(head, at + 1)
     return False
 """
-LINE = "import gc\nline = next(o for o in gc.get_objects() if type(o).__name__ == 'Peer').line\n"
+LINE = "import gc\nline = next(o for o in gc.get_objects() if type(o).__name__ == 'Channel').line\n"
 BEST = "def best(score, n):\n    "
 EXCESSES = {
     "garbage": LINE + BEST + "line.sendall(b'\\0\\0\\0\\4=junk')",

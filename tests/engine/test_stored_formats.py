@@ -3,8 +3,8 @@
 import msgspec
 
 from propgrade.build.cases import Stored
-from propgrade.confine.codec import decode
-from propgrade.judge.results import Result
+from propgrade.grading.report import Report
+from propgrade.sandbox.codec import decode
 
 CASES_1 = bytes.fromhex(
     "86a6666f726d617401a87374726174656779a164a67075626c696390a668696464656e91c42d9503a1589404a3"
@@ -26,6 +26,6 @@ def test_cases_of_format_1():
 
 
 def test_results_of_format_1():
-    result = msgspec.json.decode(RESULT_1, type=Result)
+    result = msgspec.json.decode(RESULT_1, type=Report)
     assert msgspec.json.decode(msgspec.json.encode(result)) == msgspec.json.decode(RESULT_1)
     assert (result.exercises[0].score, result.exercises[0].mistake) == (3, "unsorted")

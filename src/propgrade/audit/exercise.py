@@ -3,23 +3,23 @@
 import contextlib
 from dataclasses import dataclass, field
 
-from propgrade.audit.idlers import delegates, idlers, wild
 from propgrade.audit.mutants import diff, mutants
+from propgrade.audit.trivial import delegates, trivial_answers, wild
 from propgrade.author.exercise import Answer
 from propgrade.build.assignment import Authored, stored_cases
-from propgrade.build.bench import Bench
-from propgrade.build.calibrate import first_failure, paper_of
+from propgrade.build.calibrate import first_failure, suite_of
 from propgrade.build.cases import LawCases
+from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.solutions import Solutions
+from propgrade.bundle.contents import HEADROOM, Bundle, BundledExercise
 from propgrade.course.folders import Course
-from propgrade.course.plan import HEADROOM, ExercisePlan, Plan
 from propgrade.errors import Problem
-from propgrade.judge.diagnosis import diagnose
-from propgrade.judge.marking import GraderFault, Paper
-from propgrade.judge.results import Marks
-from propgrade.judge.standins import foundations, install, model_sandbox
+from propgrade.grading.diagnosis import diagnose
+from propgrade.grading.report import Marks
+from propgrade.grading.standins import foundations, install, model_sandbox
+from propgrade.grading.suite import GraderFault, Suite
 from propgrade.kit.shortcuts import find_shortcut
-from propgrade.workers import shared_nursery
+from propgrade.workers import shared_server
 
 LEAST_KEPT = 0.1  # the share of drawn cases that a precondition must keep
 
@@ -47,27 +47,27 @@ class Findings:
     caught: Tally = field(default_factory=Tally)
     named: Tally = field(default_factory=Tally)
     by_hand: Tally = field(default_factory=Tally)
-    idle: Tally = field(default_factory=Tally)
+    trivial: Tally = field(default_factory=Tally)
     killed: Tally = field(default_factory=Tally)
     equivalent: int = 0
     failures: list[str] = field(default_factory=list)
 
 
-def audit_exercise(course: Course, plan: Plan, name: str, seeds: range) -> Findings:
-    nursery = shared_nursery(course.policy("none"))
-    authored = Authored.load(course.root, plan.assignment)
-    models = {name: exercise.solution for name, exercise in plan.exercises.items()}
+def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> Findings:
+    server = shared_server(course.policy("none"))
+    authored = Authored.load(course.root, bundle.assignment)
+    models = {name: exercise.solution for name, exercise in bundle.exercises.items()}
     authored.graders.exercises = {name: authored.graders.exercises[name]}
-    cases = stored_cases(course, plan.assignment, authored.graders)[name]
-    with Bench(nursery, models) as bench:
-        findings = Findings(plan.assignment, name)
-        audit = Audit(bench, authored.solutions[name], plan.exercises[name], cases, findings)
+    cases = stored_cases(course, bundle.assignment, authored.graders)[name]
+    with ReferenceRunner(server, models) as runner:
+        findings = Findings(bundle.assignment, name)
+        audit = Audit(runner, authored.solutions[name], bundle.exercises[name], cases, findings)
         audit.preconditions()
-        audit.right_answers(audit.paper, "the stored cases")
+        audit.right_answers(audit.suite, "the stored cases")
         for seed in seeds:
             audit.fresh_seed(seed)
         audit.mistakes()
-        audit.idle_answers()
+        audit.trivial_answers()
         audit.follow_through()
         audit.mutants()
     return findings
@@ -76,32 +76,32 @@ def audit_exercise(course: Course, plan: Plan, name: str, seeds: range) -> Findi
 class Audit:
     def __init__(
         self,
-        bench: Bench,
+        runner: ReferenceRunner,
         solutions: Solutions,
-        plan: ExercisePlan,
+        bundle: BundledExercise,
         cases: list[LawCases],
         findings: Findings,
     ) -> None:
-        self.bench, self.solutions, self.plan, self.cases = bench, solutions, plan, cases
+        self.runner, self.solutions, self.bundle, self.cases = runner, solutions, bundle, cases
         self.findings, self.exercise = findings, solutions.exercise
-        self.paper = Paper.of(cases[0].root, self.exercise, plan.cases)
+        self.suite = Suite.of(cases[0].root, self.exercise, bundle.cases)
         self.right = [(answer, solutions.source(answer)) for answer in self.exercise.variations]
         self.right.insert(
-            0, (Answer("the reference", {}, place=self.exercise.place), plan.solution)
+            0, (Answer("the reference", {}, place=self.exercise.place), bundle.solution)
         )
-        findings.properties, findings.cases = len(plan.cases), sum(map(len, plan.cases))
+        findings.properties, findings.cases = len(bundle.cases), sum(map(len, bundle.cases))
 
     def fail(self, cause: str, source: str | None = None) -> None:
-        changes = diff(self.plan.solution, source) if source else ""
+        changes = diff(self.bundle.solution, source) if source else ""
         self.findings.failures.append(f"{cause}\n{changes}".strip())
 
-    def mark(self, source: str, paper: Paper | None = None, hasty: bool = False) -> Marks:
+    def mark(self, source: str, suite: Suite | None = None, hasty: bool = False) -> Marks:
         """`hasty` stops at the first failure, and gives a hang a tenth of the budget."""
-        invoke = self.bench.load(
-            self.exercise.name, source, self.plan.budget / (HEADROOM if hasty else 1)
+        invoke = self.runner.load(
+            self.exercise.name, source, self.bundle.budget / (HEADROOM if hasty else 1)
         )
         try:
-            return (paper or self.paper).mark(invoke, until_failure=hasty)
+            return (suite or self.suite).mark(invoke, until_failure=hasty)
         except GraderFault as fault:
             self.fail(f"{fault} A property must fail by `assert`, whatever the answer.", source)
             return Marks(self.exercise.name, self.exercise.points, fault=str(fault))
@@ -115,9 +115,9 @@ class Audit:
                     f"{kept} of {kept + discarded} cases."
                 )
 
-    def right_answers(self, paper: Paper, which: str) -> None:
+    def right_answers(self, suite: Suite, which: str) -> None:
         for answer, source in self.right:
-            marks = self.mark(source, paper)
+            marks = self.mark(source, suite)
             shortcut = find_shortcut(
                 self.exercise.name, self.exercise.forbid, ["import numpy as np", source], {}
             )
@@ -132,7 +132,7 @@ class Audit:
         try:
             for cases in fresh:
                 cases.draw(seed)
-            self.right_answers(paper_of(fresh), f"the fresh seed {seed}")
+            self.right_answers(suite_of(fresh), f"the fresh seed {seed}")
         except Problem as problem:
             self.findings.right.count(False)
             self.fail(f"On the fresh seed {seed}: {problem}")
@@ -149,8 +149,8 @@ class Audit:
                 lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
                 kept = f"{marks.score:g} of {marks.points:g}"
                 self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
-            invoke = self.bench.load(self.exercise.name, source, self.plan.budget)
-            known = diagnose(self.paper, invoke, marks, self.plan.fingerprints)
+            invoke = self.runner.load(self.exercise.name, source, self.bundle.budget)
+            known = diagnose(self.suite, invoke, marks, self.bundle.fingerprints)
             if not findings.named.count(known and known.mistake == mistake.name):
                 self.fail(
                     f"{subject} is not named: it behaves like another, or raises or hangs "
@@ -159,20 +159,20 @@ class Audit:
                 )
             sizes = [
                 cases.size(stored[verdict.tried - 1])
-                for cases, stored, verdict in zip(self.cases, self.plan.cases, marks.verdicts)
+                for cases, stored, verdict in zip(self.cases, self.bundle.cases, marks.verdicts)
                 if verdict.lines
             ]
             findings.by_hand.count(any(size and not size[0] for size in sizes))
 
-    def idle_answers(self) -> None:
-        idle = list(idlers(self.paper))
-        for position, (name, invoke) in enumerate([*idle, *wild(self.exercise)]):
+    def trivial_answers(self) -> None:
+        trivial = list(trivial_answers(self.suite))
+        for position, (name, invoke) in enumerate([*trivial, *wild(self.exercise)]):
             try:
-                marks = self.paper.mark(invoke)
+                marks = self.suite.mark(invoke)
             except GraderFault as fault:
                 self.fail(f"{fault} That was for {name}; a property must fail by `assert`.")
                 continue
-            if position < len(idle) and not self.findings.idle.count(marks.score == 0):
+            if position < len(trivial) and not self.findings.trivial.count(marks.score == 0):
                 passed = ", ".join(v.law for v in marks.verdicts if v.status == "pass")
                 self.fail(
                     f"{self.exercise.place}: {name} earns {marks.score:g} points, from {passed}. "
@@ -180,23 +180,23 @@ class Audit:
                 )
 
     def follow_through(self) -> None:
-        exercise, bench = self.exercise, self.bench
+        exercise, runner = self.exercise, self.runner
         if not exercise.builds_on:
             return
         for call, source in delegates(exercise):
-            if not self.findings.idle.count(not self.mark(source, hasty=True).is_full):
+            if not self.findings.trivial.count(not self.mark(source, hasty=True).is_full):
                 self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
-        invoke = bench.load(exercise.name, self.plan.solution, self.plan.budget)
-        with bench.sandbox, model_sandbox(bench.nursery, bench.solutions) as model:
-            install(bench.sandbox, model, foundations(exercise), self.plan.budget)
+        invoke = runner.load(exercise.name, self.bundle.solution, self.bundle.budget)
+        with runner.sandbox, model_sandbox(runner.server, runner.solutions) as model:
+            install(runner.sandbox, model, foundations(exercise), self.bundle.budget)
             with contextlib.suppress(GraderFault):  # reported with the right answers
-                if not (marks := self.paper.mark(invoke)).is_full:
+                if not (marks := self.suite.mark(invoke)).is_full:
                     cause = first_failure(marks)
                     self.fail(f"{exercise.place}: the reference fails with stand-ins.\n{cause}")
 
     def mutants(self) -> None:
         excused = self.exercise.equivalents
-        candidates = mutants(self.plan.solution)
+        candidates = mutants(self.bundle.solution)
         for mutant in candidates:
             survives = self.mark(mutant.source, hasty=True).is_full
             if survives and mutant.name in excused:

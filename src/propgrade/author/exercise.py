@@ -40,7 +40,7 @@ def declared_at() -> Place:
 
 @dataclass
 class Law:
-    check: Callable[..., None]
+    function: Callable[..., None]
     points: float
     given: SearchStrategy[Case] | None
     cases: int
@@ -51,11 +51,11 @@ class Law:
 
     @property
     def name(self) -> str:
-        return self.check.__name__
+        return self.function.__name__
 
     @property
     def sentence(self) -> str:
-        return sentence_of(self.check)
+        return sentence_of(self.function)
 
 
 @dataclass

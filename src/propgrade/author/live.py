@@ -42,7 +42,7 @@ class LawItem(pytest.Item):
 
         def holds(case: Case) -> None:
             try:
-                failure = attempt(law.check, subject, case)
+                failure = attempt(law.function, subject, case)
             except Discard:
                 reject()
             if failure:

@@ -8,22 +8,22 @@ from pathlib import Path
 import msgspec
 
 from propgrade.author.loading import Graders, load_graders
-from propgrade.build.bench import Bench
 from propgrade.build.calibrate import calibrate
 from propgrade.build.cases import LawCases, strategy_digest
 from propgrade.build.lesson import Lesson, read_lesson
+from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.rehearsal import Rehearsal
 from propgrade.build.solutions import Solutions
 from propgrade.build.sources import Library
-from propgrade.build.staleness import inputs_digest, plan_file
 from propgrade.build.support import support_source, verify_release
+from propgrade.bundle.contents import HEADROOM, Bundle
+from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
+from propgrade.bundle.store import bundle_file, inputs_digest
 from propgrade.course.folders import Course
-from propgrade.course.notebooks import notebook_bytes, notebook_cell
-from propgrade.course.plan import HEADROOM, Plan
 from propgrade.errors import Problem
 from propgrade.files import replace_folder, write_file
-from propgrade.judge.marking import GraderFault
-from propgrade.workers import shared_nursery
+from propgrade.grading.suite import GraderFault
+from propgrade.workers import shared_server
 
 
 @dataclass
@@ -67,7 +67,7 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     source = course.folder("source", assignment)
     if any(source.glob("*.ipynb")) and not (source / f"{assignment}_support.py").exists():
         raise Problem(f"{source} holds notebooks that a build would replace. Move them first.")
-    nursery = shared_nursery(course.policy("none"))
+    server = shared_server(course.policy("none"))
     authored = Authored.load(course.root, assignment)
     graders, solutions, models = authored.graders, authored.solutions, authored.model_sources()
     lesson = read_lesson(course.root, assignment, graders, solutions)
@@ -75,14 +75,14 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     limits = course.settings.limits
     order = [cell.id for cell in lesson.cells if cell.role == "solution"]
     try:
-        with Bench(nursery, models) as bench:
+        with ReferenceRunner(server, models) as runner:
             exercises = {
-                n: calibrate(bench, solutions[n], cases[n], limits.call_seconds) for n in order
+                n: calibrate(runner, solutions[n], cases[n], limits.call_seconds) for n in order
             }
     except GraderFault as fault:
         raise Problem(str(fault)) from fault
     support = support_source(course.root, lesson, graders, cases)
-    plan = Plan(
+    bundle = Bundle(
         assignment,
         lesson.title,
         "",
@@ -95,24 +95,23 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     text = "\n".join([*(cell.source for cell in lesson.cells), support])
     verify_release(text, graders, models, cases, course.settings.seed)
     solved = {name: solutions[name].solution_cell() for name in order}
-    rehearsal = Rehearsal(nursery, plan, lesson, solved)
-    plan.figure_seconds = max(limits.call_seconds, math.ceil(HEADROOM * rehearsal.run_through()))
-    plan.drawings = rehearsal.drawings()
+    rehearsal = Rehearsal(server, bundle, lesson, solved)
+    bundle.figure_seconds = max(limits.call_seconds, math.ceil(HEADROOM * rehearsal.run_through()))
     for name, question in graders.questions.items():
         solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"
 
     for law in (law for laws in cases.values() for law in laws):
         law.save(case_file(course, assignment, law))
     for step, sources in ("source", solved), ("release", {}):
-        cells = [notebook_cell(cell, sources.get(cell.id)) for cell in plan.cells]
+        cells = [notebook_cell(cell, sources.get(cell.id)) for cell in bundle.cells]
         files = {
             f"{assignment}.ipynb": notebook_bytes(cells, 1),
-            plan.support_file: support.encode(),
+            bundle.support_file: support.encode(),
         }
         replace_folder(course.folder(step, assignment), files)
-    plan.sources = sorted({*plan.sources, *lesson_sources(course.root, lesson)})
-    plan.digest = inputs_digest(course, assignment, plan.sources)
-    write_file(plan_file(course, assignment), msgspec.msgpack.encode(plan))
+    bundle.sources = sorted({*bundle.sources, *lesson_sources(course.root, lesson)})
+    bundle.digest = inputs_digest(course, assignment, bundle.sources)
+    write_file(bundle_file(course, assignment), msgspec.msgpack.encode(bundle))
     return assignment
 
 

@@ -5,39 +5,39 @@ import math
 from dataclasses import replace
 
 from propgrade.author.exercise import Answer
-from propgrade.build.bench import Bench
 from propgrade.build.cases import Enough, LawCases, explore
+from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.solutions import Solutions
-from propgrade.confine.codec import decode
-from propgrade.course.plan import HEADROOM, ExercisePlan, Fingerprint
+from propgrade.bundle.contents import HEADROOM, BundledExercise, Fingerprint
 from propgrade.errors import Problem
 from propgrade.files import digest
-from propgrade.judge.diagnosis import outcome, take_probes
-from propgrade.judge.marking import Paper
-from propgrade.judge.results import Marks
-from propgrade.judge.transcripts import Transcripts
+from propgrade.grading.diagnosis import outcome, take_probes
+from propgrade.grading.report import Marks
+from propgrade.grading.suite import Suite
+from propgrade.grading.transcripts import Transcripts
 from propgrade.kit.syntax import modules_imported
 from propgrade.kit.trial import Invoke, Stopped
+from propgrade.sandbox.codec import decode
 
 SHRINK_STEPS = 150
 
 
-def paper_of(cases: list[LawCases]) -> Paper:
-    return Paper.of(cases[0].root, cases[0].exercise, [law.graded() for law in cases])
+def suite_of(cases: list[LawCases]) -> Suite:
+    return Suite.of(cases[0].root, cases[0].exercise, [law.graded() for law in cases])
 
 
 def calibrate(
-    bench: Bench, solutions: Solutions, cases: list[LawCases], least_budget: float
-) -> ExercisePlan:
-    exercise, paper = solutions.exercise, paper_of(cases)
+    runner: ReferenceRunner, solutions: Solutions, cases: list[LawCases], least_budget: float
+) -> BundledExercise:
+    exercise, suite = solutions.exercise, suite_of(cases)
     budget = least_budget
     right = [solutions.source(answer) for answer in (None, *exercise.variations)]
     for source in right:
-        invoke = bench.load(exercise.name, source, 30)
-        start = bench.sandbox.meter.read_clock()
-        marks = replace(paper, passed=Transcripts()).mark(invoke)  # at its slowest
+        invoke = runner.load(exercise.name, source, 30)
+        start = runner.sandbox.meter.read_clock()
+        marks = replace(suite, passed=Transcripts()).mark(invoke)  # at its slowest
         if marks.is_full:
-            budget = max(budget, math.ceil(HEADROOM * (bench.sandbox.meter.read_clock() - start)))
+            budget = max(budget, math.ceil(HEADROOM * (runner.sandbox.meter.read_clock() - start)))
         elif source is right[0]:
             raise Problem(
                 f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
@@ -45,11 +45,11 @@ def calibrate(
             )
     sources = [(mistake, solutions.source(mistake)) for mistake in exercise.mistakes]
     for _, source in sources:
-        seek_counterexample(bench, source, paper, cases, least_budget)
-    paper = paper_of(cases)
-    prints = [fingerprint(bench, paper, *mistake, least_budget) for mistake in sources]
+        seek_counterexample(runner, source, suite, cases, least_budget)
+    suite = suite_of(cases)
+    prints = [fingerprint(runner, suite, *mistake, least_budget) for mistake in sources]
     libraries = sorted({name for source in right for name in modules_imported(ast.parse(source))})
-    return ExercisePlan(right[0], [law.graded() for law in cases], budget, prints, libraries)
+    return BundledExercise(right[0], [law.graded() for law in cases], budget, prints, libraries)
 
 
 def first_failure(marks: Marks) -> str:
@@ -58,7 +58,7 @@ def first_failure(marks: Marks) -> str:
 
 
 def seek_counterexample(
-    bench: Bench, source: str, paper: Paper, cases: list[LawCases], budget: float
+    runner: ReferenceRunner, source: str, suite: Suite, cases: list[LawCases], budget: float
 ) -> None:
     """Adds a shrunk counterexample to the cases, unless they hold one to work by hand."""
     key = digest(source)
@@ -67,8 +67,8 @@ def seek_counterexample(
         return
     for law in drawn:
         law.stored.searched.append(key)
-    invoke = bench.load(paper.exercise.name, source, budget)
-    marks = paper.mark(invoke)
+    invoke = runner.load(suite.exercise.name, source, budget)
+    marks = suite.mark(invoke)
     failed = [
         (law.size(law.graded()[min(verdict.tried, len(law.graded())) - 1]) or (True, 0), index)
         for index, (law, verdict) in enumerate(zip(cases, marks.verdicts))
@@ -78,20 +78,20 @@ def seek_counterexample(
         return
     suspects = [cases[index] for _, index in sorted(failed)][:2] or drawn
     for law in suspects:
-        if law in drawn and (case := shrink(paper, law, invoke, key)) and case not in law.graded():
+        if law in drawn and (case := shrink(suite, law, invoke, key)) and case not in law.graded():
             law.hidden.append(case)
             return
 
 
-def shrink(paper: Paper, cases: LawCases, invoke: Invoke, seed: str) -> bytes | None:
-    subject = paper.subject(invoke)
+def shrink(suite: Suite, cases: LawCases, invoke: Invoke, seed: str) -> bytes | None:
+    subject = suite.subject(invoke)
     failing: list[bytes] = []
     steps = iter(range(SHRINK_STEPS))
 
     def fails(case: bytes) -> bool:
         if next(steps, None) is None:
             raise Enough
-        failure = cases.size(case) and paper.try_case(cases.law, subject, decode(case))
+        failure = cases.size(case) and suite.try_case(cases.law, subject, decode(case))
         if isinstance(failure, Stopped):
             raise Enough
         if failure:
@@ -103,12 +103,12 @@ def shrink(paper: Paper, cases: LawCases, invoke: Invoke, seed: str) -> bytes | 
 
 
 def fingerprint(
-    bench: Bench, paper: Paper, mistake: Answer, source: str, budget: float
+    runner: ReferenceRunner, suite: Suite, mistake: Answer, source: str, budget: float
 ) -> Fingerprint:
-    invoke = bench.load(paper.exercise.name, source, budget)
-    marks = paper.mark(invoke)
+    invoke = runner.load(suite.exercise.name, source, budget)
+    marks = suite.mark(invoke)
     try:
-        probes = take_probes(paper, invoke, marks)
+        probes = take_probes(suite, invoke, marks)
     except Stopped:  # it hangs on a case after its first failure, so it is left unnamed
         return Fingerprint(mistake.name, mistake.hint, [], [])
     return Fingerprint(mistake.name, mistake.hint, outcome(marks), probes)

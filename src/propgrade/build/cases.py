@@ -15,12 +15,12 @@ from hypothesis.errors import Unsatisfiable
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law
 from propgrade.author.loading import blame
 from propgrade.build.sources import Library
-from propgrade.confine.codec import NotPlain, decode, encode
 from propgrade.errors import Problem
 from propgrade.files import digest, write_file
 from propgrade.kit.syntax import roots_used
 from propgrade.kit.trial import Case, Discard, attempt, explain, keys_used
 from propgrade.kit.wording import as_call
+from propgrade.sandbox.codec import NotPlain, decode, encode
 
 FORMAT = 1
 PUBLIC_CASES = 12
@@ -89,7 +89,7 @@ class LawCases:
     def measure(self, case: Case) -> Size | None:
         law, model = self.law, self.exercise.model()
         try:
-            failure = attempt(law.check, model, case)
+            failure = attempt(law.function, model, case)
         except Discard:
             return None
         except Exception as error:
@@ -110,7 +110,7 @@ class LawCases:
 
         def fill(cases: list[bytes], count: int, purpose: str) -> None:
             def keep(case: bytes) -> None:
-                if (key := encode(keys_used(law.check, decode(case)))) not in seen:
+                if (key := encode(keys_used(law.function, decode(case)))) not in seen:
                     seen.add(key)
                     if self.size(case) is None:
                         self.stored.discarded += 1

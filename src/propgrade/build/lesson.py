@@ -11,7 +11,7 @@ import jupytext
 from propgrade.author.exercise import Place
 from propgrade.author.loading import Graders
 from propgrade.build.solutions import Solutions
-from propgrade.course.plan import ANSWER_STUB, PlanCell
+from propgrade.bundle.contents import ANSWER_STUB, ReleaseCell
 from propgrade.errors import Problem
 from propgrade.files import digest
 from propgrade.kit.syntax import plain_statements, roots_used
@@ -36,7 +36,7 @@ except ModuleNotFoundError as error:
 class Lesson:
     file: Path
     title: str = ""
-    cells: list[PlanCell] = field(default_factory=list)
+    cells: list[ReleaseCell] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
 
     def place_of(self, text: str) -> Place:
@@ -59,17 +59,17 @@ def read_lesson(
         identifier = f"cell-{digest(source, len(lesson.cells))[:10]}"
         mention = MENTION.fullmatch(source.strip())
         if cell.cell_type != "code":
-            lesson.cells.append(PlanCell(identifier, "markdown", "lesson", source))
+            lesson.cells.append(ReleaseCell(identifier, "markdown", "lesson", source))
             continue
-        if all(planned.kind != "code" for planned in lesson.cells):
+        if all(released.kind != "code" for released in lesson.cells):
             setup = setup_source("" if mention else source, assignment, lesson)
-            lesson.cells.append(PlanCell("setup", "code", "setup", setup))
+            lesson.cells.append(ReleaseCell("setup", "code", "setup", setup))
             if not mention:
                 continue
         if mention:
             lesson.cells += mentioned(mention, lesson, graders, solutions)
         else:
-            lesson.cells.append(PlanCell(identifier, "code", "lesson", source))
+            lesson.cells.append(ReleaseCell(identifier, "code", "lesson", source))
     check_order(lesson, graders, solutions)
     return lesson
 
@@ -94,7 +94,7 @@ def setup_source(source: str, assignment: str, lesson: Lesson) -> str:
 
 def mentioned(
     mention: re.Match[str], lesson: Lesson, graders: Graders, solutions: Mapping[str, Solutions]
-) -> list[PlanCell]:
+) -> list[ReleaseCell]:
     kind, name = mention[1].lower(), mention[2]
     known = graders.exercises if kind == "exercise" else graders.questions
     if name not in known:
@@ -105,11 +105,13 @@ def mentioned(
     if any(cell.id == name for cell in lesson.cells):
         raise Problem(f"{lesson.place_of(mention[0])}: {name} is in the lesson twice.")
     if kind == "answer":
-        return [PlanCell(name, "markdown", "answer", ANSWER_STUB, graders.questions[name].points)]
+        return [
+            ReleaseCell(name, "markdown", "answer", ANSWER_STUB, graders.questions[name].points)
+        ]
     points = graders.exercises[name].points
     return [
-        PlanCell(name, "code", "solution", solutions[name].stub()),
-        PlanCell(f"{name}-tests", "code", "tests", f'check("{name}")', points),
+        ReleaseCell(name, "code", "solution", solutions[name].stub()),
+        ReleaseCell(f"{name}-tests", "code", "tests", f'check("{name}")', points),
     ]
 
 

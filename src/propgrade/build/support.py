@@ -10,11 +10,11 @@ from propgrade.author.loading import PACKAGES, Graders
 from propgrade.build.cases import LawCases
 from propgrade.build.lesson import SUPPORT, Lesson
 from propgrade.build.sources import Library, check_flattens
-from propgrade.confine.codec import decode
 from propgrade.errors import Problem
 from propgrade.home import ENGINE
 from propgrade.kit.trial import keys_used
 from propgrade.kit.wording import as_code
+from propgrade.sandbox.codec import decode
 
 TEMPLATE = '''\
 """Checks, plots and data for the notebook {assignment}.ipynb. Keep this file beside it."""
@@ -60,8 +60,8 @@ def support_source(
         ]
         for law, stored in zip(exercise.laws, cases[name]):
             if law.public:
-                wanted.append((Path(law.check.__code__.co_filename), law.name))
-                shown = [as_code(keys_used(law.check, case)) for case in stored.public_cases()]
+                wanted.append((Path(law.function.__code__.co_filename), law.name))
+                shown = [as_code(keys_used(law.function, case)) for case in stored.public_cases()]
                 rows = [f"                {case}," for case in shown]
                 entries += [f"            ({law.name}, [", *rows, "            ]),"]
         entries += ["        ],", "    ),"]
@@ -109,7 +109,7 @@ def verify_release(
     release = squeezed(text)
     leaks = []
     public = {
-        as_code(keys_used(stored.law.check, case))
+        as_code(keys_used(stored.law.function, case))
         for laws in cases.values()
         for stored in laws
         if stored.law.public
@@ -124,11 +124,11 @@ def verify_release(
         if holds_code(release, solutions[name]):
             leaks.append(f"the solution of {name} ({exercise.place})")
         for law, stored in zip(exercise.laws, cases[name]):
-            body = inspect.getsource(law.check).partition("def ")[2]
+            body = inspect.getsource(law.function).partition("def ")[2]
             if not law.public and squeezed(body) in release:
                 leaks.append(f"the hidden property {law.name} ({law.place})")
             # A short case, or another property's public one, can be the same by chance.
-            hidden = {as_code(keys_used(law.check, decode(case))) for case in stored.hidden}
+            hidden = {as_code(keys_used(law.function, decode(case))) for case in stored.hidden}
             if any(len(case) > 200 and case in text for case in hidden - public):
                 leaks.append(f"a hidden case of {law.name} ({law.place})")
     if leaks:

@@ -12,7 +12,7 @@ from propgrade.workers import as_finished, cores, local_pool
 
 COLUMNS = (
     *("exercise", "properties", "cases", "right runs\nat full marks", "mistakes\ncaught", "named"),
-    *("shown\nby hand", "idle answers\nrefused", "mutants\nkilled", "equivalent"),
+    *("shown\nby hand", "trivial answers\nrefused", "mutants\nkilled", "equivalent"),
 )
 
 
@@ -22,15 +22,15 @@ def audit(
     first = secrets.randbits(32) if first_seed is None else first_seed
     seeds = range(first, first + count)
     with course.locked():
-        plans = up_to_date(course, course.chosen(ids))
-    work = [(course, plan, name, seeds) for plan in plans for name in plan.exercises]
+        bundles = up_to_date(course, course.chosen(ids))
+    work = [(course, bundle, name, seeds) for bundle in bundles for name in bundle.exercises]
     jobs = jobs or cores()
     with local_pool(jobs) as pool:
         done = with_progress(as_finished(pool, audit_exercise, work, jobs), len(work), "Auditing")
         found = {(findings.assignment, findings.exercise): findings for findings in done}
-    for plan in plans:
-        audited = [found[plan.assignment, name] for name in plan.exercises]
-        say_table(plan.assignment, COLUMNS, map(row, audited))
+    for bundle in bundles:
+        audited = [found[bundle.assignment, name] for name in bundle.exercises]
+        say_table(bundle.assignment, COLUMNS, map(row, audited))
         for findings in audited:
             for failure in findings.failures:
                 say(f"✗ {findings.exercise}: {failure}\n")
@@ -40,5 +40,5 @@ def audit(
 
 
 def row(f: Findings) -> list[object]:
-    counts = [f.right, f.caught, f.named, f.by_hand, f.idle, f.killed]
+    counts = [f.right, f.caught, f.named, f.by_hand, f.trivial, f.killed]
     return [f.exercise, f.properties, f.cases, *counts, f.equivalent]

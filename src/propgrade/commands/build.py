@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from propgrade.build.staleness import current_plan
+from propgrade.bundle.contents import Bundle
+from propgrade.bundle.store import current_bundle
 from propgrade.course.folders import Course
-from propgrade.course.plan import Plan
 from propgrade.errors import Problem
 from propgrade.files import write_file
-from propgrade.record.database import Database
-from propgrade.record.structure import register
+from propgrade.gradebook.database import Database
+from propgrade.gradebook.structure import register
 from propgrade.terminal import say, with_progress
 from propgrade.workers import as_finished, cores, local_pool
 
@@ -30,23 +30,23 @@ c.HTMLExporter.preprocessors = ["propgrade.record.nbgrader_plugin.EscapeNames"]
 
 def build(
     course: Course, ids: Sequence[str] | None, redraw: bool = False
-) -> tuple[list[Plan], Database]:
+) -> tuple[list[Bundle], Database]:
     """Brings the releases, the gradebook and nbgrader's configuration up to date."""
-    plans = up_to_date(course, course.chosen(ids), redraw)
+    bundles = up_to_date(course, course.chosen(ids), redraw)
     config = course.root / "nbgrader_config.py"
     existing = config.read_bytes() if config.exists() else b""
     if b"propgrade.record.nbgrader_plugin" not in existing:
         write_file(config, CONFIG.format(name=course.root.name).encode() + existing)
-    db = Database(course)
-    for plan in plans:
-        register(db, course, plan)
-    return plans, db
+    db = Database(course, writes=True)
+    for bundle in bundles:
+        register(db, course, bundle)
+    return bundles, db
 
 
-def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list[Plan]:
-    """The assignments' plans, after building those whose inputs have changed."""
-    plans = {name: None if redraw else current_plan(course, name) for name in ids}
-    if stale := [name for name, plan in plans.items() if plan is None]:
+def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list[Bundle]:
+    """The assignments' bundles, after building those whose inputs have changed."""
+    bundles = {name: None if redraw else current_bundle(course, name) for name in ids}
+    if stale := [name for name, bundle in bundles.items() if bundle is None]:
         from propgrade.build.assignment import build_assignment
 
         jobs = min(cores(), len(stale))
@@ -55,7 +55,7 @@ def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list
             built = as_finished(pool, build_assignment, work, jobs)
             for name in with_progress(built, len(stale), "Building"):
                 say(f"Built {name}.")
-                plans[name] = current_plan(course, name)
-    if None in plans.values():
+                bundles[name] = current_bundle(course, name)
+    if None in bundles.values():
         raise Problem("The course changed during the build. Run the command again.")
-    return [plan for plan in plans.values() if plan]
+    return [bundle for bundle in bundles.values() if bundle]

@@ -13,10 +13,10 @@ from propgrade.course.folders import Course
 from propgrade.course.times import as_utc
 from propgrade.errors import Problem
 from propgrade.files import replace_folder
-from propgrade.judge.submission import MAX_BYTES, MAX_FILES, RECEIPTS, Submission
 from propgrade.lms.archive import Entry, list_download, list_inner_zip
 from propgrade.lms.downloads import Claim, Download, sort_out
-from propgrade.record.recorder import Recorder, time_of
+from propgrade.record.records import Records, time_of
+from propgrade.submission.files import MAX_BYTES, MAX_FILES, RECEIPTS, Submission
 from propgrade.terminal import say, say_some
 
 Attempt = list[tuple[Claim, Entry]]
@@ -35,14 +35,14 @@ def collect(course: Course, assignment: str, source: Path) -> None:
     passed_over: list[str] = []
     placed = []
     with course.locked():
-        (plan,), db = prepare(course, [assignment])
-        recorder = Recorder(course, db, assignment, plan.title)
-        ids = student_ids(download, recorder.origins)
+        _, db = prepare(course, [assignment])
+        records = Records(course, db, assignment)
+        ids = student_ids(download, records.origins)
         for key, claimed in by_student.items():
             attempt = latest(claimed)
             passed_over += [str(entry) for claim, entry in claimed if (claim, entry) not in attempt]
             try:
-                place(recorder, ids[key], download, attempt)
+                place(records, ids[key], download, attempt)
                 placed.append((ids[key], attempt))
             except Problem as problem:
                 download.unplaced.append(f"the work of {ids[key]}: {problem}")
@@ -114,9 +114,9 @@ def files_of(student: str, attempt: Attempt, unplaced: list[str]) -> dict[str, b
     return files
 
 
-def place(recorder: Recorder, student: str, download: Download, attempt: Attempt) -> None:
+def place(records: Records, student: str, download: Download, attempt: Attempt) -> None:
     """Work that is replaced moves to `superseded/`."""
-    course, claim = recorder.course, attempt[0][0]
+    course, claim = records.course, attempt[0][0]
     new = Submission(student, files_of(student, attempt, download.unplaced))
     for name in [name for name in RECEIPTS if name in new.files]:
         if download.system == "folders":
@@ -125,17 +125,15 @@ def place(recorder: Recorder, student: str, download: Download, attempt: Attempt
             new.files[f"uploaded-{name}"] = new.files.pop(name)
     if claim.time:
         new.receipts["timestamp.txt"] = f"{as_utc(claim.time, course.settings.zone)} UTC".encode()
-    folder = course.folder("submitted", recorder.assignment, student)
-    old = next(recorder.submissions([student]))
+    folder = course.folder("submitted", records.assignment, student)
+    old = next(records.submissions([student]))
     if (was := time_of(old)) and (now := time_of(new)) and now < was:
         raise Problem("submitted/ already holds a later attempt.")
     origin = {"system": download.system, "key": claim.key, "name": claim.name}
-    with recorder.db.transaction():
-        recorder.db.put("student", {}, id=student)
-        values = origin | {"prefix": claim.prefix, "late": claim.late}
-        recorder.db.put("propgrade_origin", values, assignment=recorder.assignment, student=student)
+    with records.db.transaction():
+        records.book.set_origin(student, origin | {"prefix": claim.prefix, "late": claim.late})
     if (old.files, old.receipts) != (new.files, new.receipts):
-        shelf = course.root / "superseded" / student / recorder.assignment / str(time.time_ns())
+        shelf = course.root / "superseded" / student / records.assignment / str(time.time_ns())
         try:
             replace_folder(folder, new.files | new.receipts, keep_as=shelf)
         except (FileExistsError, NotADirectoryError, IsADirectoryError, ValueError) as error:

@@ -15,15 +15,19 @@ def feedback(
     pages: dict[str, Path] = {}
     outdated = []
     for recorder in recorders(course, ids):
-        for student, standing in recorder.current(only).items():
-            if standing.is_outdated:
+        recorder.publish(records := recorder.current(only))
+        present = set(recorder.students())
+        for student, record in records.items():
+            if not (student in present and (record.work or record.is_outdated)):
+                continue
+            if record.is_outdated:
                 outdated.append(f"{student} ({recorder.assignment})")
                 continue
             origin = recorder.origins.get(student)
             prefix = (
                 origin.prefix if origin and origin.prefix else f"{student}/{recorder.assignment}/"
             )
-            for page in course.folder("feedback", recorder.assignment, student).glob("*.html"):
+            for page in recorder.views(student, "feedback").values():
                 pages[prefix + page.name] = page
     if output:
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -7,16 +7,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from propgrade.build.staleness import engine_digest
+from propgrade.bundle.contents import Bundle, ClassicBundle
+from propgrade.bundle.store import engine_digest
 from propgrade.commands.changes import say_changes, say_summary
 from propgrade.commands.prepare import prepare
-from propgrade.confine.policy import Confinement
 from propgrade.course.folders import Course
-from propgrade.course.plan import PlainPlan, Plan
 from propgrade.errors import Problem
-from propgrade.judge.results import Graded
-from propgrade.judge.submission import Submission
+from propgrade.gradebook.student_record import StudentRecord
+from propgrade.grading.report import Report
 from propgrade.record.recorder import Recorder
+from propgrade.sandbox.policy import Confinement
+from propgrade.submission.files import Submission
 from propgrade.terminal import say, with_progress
 from propgrade.workers import as_finished, cluster_client, cores, local_pool
 
@@ -37,17 +38,19 @@ class Workforce:
         return self.resources.enter_context(opened)
 
     def grade(
-        self, plan: Plan | PlainPlan, submissions: Iterator[Submission]
-    ) -> Iterator[tuple[str, Graded]]:
+        self, bundle: Bundle | ClassicBundle, submissions: Iterator[Submission]
+    ) -> Iterator[tuple[str, Report]]:
         from propgrade import jobs
 
         policy = self.course.policy(self.confinement)
-        task = jobs.Task(self.course.root, plan.assignment, plan.digest, policy)
+        task = jobs.Task(self.course.root, bundle.assignment, bundle.digest, policy)
         if not self.scheduler:
             work = ((task, submission) for submission in submissions)
             return as_finished(self.pool, jobs.grade_submission, work, 2 * self.jobs)
         # As a task's result, the bundle travels once to each worker and outlives any of them.
-        files = self.pool.submit(jobs.unpack, jobs.pack(jobs.bundle(self.course.root, plan)))
+        files = self.pool.submit(
+            jobs.unpack, jobs.pack(jobs.bundle_files(self.course.root, bundle))
+        )
         remote = ((files, engine_digest(), task, submission) for submission in submissions)
         window = max(32, 3 * sum(self.pool.nthreads().values()))
         return as_finished(self.pool.get_executor(pure=False), jobs.grade_remotely, remote, window)
@@ -73,10 +76,10 @@ def grade(
     jobs = 1 if student else min(jobs or cores(), max(map(len, handed_in.values())))
     workforce, faults = Workforce(course, confinement, jobs, scheduler), set()
     with course.locked(), workforce.resources:
-        plans, db = prepare(course, wanted)
-        for plan in plans:
-            recorder = Recorder(course, db, plan.assignment, plan.title)
-            faults |= grade_assignment(recorder, plan, workforce, student, force)
+        bundles, db = prepare(course, wanted)
+        for bundle in bundles:
+            recorder = Recorder(course, db, bundle.assignment)
+            faults |= grade_assignment(recorder, bundle, workforce, student, force)
     if faults:
         raise Problem(
             "A grader is at fault, not the students. Those exercises have no mark; "
@@ -85,30 +88,41 @@ def grade(
 
 
 def grade_assignment(
-    recorder: Recorder, plan: Plan | PlainPlan, workforce: Workforce, only: str | None, force: bool
+    recorder: Recorder,
+    bundle: Bundle | ClassicBundle,
+    workforce: Workforce,
+    only: str | None,
+    force: bool,
 ) -> set[str]:
     started = time.monotonic()
-    course, before = recorder.course, recorder.book.standings(only)
+    course, before = recorder.course, recorder.book.records(only)
     after, present = recorder.current(only), set(recorder.students())
-    for student in sorted(set(course.students(plan.assignment)) - present):
+    for student in sorted(set(course.students(bundle.assignment)) - present):
         say(f"Skipped {student!r}: the name is not valid text, or is not on the course's roster.")
     stale = [
         student
-        for student, standing in after.items()
+        for student, record in after.items()
         if student in present
-        and (force or standing.is_outdated or not recorder.is_whole(standing, plan.digest))
+        and (force or record.is_outdated or needs_grading(record, bundle.digest))
     ]
-    if stale and isinstance(plan, PlainPlan):
-        from propgrade.commands.plain import check_solution
+    recorder.publish({student: after[student] for student in after.keys() - stale})
+    if stale and isinstance(bundle, ClassicBundle):
+        from propgrade.classic.bundle import check_solution
 
-        check_solution(course, plan, workforce.confinement)
+        check_solution(course, bundle, workforce.confinement)
     held: dict[str, Submission] = {}
     submissions = (held.setdefault(s.student, s) for s in recorder.submissions(stale))
-    results = workforce.grade(plan, submissions) if stale else iter(())
-    for student, graded in with_progress(results, len(stale), f"Grading {plan.assignment}"):
+    results = workforce.grade(bundle, submissions) if stale else iter(())
+    for student, report in with_progress(results, len(stale), f"Grading {bundle.assignment}"):
         after[student] = recorder.record(
-            held.pop(student), graded, plan.digest, before.get(student)
+            held.pop(student), report, bundle.digest, before.get(student)
         )
     say_changes(before, after)
     say_summary(recorder, after, len(stale), time.monotonic() - started)
-    return {fault for student in stale for fault in after[student].result.faults}
+    return {fault for student in stale for fault in after[student].report.faults}
+
+
+def needs_grading(record: StudentRecord, bundle: str) -> bool:
+    """Another bundle graded it, or one of its scores has been cleared since."""
+    is_cleared = record.status == "ungraded" and not record.report.ungradable
+    return record.bundle != bundle or is_cleared

@@ -8,7 +8,7 @@ from pathlib import Path
 from propgrade.commands.build import up_to_date
 from propgrade.course.folders import Course
 from propgrade.home import BUNDLED, ENGINE, STARTER
-from propgrade.jobs import bundle
+from propgrade.jobs import bundle_files
 from propgrade.terminal import say
 
 NOT_NEEDED = r"(copydetect|jupytext|nbgrader|pytest|rich|sqlalchemy|typer)\b|.*extra =="
@@ -37,9 +37,11 @@ PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.commands.run_autog
 
 def pack(course: Course, assignment: str, output: Path) -> None:
     with course.locked():
-        (plan,) = up_to_date(course, course.chosen([assignment]))
-    files = {f"course/{name}": content for name, content in bundle(course.root, plan).items()}
-    for file in sorted([*ENGINE.rglob("*.py"), *ENGINE.glob("pages/templates/*")]):
+        (bundle,) = up_to_date(course, course.chosen([assignment]))
+    files = {
+        f"course/{name}": content for name, content in bundle_files(course.root, bundle).items()
+    }
+    for file in sorted([*ENGINE.rglob("*.py"), *ENGINE.glob("views/templates/*")]):
         if not (
             file.is_relative_to(STARTER)
             or (BUNDLED.parent == ENGINE and file.is_relative_to(BUNDLED))

@@ -6,13 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+from propgrade.classic.course import ClassicCourse
 from propgrade.commands.feedback import feedback
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 
 
 def mark(course: Course, options: list[str]) -> None:
-    if course.nbgrader is None and not (course.root / "nbgrader_config.py").exists():
+    if not isinstance(course, ClassicCourse) and not (course.root / "nbgrader_config.py").exists():
         raise Problem("There is nothing to mark yet. Build and grade first.")
     path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader", *options]

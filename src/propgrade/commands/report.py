@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from propgrade.build.staleness import stored_plan
-from propgrade.commands.prepare import recorders
+from propgrade.bundle.store import stored_bundle
+from propgrade.commands.prepare import readers
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 from propgrade.files import write_file
-from propgrade.pages.report import ClassSummary, report_page
 from propgrade.terminal import say
+from propgrade.views.class_report import ClassSummary, report_page
 
 
 def report(course: Course, ids: Sequence[str] | None, output: Path) -> None:
     classes = []
-    for recorder in recorders(course, ids):
-        if standings := recorder.current():
-            plan = stored_plan(course, recorder.assignment)
-            models = [exercise.solution for exercise in plan.exercises.values()] if plan else []
-            classes.append(ClassSummary(recorder.title, standings, models))
+    for reader in readers(course, ids):
+        if records := reader.current():
+            bundle = stored_bundle(course, reader.assignment)
+            models = [exercise.solution for exercise in bundle.exercises.values()] if bundle else []
+            classes.append(ClassSummary(reader.title, records, models))
     if not classes:
         raise Problem("There are no submissions to report on yet.")
     page = report_page(course.settings.title or "Class report", classes)

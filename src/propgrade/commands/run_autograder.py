@@ -9,32 +9,32 @@ from typing import Any
 
 import msgspec
 
-from propgrade.confine.policy import Policy
-from propgrade.course.plan import Plan
+from propgrade.bundle.contents import Bundle
 from propgrade.errors import Problem
+from propgrade.grading.report import Report
 from propgrade.jobs import Task, grade_submission
-from propgrade.judge.results import Result
-from propgrade.judge.submission import read_submission
-from propgrade.pages.marks import marks_text
-from propgrade.workers import shared_nursery
+from propgrade.sandbox.policy import Policy
+from propgrade.submission.files import read_submission
+from propgrade.views.marks import marks_text
+from propgrade.workers import shared_server
 
 
-def strongest_policy(base: Path, plan: Plan) -> Policy:
+def strongest_policy(base: Path, bundle: Bundle) -> Policy:
     """Without Landlock, file modes keep an unprivileged user from the secrets and the results."""
     secrets = [base / name for name in ("source", "results", "submission")]
     for folder in secrets:
         folder.mkdir(exist_ok=True)
         folder.chmod(0o700)
-    limits = plan.limits
+    limits = bundle.limits
     policy = Policy("landlock", tuple(map(str, secrets)), limits.memory_mb, limits.disk_mb)
     try:
-        shared_nursery(policy)
+        shared_server(policy)
     except Problem:
         policy = msgspec.structs.replace(policy, confinement="user")
     return policy
 
 
-def as_results(result: Result) -> dict[str, Any]:
+def as_results(result: Report) -> dict[str, Any]:
     """Verdicts wait until grades are published, or resubmitting would reveal the hidden cases."""
     if result.faults:
         raise Problem(f"A grader is at fault, so there is no score: {result.faults[0]}")
@@ -58,12 +58,12 @@ def as_results(result: Result) -> dict[str, Any]:
 
 def run(base: Path) -> None:
     started, root = time.monotonic(), base / "source" / "course"
-    (file,) = (root / ".propgrade").glob("*.plan")
-    plan = msgspec.msgpack.decode(file.read_bytes(), type=Plan)
+    (file,) = (root / ".propgrade").glob("*.bundle")
+    bundle = msgspec.msgpack.decode(file.read_bytes(), type=Bundle)
     (base / "results" / "results.json").unlink(missing_ok=True)
-    task = Task(root, plan.assignment, plan.digest, strongest_policy(base, plan))
+    task = Task(root, bundle.assignment, bundle.digest, strongest_policy(base, bundle))
     _, graded = grade_submission(task, read_submission("", base / "submission", base))
-    results = as_results(graded.result) | {"output_format": "text", "stdout_visibility": "hidden"}
+    results = as_results(graded) | {"output_format": "text", "stdout_visibility": "hidden"}
     results["execution_time"] = round(time.monotonic() - started)
     (base / "results" / "results.json").write_text(json.dumps(results, indent=1))
 

@@ -1,37 +1,73 @@
 """`propgrade show`: one student's verdicts and the inputs behind them, for an appeal."""
 
-from propgrade.build.staleness import stored_plan
-from propgrade.commands.prepare import recorders
-from propgrade.confine.codec import decode
+import json
+from typing import Any
+
+import msgspec
+
+from propgrade.bundle.store import stored_bundle
+from propgrade.commands.prepare import readers
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
+from propgrade.gradebook.student_record import StudentRecord
 from propgrade.kit.wording import as_code
-from propgrade.pages import number
-from propgrade.pages.marks import marks_text
+from propgrade.sandbox.codec import decode
 from propgrade.terminal import say, say_some, say_table
+from propgrade.views import number
+from propgrade.views.marks import marks_text
 
 
-def show(course: Course, assignment: str, student: str, inputs: bool) -> None:
-    for recorder in recorders(course, [assignment]):
-        if not (standing := recorder.current(student).get(student)):
+def show(course: Course, assignment: str, student: str, inputs: bool, as_json: bool) -> None:
+    for reader in readers(course, [assignment]):
+        if not (record := reader.current(student).get(student)):
             raise Problem(f"{student!r} has no submission of {assignment}.")
-        total = f"{number(standing.score)} / {number(standing.points)}, "
-        say(f"{student}: {total * (standing.status != 'ungraded')}{standing.status}.")
-        say(recorder.timing(standing))
+        if as_json:
+            print(json.dumps(report_json(reader.assignment, record), indent=1))
+            return
+        total = f"{number(record.score)} / {number(record.points)}, "
+        say(f"{student}: {total * (record.status != 'ungraded')}{record.status}.")
+        say(reader.timing(record))
         rows = [
             [name, *map(number, (mark.auto, mark.manual, mark.extra, mark.points))]
-            for marks in standing.marks.values()
+            for marks in record.marks.values()
             for name, mark in marks.items()
         ]
         say_table("", ["cell", "automatic", "manual", "extra", "of"], rows)
-        say_some("Notes", [*standing.result.concerns, *standing.result.notes])
-        plan = stored_plan(course, recorder.assignment)
-        for marks in standing.result.exercises:
+        say_some("Notes", [*record.report.concerns, *record.report.notes])
+        bundle = stored_bundle(course, reader.assignment)
+        for marks in record.report.exercises:
             say(f"\n{marks_text(marks)}")
             say(f"  Cases tried: {', '.join(f'{v.law} {v.tried}' for v in marks.verdicts)}")
             if not inputs:
                 continue
-            if not plan or plan.digest != standing.plan:
+            if not bundle or bundle.digest != record.bundle:
                 raise Problem("The cases may have changed since. Grade again to list the inputs.")
-            for verdict, cases in zip(marks.verdicts, plan.exercises[marks.exercise].cases):
+            for verdict, cases in zip(marks.verdicts, bundle.exercises[marks.exercise].cases):
                 say_some(f"  {verdict.law}", [as_code(decode(c)) for c in cases[: verdict.tried]])
+
+
+def report_json(assignment: str, record: StudentRecord) -> dict[str, Any]:
+    """The report without its notebooks and pictures. Its scores are the automatic ones."""
+    report = record.report
+    exercises = [
+        {
+            "name": marks.exercise,
+            "score": None if marks.fault else marks.score,
+            "suspect_lines": marks.suspect_lines,
+            **msgspec.to_builtins(msgspec.structs.replace(marks, picture=b"")),
+        }
+        for marks in report.exercises
+    ]
+    for name, mark in () if exercises else record.automatic_marks().items():
+        exercises.append(
+            {"name": name, "score": mark.auto, "suspect_lines": [], "points": mark.points}
+        )
+    return {
+        "assignment": assignment,
+        "student": record.student,
+        "status": record.status,
+        "total": None if record.status == "ungraded" else record.score,
+        "points": record.points,
+        "exercises": exercises,
+        **{key: getattr(report, key) for key in ("notes", "attention", "holds", "ungradable")},
+    }

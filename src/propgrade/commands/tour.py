@@ -8,11 +8,11 @@ from propgrade.commands.grade import grade
 from propgrade.commands.init import init
 from propgrade.commands.report import report
 from propgrade.commands.simulate import simulate
-from propgrade.confine.canary import prove_confinement
-from propgrade.confine.nursery import Nursery
-from propgrade.confine.policy import Confinement
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
+from propgrade.sandbox.canary import prove_confinement
+from propgrade.sandbox.fork_server import ForkServer
+from propgrade.sandbox.policy import Confinement
 from propgrade.terminal import say
 
 STUDENTS = 20
@@ -25,8 +25,8 @@ def tour(folder: Path) -> None:
     course.state("tour").touch()
     name = course.chosen(None)[0]
     say(f"Touring {name}, with a simulated class of {STUDENTS}.")
-    (plan,), _ = build(course, [name])
-    simulate(course, plan, STUDENTS, seed=0)
+    (bundle,), _ = build(course, [name])
+    simulate(course, bundle, STUDENTS, seed=0)
     grade(course, [name], confinement=best_confinement(course))
     export(course, [name], folder / "grades.csv", None, None, partial=False)
     report(course, [name], folder / "report.html")
@@ -42,8 +42,8 @@ def tour(folder: Path) -> None:
 def best_confinement(course: Course) -> Confinement:
     """Unconfined only while every submission is one of our own simulated ones."""
     try:
-        with Nursery(course.policy("landlock")) as nursery:
-            prove_confinement(nursery)
+        with ForkServer(course.policy("landlock")) as server:
+            prove_confinement(server)
     except Problem:
         if len(course.students(course.chosen(None)[0])) > STUDENTS:
             raise

@@ -1,1 +1,1 @@
-"""A course on disk: its settings, its folders, and the plan that `build` makes for the judge."""
+"""A course on disk: its settings and its folders."""

@@ -1,16 +1,18 @@
-"""Where a course keeps things: nbgrader's layout, with or without a `course.yml`."""
+"""Where a course keeps things, in nbgrader's layout, and what its settings mean for a student."""
 
 import fcntl
 import glob
+import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
 
-from propgrade.confine.policy import Confinement, Policy
 from propgrade.course.settings import AssignmentSettings, Settings, read_settings
 from propgrade.errors import Problem
+from propgrade.sandbox.policy import Confinement, Policy
 
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
 
@@ -23,7 +25,7 @@ class Course:
     course_id: str = "default_course"
     directories: Mapping[str, str] = field(default_factory=lambda: {s: s for s in STEPS})
     structure: str = "{nbgrader_step}/{student_id}/{assignment_id}"
-    nbgrader: Any = None  # the configuration of a plain nbgrader course, which has no course.yml
+    admits_anyone: bool = True  # or only the students whom the gradebook already knows
 
     @classmethod
     def at(cls, root: Path) -> "Course":
@@ -48,6 +50,39 @@ class Course:
     def assignment(self, name: str) -> AssignmentSettings:
         return next(entry for entry in self.settings.assignments if entry.id == name)
 
+    @property
+    def db_file(self) -> Path | None:
+        """None for a database server, whose address may hold a password."""
+        scheme, _, file = self.db_url.partition(":///")
+        return Path(file) if scheme.startswith("sqlite") else None
+
+    def title(self, assignment: str) -> str:
+        """The lesson's first heading."""
+        lesson = self.root / "assignments" / f"{assignment}.md"
+        text = lesson.read_text("utf-8-sig", "replace") if lesson.is_file() else ""
+        return heading[1].strip() if (heading := re.search(r"(?m)^# (.+)", text)) else assignment
+
+    def due(self, assignment: str) -> datetime | None:
+        text = self.assignment(assignment).due
+        return self.settings.moment(text) if text else None
+
+    def deadline(
+        self, assignment: str, student: str, due: datetime | None, extension: timedelta
+    ) -> tuple[datetime | None, timedelta]:
+        """A student's due date and extension. Those in `course.yml` replace the gradebook's."""
+        due, extensions = self.due(assignment), self.assignment(assignment).extensions
+        any_case = {name.casefold(): until for name, until in extensions.items()}
+        until = extensions.get(student) or any_case.get(student.casefold())
+        if not (due and until):
+            return due, timedelta()
+        return due, max(self.settings.moment(until) - due, timedelta())
+
+    def penalty(
+        self, assignment: str, student: str, late: timedelta, score: float, points: float
+    ) -> float:
+        policy = self.assignment(assignment).late or self.settings.late
+        return policy.penalty(late, score, points)
+
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         return self.root / self.structure.format(
             nbgrader_step=self.directories[step], student_id=student, assignment_id=assignment
@@ -58,7 +93,7 @@ class Course:
         before, _, after = str(self.folder("submitted", assignment, "\n")).partition("\n")
         found = glob.glob(glob.escape(before) + "*" + glob.escape(after))
         students = {path[len(before) :].removesuffix(after) for path in found}
-        return sorted(students - {*(self.nbgrader.excluded_students if self.nbgrader else [])})
+        return sorted(students)
 
     def state(self, name: str) -> Path:
         """A file that can be made again at any time."""
@@ -69,17 +104,22 @@ class Course:
         places = [self.root]
         places += [self.root / directory for directory in self.directories.values()]
         places += [self.root / part for part in ("reference", "graders", "cases")]
-        places.append(Path(self.db_url.removeprefix("sqlite:///")))
+        places += filter(None, [self.db_file])
         limits = self.settings.limits
         return Policy(confinement, tuple(map(str, places)), limits.memory_mb, limits.disk_mb)
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One writer at a time: the next waits. The lock dies with its process."""
-        with self.state("lock").open("w") as file:
+    def locked(self, writes: bool = True) -> Iterator[None]:
+        """One writer at a time, or any number of readers. The lock dies with its process."""
+        lock = self.state("lock") if writes else self.root / ".propgrade" / "lock"
+        if not (writes or lock.exists()):  # no writer is at work, and a reader makes no file
+            yield
+            return
+        mode = fcntl.LOCK_EX if writes else fcntl.LOCK_SH
+        with lock.open("a" if writes else "r") as file:
             try:
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.lockf(file, mode | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError):
-                print("Waiting for another propgrade command in this course…", flush=True)
-                fcntl.lockf(file, fcntl.LOCK_EX)
+                print("Waiting for another propgrade command in this course…", file=sys.stderr)
+                fcntl.lockf(file, mode)
             yield

@@ -143,8 +143,19 @@ def read_settings(file: Path) -> Settings:
     except yaml.YAMLError:
         raise Problem(f"{file.name} is not UTF-8 text. Save it again as UTF-8.") from None
     except ValidationError as error:
-        first = error.errors()[0]
-        key = "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in first["loc"]).strip(".")
-        fix = "missing; add it" if first["type"] == "missing" else first["msg"]
-        fix = fix.removeprefix("Value error, ").replace("Input should", "it should")
-        raise Problem(": ".join(filter(None, [file.name, key, fix]))) from None
+        raise as_problem(error, file.name) from None
+
+
+def read_limits(given: dict[str, Any], where: str) -> Limits:
+    try:
+        return Limits.model_validate(given)
+    except ValidationError as error:
+        raise as_problem(error, where) from None
+
+
+def as_problem(error: ValidationError, where: str) -> Problem:
+    first = error.errors()[0]
+    key = "".join(f"[{k}]" if isinstance(k, int) else f".{k}" for k in first["loc"]).strip(".")
+    fix = "missing; add it" if first["type"] == "missing" else first["msg"]
+    fix = fix.removeprefix("Value error, ").replace("Input should", "it should")
+    return Problem(": ".join(filter(None, [where, key, fix])))

@@ -13,7 +13,8 @@ from functools import partial
 from pathlib import Path
 
 from propgrade.errors import Problem
-from propgrade.judge.submission import entries_under, is_clutter, text
+from propgrade.submission.files import entries_under, is_clutter
+from propgrade.submission.outputs import text_of
 
 MAX_ENTRIES = 200_000
 MAX_TOTAL = 50 * 2**30
@@ -40,7 +41,7 @@ class Entry:
 
 
 def split(path: str) -> tuple[str, ...]:
-    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", text(path)))
+    parts = re.split(r"[/\\]", unicodedata.normalize("NFC", text_of(path)))
     return tuple(part for part in parts if part not in ("", "."))
 
 

@@ -1,1 +1,1 @@
-"""Keeps results where nbgrader expects them: the gradebook, `autograded/` and `feedback/`."""
+"""Joins the gradebook to the course's folders: `records` reads, and `recorder` writes."""

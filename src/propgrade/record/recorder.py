@@ -1,168 +1,125 @@
 """The one writer. A student's marks, notebook and page are recorded together or not at all."""
 
 import contextlib
-import math
-from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from propgrade.course.folders import Course
-from propgrade.course.times import local_time, parse_time
+from propgrade.errors import Ungradable
 from propgrade.files import digest, write_file
-from propgrade.judge.results import Graded
-from propgrade.judge.standing import Standing
-from propgrade.judge.submission import RECEIPTS, Submission, read_submission
-from propgrade.pages.feedback import feedback_page
-from propgrade.record.database import Database
-from propgrade.record.gradebook import Gradebook
+from propgrade.gradebook.student_record import StudentRecord
+from propgrade.grading.report import Report
+from propgrade.record.records import Records, time_of
+from propgrade.submission.files import RECEIPTS, Submission, choose_notebook
+from propgrade.submission.notebook import Cell, read_cells
+from propgrade.views.autograded import autograded_notebook
+from propgrade.views.feedback import feedback_page
 
-STEPS = ("autograded", "feedback")
 DOUBTFUL = "The manual marks were given to an earlier submission."
+UNREPEATABLE = (
+    "The same work and the same graders gave other marks than last time, so the answer depends on "
+    "the clock or is very close to a time limit. Read it, and set the mark by hand if need be."
+)
 
 
-class Recorder:
-    def __init__(self, course: Course, db: Database, assignment: str, title: str) -> None:
-        self.course, self.db, self.assignment, self.title = course, db, assignment, title
-        self.book = Gradebook(db, assignment)
-        self.origins = self.book.origins()
-        self.settings = course.assignment(assignment)
-
-    def students(self) -> list[str]:
-        """Those with a submission whom the gradebook can hold."""
-        names = self.course.students(self.assignment)
-        if self.course.nbgrader and not self.course.nbgrader.create_student:
-            names = sorted({row.id for row in self.db.rows("student")}.intersection(names))
-        return [name for name in names if name == name.encode(errors="replace").decode()]
-
-    def is_whole(self, standing: Standing, plan: str) -> bool:
-        """Whether this build graded the student, and nothing recorded has gone since."""
-        folder = self.course.folder("autograded", self.assignment, standing.student)
-        is_intact = standing.status != "ungraded" and any(folder.glob("*.ipynb"))
-        return standing.plan == plan and (is_intact or bool(standing.result.ungradable))
-
-    def submissions(self, students: list[str]) -> Iterator[Submission]:
-        top = self.course.root / self.course.directories["submitted"]
-        for student in students:
-            folder = self.course.folder("submitted", self.assignment, student)
-            yield read_submission(
-                student, folder, top if folder.is_relative_to(top) else self.course.root
-            )
-
+class Recorder(Records):
     def record(
-        self, submission: Submission, graded: Graded, plan: str, before: Standing | None
-    ) -> Standing:
-        student, work, result = submission.student, submission.digest(), graded.result
+        self, submission: Submission, report: Report, bundle: str, before: StudentRecord | None
+    ) -> StudentRecord:
+        """`bundle` is the digest of the one that gave the report; with none, it is tried again."""
+        student, work = submission.student, submission.digest()
+        if before and is_unrepeatable(before, report, work, bundle):
+            report.holds.append(UNREPEATABLE)
         if before and has_doubtful_marks(before, work):
-            result.attention.append(DOUBTFUL)
+            report.attention.append(DOUBTFUL)
         if self.is_late_without_time(student):
-            result.attention.append("The LMS says that it was late, but not by how much.")
+            report.attention.append("The LMS says that it was late, but not by how much.")
         if submission.receipts.get("timestamp.txt", b"").strip() and not time_of(submission):
-            result.attention.append("Its timestamp.txt is unreadable, so it counts as on time.")
-        is_news = result.concerns != (before.result.concerns if before else [])
-        flag = bool(result.concerns) if is_news else None  # a marker's own flag stays
+            report.attention.append("Its timestamp.txt is unreadable, so it counts as on time.")
+        is_news = report.concerns != (before.report.concerns if before else [])
+        flag = bool(report.concerns) if is_news else None  # a marker's own flag stays
         with self.db.transaction():
-            plan = "" if result.faults else plan  # so that the next run tries again
-            self.book.record(student, graded, work, plan, flag)
-            folder = self.course.folder("autograded", self.assignment, student)
-            for notebook in self.book.notebooks.values():
-                if notebook in graded.notebooks:
-                    write_file(folder / f"{notebook}.ipynb", graded.notebooks[notebook])
+            self.book.set_report(student, report, work, "" if report.faults else bundle, flag)
+            record = self.book.records(student)[student]
+            self.apply_deadline(record, submission)
+            self.draw(record, report.notebooks)
+        return record
+
+    def publish(self, records: dict[str, StudentRecord]) -> None:
+        """Draws the views again where marks or deadlines have changed, or a file has."""
+        present = set(self.students())
+        with self.db.transaction():
+            for student, record in records.items():
+                is_graded = student in present and record.work and not record.is_outdated
+                if is_graded and record.page != self.page_digest(record):
+                    self.draw(record, self.book.notebooks_of(student))
+
+    def release(self, record: StudentRecord) -> None:
+        with self.db.transaction():
+            self.book.set_released(record)
+        self.publish({record.student: record})
+
+    def views(self, student: str, step: str) -> dict[str, Path]:
+        """The file in `autograded/` or `feedback/` for each notebook."""
+        folder = self.course.folder(step, self.assignment, student)
+        ending = "html" if step == "feedback" else "ipynb"
+        return {name: folder / f"{name}.{ending}" for name in self.book.notebooks.values()}
+
+    def draw(self, record: StudentRecord, notebooks: dict[str, list[Cell]]) -> None:
+        student, report, timing = record.student, record.report, self.timing(record)
+        pages = self.views(student, "feedback")
+        if report.format == 1:
+            notebooks = self.as_handed_in(student)
+        else:
+            for name, file in self.views(student, "autograded").items():
+                if name in notebooks:
+                    write_file(file, autograded_notebook(report, notebooks[name]))
                 else:
-                    (folder / f"{notebook}.ipynb").unlink(missing_ok=True)
-            standing = self.book.standings(student)[student]
-            self.settle(standing, submission)
-        return standing
+                    file.unlink(missing_ok=True)
+        for name, file in pages.items():
+            title = self.title if len(pages) == 1 else f"{self.title}: {name}"
+            page = feedback_page(title, record, name, notebooks.get(name, []), timing)
+            write_file(file, page.encode(errors="replace"))
+        for step in "autograded", "feedback":
+            for receipt in RECEIPTS:  # the exchange finds a student's page by these
+                file = self.course.folder(step, self.assignment, student) / receipt
+                if receipt in record.receipts:
+                    write_file(file, record.receipts[receipt])
+                else:
+                    file.unlink(missing_ok=True)
+        record.page = self.page_digest(record)
+        self.book.set_page(record)
 
-    def is_late_without_time(self, student: str) -> bool:
-        return student in self.origins and self.origins[student].late
+    def as_handed_in(self, student: str) -> dict[str, list[Cell]]:
+        """A report of format 1 has no notebooks. Until it is graded again, these stand in."""
+        (submission,), notebooks = self.submissions([student]), {}
+        for name in self.book.notebooks.values():
+            with contextlib.suppress(Ungradable):
+                file = choose_notebook(submission, f"{name}.ipynb", len(self.book.notebooks) == 1)
+                notebooks[name] = read_cells(file, submission.files[file])
+        return notebooks
 
-    def current(self, student: str | None = None) -> dict[str, Standing]:
-        """The standings, brought up to date with deadlines and manual marks, pages included."""
-        standings = self.book.standings(student)
-        present = [s for s in self.students() if student in (None, s)]
-        with self.db.transaction():
-            for submission in self.submissions(present):
-                name = submission.student
-                standing = standings.setdefault(name, Standing(name, is_outdated=True))
-                if standing.work == submission.digest():
-                    self.settle(standing, submission)
-                elif standing.work:
-                    standing.is_outdated = True
-        return dict(sorted(standings.items()))
-
-    def settle(self, standing: Standing, submission: Submission) -> None:
-        extension = standing.extension if self.course.nbgrader else self.extension(standing)
-        self.book.set_timing(standing, time_of(submission), extension)
-        penalties = {notebook: self.penalty(standing, notebook) for notebook in standing.marks}
-        self.book.set_penalties(standing, penalties)
-        timing = self.timing(standing)
-        marks = sorted((n, sorted(cells.items())) for n, cells in standing.marks.items())
-        comments = sorted((n, sorted(cells.items())) for n, cells in standing.comments.items())
-        page = digest(
-            marks, comments, standing.penalty, timing, sorted(submission.receipts.items())
-        )
-        folders = [self.course.folder(s, self.assignment, standing.student) for s in STEPS]
-        pages = {name: folders[1] / f"{name}.html" for name in self.book.notebooks.values()}
-        if page == standing.page and all(file.exists() for file in pages.values()):
-            return
-        for notebook, file in pages.items():
-            source = folders[0] / f"{notebook}.ipynb"
-            autograded = source.read_bytes() if source.exists() else None
-            title = self.title if len(pages) == 1 else f"{self.title}: {notebook}"
-            html = feedback_page(title, standing, notebook, autograded, timing)
-            write_file(file, html.encode(errors="replace"))
-        for file in (folder / name for folder in folders for name in RECEIPTS):
-            if file.name in submission.receipts:  # the exchange finds a student's page by these
-                write_file(file, submission.receipts[file.name])
-            else:
-                file.unlink(missing_ok=True)
-        self.book.set_page(standing.student, page)
-
-    def extension(self, standing: Standing) -> timedelta:
-        if not standing.due:
-            return timedelta()
-        granted = {name.casefold(): until for name, until in self.settings.extensions.items()}
-        until = self.settings.extensions.get(
-            standing.student, granted.get(standing.student.casefold())
-        )
-        deadline = self.course.settings.moment(until) if until else standing.due
-        return max(deadline - standing.due, timedelta())
-
-    def penalty(self, standing: Standing, notebook: str) -> float:
-        if not standing.lateness:
-            return 0.0
-        marks = standing.marks[notebook].values()
-        score, points = sum(m.score or 0 for m in marks), sum(m.points for m in marks)
-        if self.course.nbgrader:
-            return float(self.course.nbgrader.penalty(standing.student, score, standing.lateness))
-        policy = self.settings.late or self.course.settings.late
-        return policy.penalty(standing.lateness, score, points)
-
-    def timing(self, standing: Standing) -> str:
-        zone, words = self.course.settings.zone, []
-        if standing.due:
-            extended = ", with your extension" if standing.extension else ""
-            words.append(f"Due {local_time(standing.due + standing.extension, zone)}{extended}.")
-        if standing.submitted:
-            hours, minutes = divmod(math.ceil(standing.lateness.total_seconds() / 60), 60)
-            late = f", {hours} h {minutes} min late" if standing.lateness else ""
-            words.append(f"Handed in {local_time(standing.submitted, zone)}{late}.")
-        elif self.is_late_without_time(standing.student):
-            words.append(
-                "Handed in late, at a time that we do not know; no penalty is applied here."
-            )
-        return " ".join(words)
+    def page_digest(self, record: StudentRecord) -> str:
+        """Of what the views show besides the report, and of whether their files were touched."""
+        marks = sorted((n, sorted(cells.items())) for n, cells in record.marks.items())
+        comments = sorted((n, sorted(cells.items())) for n, cells in record.comments.items())
+        steps = (self.views(record.student, step) for step in ("autograded", "feedback"))
+        files = [file for views in steps for file in views.values()]
+        files += [file.with_name(receipt) for file in files for receipt in record.receipts]
+        stamps = [file.exists() and file.stat().st_mtime_ns for file in files]
+        shown = self.title, record.status, record.penalty, self.timing(record)
+        return digest(marks, comments, shown, sorted(record.receipts.items()), stamps)
 
 
-def time_of(submission: Submission) -> datetime | None:
-    with contextlib.suppress(ValueError):
-        return parse_time(
-            submission.receipts.get("timestamp.txt", b"")[:100].decode("utf-8-sig"), UTC
-        )
-    return None
-
-
-def has_doubtful_marks(before: Standing, work: str) -> bool:
+def has_doubtful_marks(before: StudentRecord, work: str) -> bool:
     """The doubt lasts until a marker takes the flag off."""
     if before.work in ("", work):
-        return before.flagged and DOUBTFUL in before.result.attention
+        return before.flagged and DOUBTFUL in before.report.attention
     return any(mark.manual is not None for mark in before.all_marks())
+
+
+def is_unrepeatable(before: StudentRecord, report: Report, work: str, bundle: str) -> bool:
+    if (before.work, before.bundle) != (work, bundle) or before.report.ungradable:
+        return False
+    if UNREPEATABLE in before.report.holds:
+        return True
+    is_comparable = not (before.report.holds or report.holds or report.ungradable)
+    return is_comparable and before.report.scores != report.scores

@@ -1,0 +1,57 @@
+"""Notebook cells with nbgrader's metadata, without paying for nbgrader's import."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from propgrade.bundle.contents import ReleaseCell
+
+Cell = dict[str, Any]
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def settings_of(cell: Cell) -> Any:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def is_test(cell: Cell) -> bool:
+    meta = settings_of(cell)
+    return bool(meta.get("grade") and not meta.get("solution") and cell["cell_type"] == "code")
+
+
+def new_cell(kind: str, source: str, identifier: str) -> Cell:
+    cell: Cell = {"cell_type": kind, "id": identifier[:64], "metadata": {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def notebook_cell(released: ReleaseCell, source: str | None = None) -> Cell:
+    """The release's cell, or the same cell with another source."""
+    cell = new_cell(released.kind, released.source if source is None else source, released.id)
+    if released.role in ("lesson", "setup"):
+        return cell
+    grade, solution = released.role != "solution", released.role != "tests"
+    hashed = [released.source, released.kind, grade, solution, not solution, released.id]
+    hashed += [float(released.points)] if grade else []
+    cell["metadata"] = {
+        "deletable": False,
+        **({} if solution else {"editable": False}),
+        "nbgrader": {
+            "cell_type": released.kind,
+            "checksum": hashlib.md5("".join(map(str, hashed)).encode()).hexdigest(),
+            "grade": grade,
+            "grade_id": released.id,
+            "locked": not solution,
+            **({"points": released.points} if grade else {}),
+            "schema_version": 3,
+            "solution": solution,
+            "task": False,
+        },
+    }
+    return cell
+
+
+def notebook_bytes(cells: Iterable[Cell], indent: int | None = None) -> bytes:
+    metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}}
+    notebook = {"cells": list(cells), "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=indent).encode()

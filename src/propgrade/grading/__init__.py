@@ -1,0 +1,1 @@
+"""`grade(bundle, submission)` gives a report, and remembers nothing."""

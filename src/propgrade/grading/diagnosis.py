@@ -1,0 +1,114 @@
+"""Names the known mistake that an answer behaves like, or none."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from propgrade.bundle.contents import Fingerprint, Probe
+from propgrade.grading.report import Marks
+from propgrade.grading.suite import Suite
+from propgrade.kit.forms import as_array
+from propgrade.kit.trial import Call, Invoke, Raised, Stopped, Subject
+from propgrade.sandbox.codec import decode, encode
+
+PROBES = 6  # failing cases, and as many passing ones, per failed property
+AGREEMENT = 0.8  # of the wrong results: rounding can tip a wrong rule over one of its own ties
+
+
+def outcome(marks: Marks) -> list[str]:
+    """How each property ended; for a hang, on which case."""
+    return [
+        f"stopped {v.tried}" if v.status == "stopped" else v.status.replace("withheld", "pass")
+        for v in marks.verdicts
+    ]
+
+
+def trace(suite: Suite, subject: Subject, law: int, case: int) -> Any:
+    """What the answer did on a case that it fails, up to its free choices; None if it passes."""
+    failure = suite.try_case(suite.exercise.laws[law], subject, suite.cases[law][case])
+    if isinstance(failure, Stopped):
+        raise failure
+    if isinstance(failure, Raised):
+        return failure.kind
+    calls = subject.calls[:2] + subject.calls[2:][-1:]
+    return [(essence(suite, call), call.changed) for call in calls] if failure else None
+
+
+def essence(suite: Suite, call: Call) -> Any:
+    if suite.exercise.essence and call.conforms:
+        try:
+            with np.errstate(all="ignore"):
+                return suite.exercise.essence(call.result, *call.args, **call.kwargs)
+        except (ArithmeticError, ValueError, LookupError):
+            pass
+    return call.result
+
+
+def alike(one: Any, other: Any) -> bool:
+    sequences = (list, tuple)
+    if isinstance(one, sequences) and isinstance(other, sequences):
+        return len(one) == len(other) and all(map(alike, one, other))
+    try:
+        a, b = as_array(one), as_array(other)
+        if a.shape != b.shape or not {a.dtype.kind, b.dtype.kind} <= set("biufc"):
+            return bool(np.array_equal(a, b))
+    except (TypeError, ValueError):
+        return False
+    scale = np.abs(b * 1.0).max(initial=0, where=np.isfinite(b))
+    with np.errstate(all="ignore"):
+        return bool(np.allclose(a, b, rtol=0, atol=1e-6 * scale + 1e-12, equal_nan=True))
+
+
+def spread(items: Sequence[int]) -> list[int]:
+    """A few of the items, from the first to the last."""
+    return sorted({items[i * (len(items) - 1) // (PROBES - 1)] for i in range(PROBES) if items})
+
+
+def take_probes(suite: Suite, invoke: Invoke, marks: Marks) -> list[Probe]:
+    """Samples of a mistake's behaviour. One that hangs is known by its outcome alone."""
+    probes, subject = [], suite.subject(invoke)
+    for law, verdict in enumerate([] if marks.was_stopped else marks.verdicts):
+        if verdict.status == "fail":
+            count = len(suite.cases[law])
+            sample = sorted({verdict.tried - 1, *range(0, count, 1 + count // 40)})
+            traces = {case: trace(suite, subject, law, case) for case in sample}
+            failing = spread([case for case, seen in traces.items() if seen is not None])
+            passing = spread([case for case, seen in traces.items() if seen is None])
+            probes += [Probe(law, case, encode(traces[case])) for case in failing]
+            probes += [Probe(law, case, None) for case in passing]
+    return probes
+
+
+def is_telling(known: Fingerprint) -> bool:
+    """Raising or hanging on everything looks like any other crash."""
+    return "pass" in known.outcome or any(
+        probe.trace is None or not isinstance(decode(probe.trace), str) for probe in known.probes
+    )
+
+
+def diagnose(
+    suite: Suite, invoke: Invoke, marks: Marks, fingerprints: Sequence[Fingerprint]
+) -> Fingerprint | None:
+    """The one mistake that fails the same properties, on the same cases, with the same results."""
+    subject = suite.subject(invoke)
+    traces: dict[tuple[int, int], Any] = {}
+
+    def agreement(known: Fingerprint) -> float:
+        agreed = []
+        for probe in known.probes:
+            if (key := (probe.law, probe.case)) not in traces:
+                traces[key] = trace(suite, subject, *key)
+            if (traces[key] is None) != (probe.trace is None):
+                return 0.0
+            if probe.trace is not None:
+                agreed.append(alike(traces[key], decode(probe.trace)))
+        return sum(agreed) / len(agreed) if agreed else 1.0
+
+    candidates = [k for k in fingerprints if k.outcome == outcome(marks) and is_telling(k)]
+    try:
+        scores = [agreement(known) for known in candidates]
+    except Stopped:
+        return None
+    best = max(scores, default=0.0)
+    return candidates[scores.index(best)] if best >= AGREEMENT and scores.count(best) == 1 else None

@@ -1,0 +1,83 @@
+"""The report: all that grading found. It is stored, so its fields only ever grow."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from propgrade.submission.notebook import Cell
+
+# withheld: a weak law held, but no other did. skipped: an earlier one hung or crashed.
+Status = Literal["pass", "fail", "unattempted", "stopped", "skipped", "withheld"]
+Story = list[tuple[str, str]]  # paragraphs: "text" or "code", and the words
+YOUR_LINE = ("text", "Your line:")
+
+
+class Verdict(Struct, omit_defaults=True):
+    law: str
+    sentence: str
+    points: float
+    status: Status
+    tried: int = 0  # cases; after a failure, the last of them is the counterexample
+    lines: Story = []
+    has_picture: bool = False
+
+
+class Marks(Struct, omit_defaults=True):
+    """One exercise of one submission."""
+
+    exercise: str
+    points: float
+    verdicts: list[Verdict] = []
+    shortcut: Story = []
+    mistake: str = ""
+    hint: str = ""
+    stand_ins: list[str] = []
+    fault: str = ""  # the grader's own error
+    picture: bytes = b""
+    code: str = ""  # the student's definition
+
+    @property
+    def score(self) -> float:
+        return round(float(sum(v.points for v in self.verdicts if v.status == "pass")), 6)
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self.verdicts) and all(v.status == "pass" for v in self.verdicts)
+
+    @property
+    def is_unattempted(self) -> bool:
+        return bool(self.verdicts) and all(v.status == "unattempted" for v in self.verdicts)
+
+    @property
+    def was_stopped(self) -> bool:
+        return any(v.status == "stopped" for v in self.verdicts)
+
+    @property
+    def suspect_lines(self) -> list[str]:
+        """The student's own lines that the feedback points to."""
+        failed = [verdict for verdict in self.verdicts if verdict.status != "unattempted"]
+        raising = [v.lines[-1][1] for v in failed if YOUR_LINE in v.lines]
+        forbidden = [words for kind, words in self.shortcut if kind == "code"]
+        return list(dict.fromkeys(forbidden + raising))[:3]
+
+
+class Report(Struct):
+    exercises: list[Marks] = []
+    notes: list[str] = []  # for the student
+    attention: list[str] = []  # for a marker
+    holds: list[str] = []  # why a person must look before the grade goes out, and what they can do
+    ungradable: str = ""  # the cause
+    scores: dict[str, dict[str, float | None]] = {}  # by notebook and cell; None needs a marker
+    notebooks: dict[str, list[Cell]] = {}  # as they are shown
+    attached: list[str] = []  # the other files that were handed in
+    format: int = 2  # 1 had no holds, scores, notebooks or attached
+
+    @property
+    def faults(self) -> list[str]:
+        return [marks.fault for marks in self.exercises if marks.fault]
+
+    @property
+    def concerns(self) -> list[str]:
+        """Why a person should look at this submission."""
+        faults = [f"A fault in the grader: {fault}" for fault in self.faults]
+        return [*filter(None, [self.ungradable]), *faults, *self.holds, *self.attention]

@@ -1,0 +1,51 @@
+"""Right stand-ins for a student's wrong exercises. They run in a sandbox of their own."""
+
+import contextlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from propgrade.author.exercise import Exercise
+from propgrade.kit.forms import as_array
+from propgrade.kit.trial import Raised
+from propgrade.sandbox.fork_server import ForkServer
+from propgrade.sandbox.process import Sandbox
+
+
+def model_sandbox(server: ForkServer, solutions: Mapping[str, str]) -> Sandbox:
+    sandbox = Sandbox(server, {})
+    sandbox.run_cell("\n\n".join(["import numpy as np", *solutions.values()]), 60)
+    return sandbox
+
+
+def foundations(exercise: Exercise) -> list[Exercise]:
+    """Every exercise that this one builds on, directly or not."""
+    found = [deeper for base in exercise.builds_on for deeper in (*foundations(base), base)]
+    return list(dict.fromkeys(found))
+
+
+def as_argument(value: Any) -> Any:
+    """A student's own helper may take lists where the model solution takes arrays."""
+    if isinstance(value, list):
+        with contextlib.suppress(ValueError):
+            if (array := as_array(value)).dtype.kind in "biuf":
+                return array
+    return value
+
+
+def stand_in(model: Sandbox, exercise: Exercise) -> Callable[..., Any]:
+    def call(*args: Any, **kwargs: Any) -> Any:
+        args, kwargs = tuple(map(as_argument, args)), {k: as_argument(v) for k, v in kwargs.items()}
+        try:
+            return model.call(exercise.name, args, kwargs)[0]
+        except Raised as error:
+            raise Raised(error.kind, error.message) from None  # without the reference's line
+
+    return call
+
+
+def install(student: Sandbox, model: Sandbox, exercises: list[Exercise], budget: float) -> None:
+    """The model's time counts as the student's."""
+    model.meter.allow(budget, float("inf"))
+    student.meter.helpers.append(model.meter)
+    for exercise in exercises:
+        student.command("define", exercise.name, stand_in(model, exercise))

@@ -1,1 +1,0 @@
-"""The trusted side: reads a submission, runs it in a sandbox, and makes the verdict."""

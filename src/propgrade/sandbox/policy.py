@@ -1,0 +1,64 @@
+"""What a student's process may use. It is decided outside, and applied by `isolation`."""
+
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from propgrade.home import BUNDLED, ENGINE
+
+# "landlock" is full confinement. "user" only switches to an unprivileged user, for containers
+# without Landlock. "none" keeps the separate process and the limits.
+Confinement = Literal["landlock", "user", "none"]
+
+NOBODY = 65534
+OUT_OF_MEMORY = 86  # a child's exit status
+
+SYSTEM_PATHS = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
+    *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime", "/dev/null", "/dev/urandom"),
+)
+
+
+class Policy(msgspec.Struct, frozen=True):
+    confinement: Confinement
+    secrets: tuple[str, ...] = ()  # unreadable even where they lie under a library folder
+    memory_mb: int = 2048
+    disk_mb: int = 256
+
+
+def library_paths() -> list[str]:
+    """The folders of installed packages, and the engine's own: never a course's."""
+    engine = str(ENGINE.parent)
+    return [*(p for p in sys.path if p.endswith(("site-packages", "dist-packages"))), engine]
+
+
+def readable_paths(secrets: Iterable[str]) -> list[Path]:
+    """Python's and the system's libraries, less the secrets and every copy of propgrade."""
+    prefixes = {Path(sys.prefix), Path(sys.base_prefix)}
+    installed = [
+        *(prefix / part for prefix in prefixes for part in ("lib", "lib64")),
+        *(
+            Path(sysconfig.get_path(part))
+            for part in ("stdlib", "platstdlib", "purelib", "platlib")
+        ),
+        *map(Path, library_paths()[:-1]),
+        *map(Path, SYSTEM_PATHS),
+    ]
+    copies = [copy for path in installed for copy in path.glob("python3*/*-packages/propgrade")]
+    hidden = [path.resolve() for path in (*map(Path, secrets), BUNDLED, ENGINE, *copies)]
+    return [part for path in {p.resolve() for p in installed} for part in around(path, hidden)]
+
+
+def around(path: Path, hidden: list[Path]) -> Iterator[Path]:
+    """The largest parts of a tree that hold nothing hidden: Landlock can only allow."""
+    if path in hidden or path.is_symlink() or not path.exists():
+        return
+    if any(secret.is_relative_to(path) for secret in hidden):
+        for child in path.iterdir():
+            yield from around(child, hidden)
+    else:
+        yield path
