@@ -91,6 +91,11 @@ def simulate(
     ids: Ids = None,
     students: Annotated[int, Option(min=1, max=100_000, help="The size of the class.")] = 30,
     seed: int = 0,
+    answers: Annotated[
+        Path | None,
+        Option(metavar="DIR", exists=True, file_okay=False, help="More right answers, as ID.py."),
+    ] = None,
+    tidy: Annotated[bool, Option("--tidy", help="No saved outputs or scratch cells.")] = False,
 ) -> None:
     """Fill submitted/ with a simulated class."""
     from propgrade.commands.build import build
@@ -98,7 +103,7 @@ def simulate(
 
     with (course := here()).locked():
         for bundle in build(course, ids)[0]:
-            simulate(course, bundle, students, seed)
+            simulate(course, bundle, students, seed, answers, tidy)
 
 
 @app.command()

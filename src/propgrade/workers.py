@@ -1,5 +1,6 @@
-"""Spreads jobs over processes. Each keeps one fork server for as long as it lives."""
+"""Spreads jobs over processes."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -14,32 +15,33 @@ from concurrent.futures import (
     wait,
 )
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from propgrade.errors import Problem
-from propgrade.sandbox.canary import prove_confinement
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.policy import Policy
 
 T = TypeVar("T")
-SERVERS: dict[int, ForkServer] = {}  # by process: a fork needs its own
-
-
-def shared_server(policy: Policy, prove: bool = True) -> ForkServer:
-    """This process's fork server. Without `prove` it only gets a head start on loading."""
-    key = os.getpid()
-    if (old := SERVERS.get(key)) and (old.policy != policy or old.process.poll() is not None):
-        SERVERS.pop(key).close()
-    server = SERVERS.get(key) or SERVERS.setdefault(key, ForkServer(policy))
-    if prove and not server.proven:
-        prove_confinement(server)
-        server.proven = True
-    return server
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Those that this process may use, or fewer if a cgroup's CPU quota allows fewer."""
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, math.ceil(min([count or 1, *quotas(Path("/"))])))
+
+
+def quotas(root: Path) -> Iterator[float]:
+    """In cores: of this process's cgroups, in either version, and of those above them."""
+    membership, mount = root / "proc/self/cgroup", root / "sys/fs/cgroup"
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        group = Path(line.split(":", 2)[2].lstrip("/"))
+        for folder in group, *group.parents:
+            version_1 = [mount / "cpu" / folder / f"cpu.cfs_{x}_us" for x in ("quota", "period")]
+            for files in [mount / folder / "cpu.max"], version_1:
+                with suppress(OSError, ValueError):  # no such file, or "max"
+                    quota, period = map(int, " ".join(f.read_text() for f in files).split())
+                    if quota > 0:
+                        yield quota / period
 
 
 def home_cores(jobs: int) -> list[set[int]]:
@@ -47,9 +49,10 @@ def home_cores(jobs: int) -> list[set[int]]:
 
     With cores to spare, the system is left to find the idle ones.
     """
-    if not hasattr(os, "sched_getaffinity") or jobs % cores():
+    if not hasattr(os, "sched_getaffinity") or jobs % len(os.sched_getaffinity(0)):
         return [set()] * jobs
-    return [{core} for core in os.sched_getaffinity(0)] * (jobs // cores())
+    own = os.sched_getaffinity(0)
+    return [{core} for core in own] * (jobs // len(own))
 
 
 def start_worker(homes: Any) -> None:

@@ -1,13 +1,13 @@
 import pytest
 
-from propgrade.kit.shortcuts import find_shortcut
+from propgrade.kit.shortcuts import find_shortcuts
 
 FORBID = {"an eigensolver": ["numpy.linalg.eig*"], "scikit-learn": ["sklearn"]}
 MODULES = {"mine": "from numpy import linalg\ndef top(R): return linalg.eigh(R)\ndef fine(R): pass"}
 
 
 def hit(source):
-    return find_shortcut("f", FORBID, ["import numpy as np", *source.split("\n--\n")], MODULES)
+    return find_shortcuts("f", FORBID, ["import numpy as np", *source.split("\n--\n")], MODULES)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def hit(source):
     ],
 )
 def test_a_shortcut_is_found_and_its_line_quoted(source):
-    (_, rule), (_, line) = hit(source)
+    (_, rule), (_, line) = hit(source)[0].story
     assert "must be solved without" in rule and line in source + MODULES["mine"]
 
 

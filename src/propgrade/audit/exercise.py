@@ -2,6 +2,7 @@
 
 import contextlib
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from propgrade.audit.mutants import diff, mutants
 from propgrade.audit.trivial import delegates, trivial_answers, wild
@@ -16,10 +17,11 @@ from propgrade.course.folders import Course
 from propgrade.errors import Problem
 from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.report import Marks
-from propgrade.grading.standins import foundations, install, model_sandbox
+from propgrade.grading.stand_ins import foundations, install, model_session
 from propgrade.grading.suite import GraderFault, Suite
-from propgrade.kit.shortcuts import find_shortcut
-from propgrade.workers import shared_server
+from propgrade.kit.shortcuts import find_shortcuts
+from propgrade.sandbox.fork_server import ForkServer
+from propgrade.sandbox.policy import Policy
 
 LEAST_KEPT = 0.1  # the share of drawn cases that a precondition must keep
 
@@ -53,12 +55,18 @@ class Findings:
     failures: list[str] = field(default_factory=list)
 
 
+@lru_cache(maxsize=1)
+def shared_server(policy: Policy, libraries: tuple[str, ...]) -> ForkServer:
+    """One for a worker's exercises of one assignment. It ends when its handle is dropped."""
+    return ForkServer(policy, libraries)
+
+
 def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> Findings:
-    server = shared_server(course.policy("none"))
     authored = Authored.load(course.root, bundle.assignment)
     models = {name: exercise.solution for name, exercise in bundle.exercises.items()}
     authored.graders.exercises = {name: authored.graders.exercises[name]}
     cases = stored_cases(course, bundle.assignment, authored.graders)[name]
+    server = shared_server(course.policy("none"), tuple(bundle.libraries))
     with ReferenceRunner(server, models) as runner:
         findings = Findings(bundle.assignment, name)
         audit = Audit(runner, authored.solutions[name], bundle.exercises[name], cases, findings)
@@ -78,27 +86,27 @@ class Audit:
         self,
         runner: ReferenceRunner,
         solutions: Solutions,
-        bundle: BundledExercise,
+        bundled: BundledExercise,
         cases: list[LawCases],
         findings: Findings,
     ) -> None:
-        self.runner, self.solutions, self.bundle, self.cases = runner, solutions, bundle, cases
+        self.runner, self.solutions, self.bundled, self.cases = runner, solutions, bundled, cases
         self.findings, self.exercise = findings, solutions.exercise
-        self.suite = Suite.of(cases[0].root, self.exercise, bundle.cases)
+        self.suite = Suite(cases[0].root, self.exercise, bundled.cases)
         self.right = [(answer, solutions.source(answer)) for answer in self.exercise.variations]
         self.right.insert(
-            0, (Answer("the reference", {}, place=self.exercise.place), bundle.solution)
+            0, (Answer("the reference", {}, place=self.exercise.place), bundled.solution)
         )
-        findings.properties, findings.cases = len(bundle.cases), sum(map(len, bundle.cases))
+        findings.properties, findings.cases = len(bundled.cases), sum(map(len, bundled.cases))
 
     def fail(self, cause: str, source: str | None = None) -> None:
-        changes = diff(self.bundle.solution, source) if source else ""
+        changes = diff(self.bundled.solution, source) if source else ""
         self.findings.failures.append(f"{cause}\n{changes}".strip())
 
     def mark(self, source: str, suite: Suite | None = None, hasty: bool = False) -> Marks:
         """`hasty` stops at the first failure, and gives a hang a tenth of the budget."""
         invoke = self.runner.load(
-            self.exercise.name, source, self.bundle.budget / (HEADROOM if hasty else 1)
+            self.exercise.name, source, self.bundled.budget / (HEADROOM if hasty else 1)
         )
         try:
             return (suite or self.suite).mark(invoke, until_failure=hasty)
@@ -118,11 +126,11 @@ class Audit:
     def right_answers(self, suite: Suite, which: str) -> None:
         for answer, source in self.right:
             marks = self.mark(source, suite)
-            shortcut = find_shortcut(
+            shortcut = find_shortcuts(
                 self.exercise.name, self.exercise.forbid, ["import numpy as np", source], {}
             )
             if not self.findings.right.count(marks.is_full and not shortcut) and not marks.fault:
-                cause = shortcut[0][1] if shortcut else first_failure(marks)
+                cause = shortcut[0].rule if shortcut else first_failure(marks)
                 self.fail(
                     f"{answer.place}: {answer.name!r} loses points on {which}.\n{cause}", source
                 )
@@ -149,8 +157,8 @@ class Audit:
                 lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
                 kept = f"{marks.score:g} of {marks.points:g}"
                 self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
-            invoke = self.runner.load(self.exercise.name, source, self.bundle.budget)
-            known = diagnose(self.suite, invoke, marks, self.bundle.fingerprints)
+            invoke = self.runner.load(self.exercise.name, source, self.bundled.budget)
+            known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
             if not findings.named.count(known and known.mistake == mistake.name):
                 self.fail(
                     f"{subject} is not named: it behaves like another, or raises or hangs "
@@ -158,8 +166,8 @@ class Audit:
                     source,
                 )
             sizes = [
-                cases.size(stored[verdict.tried - 1])
-                for cases, stored, verdict in zip(self.cases, self.bundle.cases, marks.verdicts)
+                cases.size(stored[verdict.tried - 1].values)
+                for cases, stored, verdict in zip(self.cases, self.bundled.cases, marks.verdicts)
                 if verdict.lines
             ]
             findings.by_hand.count(any(size and not size[0] for size in sizes))
@@ -186,9 +194,11 @@ class Audit:
         for call, source in delegates(exercise):
             if not self.findings.trivial.count(not self.mark(source, hasty=True).is_full):
                 self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
-        invoke = runner.load(exercise.name, self.bundle.solution, self.bundle.budget)
-        with runner.sandbox, model_sandbox(runner.server, runner.solutions) as model:
-            install(runner.sandbox, model, foundations(exercise), self.bundle.budget)
+        bases, budget = [base.name for base in foundations(exercise)], self.bundled.budget
+        with runner, model_session(runner.workspace.server, runner.solutions.values()) as model:
+            invoke = runner.load(exercise.name, self.bundled.solution, budget)
+            invoke.is_quick = False  # a new process would not have the stand-ins
+            install(invoke.sandbox, model, bases, budget)
             with contextlib.suppress(GraderFault):  # reported with the right answers
                 if not (marks := self.suite.mark(invoke)).is_full:
                     cause = first_failure(marks)
@@ -196,7 +206,7 @@ class Audit:
 
     def mutants(self) -> None:
         excused = self.exercise.equivalents
-        candidates = mutants(self.bundle.solution)
+        candidates = mutants(self.bundled.solution)
         for mutant in candidates:
             survives = self.mark(mutant.source, hasty=True).is_full
             if survives and mutant.name in excused:

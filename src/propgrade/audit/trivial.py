@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from propgrade.author.exercise import Exercise
-from propgrade.grading.standins import foundations
+from propgrade.grading.stand_ins import foundations
 from propgrade.grading.suite import Suite
 from propgrade.kit.trial import Invoke, call_here
 
@@ -53,8 +53,8 @@ def trivial_answers(suite: Suite) -> Iterator[Named]:
     for position, name in enumerate(inspect.signature(exercise.reference).parameters):
         yield f"returning {name}", argument(position)
     for law, cases in zip(exercise.laws, suite.cases):
-        suite.try_case(law, model := exercise.model(), cases[0])
-        yield f"the constant that starts {law.name}", constant(model.calls[0].report)
+        suite.try_case(law, model := exercise.model(), cases[0].values)
+        yield f"the constant that starts {law.name}", constant(model.calls[0].result)
 
 
 def wild(exercise: Exercise) -> Iterator[Named]:

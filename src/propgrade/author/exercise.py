@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,17 +26,26 @@ class Place(NamedTuple):
     line: int
 
     def __str__(self) -> str:
-        here = Path.cwd()
-        file = self.file.relative_to(here) if self.file.is_relative_to(here) else self.file
+        return self.within(Path.cwd())
+
+    def within(self, root: Path) -> str:
+        file = self.file.relative_to(root) if self.file.is_relative_to(root) else self.file
         return f"{file}:{self.line}"
 
 
+def declaring_lines() -> list[Place]:
+    """The callers outside this file, from the nearest to the one at the top of its module."""
+    places = []
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if frame.f_globals is not globals() and frame.f_code.co_filename != "<string>":
+            places.append(Place(Path(frame.f_code.co_filename), line))
+            if frame.f_code.co_name == "<module>":
+                break
+    return places
+
+
 def declared_at() -> Place:
-    """The nearest caller outside this file."""
-    frame = sys._getframe()
-    while frame.f_back and frame.f_globals is globals():
-        frame = frame.f_back
-    return Place(Path(frame.f_code.co_filename), frame.f_lineno)
+    return declaring_lines()[0]
 
 
 @dataclass
@@ -48,6 +58,7 @@ class Law:
     weak: bool
     public: bool
     place: Place
+    callers: list[Place]  # where the helper that declares it, if any, was called
 
     @property
     def name(self) -> str:
@@ -92,7 +103,8 @@ class Exercise:
     forbid: words for the stub, each with patterns: {"an eigensolver": ["numpy.linalg.eig*"]}.
     essence: `essence(result, *args, **kwargs)` drops a result's free choices, such as signs, so
         that two spellings of one mistake compare equal.
-    picture: `picture(result, *args, **kwargs)` draws a failing call, or returns None.
+    picture: `picture(result, *args, **kwargs)` draws a failing call, or returns None. Given as
+        a dotted name, it is imported only when it is needed, which spares a regrade matplotlib.
     """
 
     def __init__(
@@ -104,7 +116,7 @@ class Exercise:
         builds_on: Sequence["Exercise"] = (),
         forbid: Mapping[str, Sequence[str]] | None = None,
         essence: Callable[..., Any] | None = None,
-        picture: Callable[..., Any] | None = None,
+        picture: Callable[..., Any] | str | None = None,
     ) -> None:
         self.place = declared_at()
         self.reference = inspect.unwrap(reference)
@@ -140,7 +152,7 @@ class Exercise:
             property with no `given` is always weak.
         public: the student's own check runs it too. It must be defined in `assignments/support/`.
         """
-        place = declared_at()
+        place, *callers = declaring_lines()
 
         def declare(check: Function) -> Function:
             if not check.__doc__:
@@ -152,7 +164,9 @@ class Exercise:
             if public and not check.__module__.startswith("assignments.support"):
                 raise Problem(f"{place}: move the public {check.__name__} to assignments/support/.")
             is_weak = weak or given is None
-            self.laws.append(Law(check, points, given, cases, examples, is_weak, public, place))
+            self.laws.append(
+                Law(check, points, given, cases, examples, is_weak, public, place, callers)
+            )
             return check
 
         return declare

@@ -1,14 +1,19 @@
 """Imports a course's graders or demos, and reports an author's slip with its file and line."""
 
 import importlib
+import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from propgrade.author.exercise import Exercise, Place, Question, declared_in
 from propgrade.errors import Problem
+from propgrade.home import ENGINE
 
 PACKAGES = ("assignments", "reference", "graders", "demos")
 
@@ -17,7 +22,6 @@ PACKAGES = ("assignments", "reference", "graders", "demos")
 class Graders:
     exercises: dict[str, Exercise]
     questions: dict[str, Question]
-    sources: list[str]
 
 
 def course_modules() -> list[str]:
@@ -59,6 +63,29 @@ def load_graders(root: Path, assignment: str) -> Graders:
     if not __debug__:
         raise Problem("Properties are assertions, which this Python skips. Unset PYTHONOPTIMIZE.")
     namespace = vars(import_afresh(root, f"graders.{assignment}"))
-    files = [getattr(sys.modules[name], "__file__", None) for name in course_modules()]
-    sources = sorted(str(Path(file).relative_to(root)) for file in files if file)
-    return Graders(declared_in(namespace, Exercise), declared_in(namespace, Question), sources)
+    return Graders(declared_in(namespace, Exercise), declared_in(namespace, Question))
+
+
+@contextmanager
+def files_used(root: Path) -> Iterator[set[str]]:
+    """Gathers the course's files that are imported or read meanwhile, by their paths within it."""
+    opened: list[str] = []
+    is_listening = True
+
+    def listen(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and is_listening and isinstance(arguments[0], str | Path):
+            opened.append(os.path.abspath(arguments[0]))
+
+    used: set[str] = set()
+    sys.addaudithook(listen)
+    try:
+        yield used
+    finally:
+        is_listening = False
+    opened += [getattr(module, "__file__", None) or "" for module in list(sys.modules.values())]
+    for file in map(Path, set(opened)):
+        is_installed = file.is_relative_to(sys.prefix) or file.is_relative_to(ENGINE)
+        if file.is_relative_to(root) and file.is_file() and not is_installed:
+            parts = file.relative_to(root).parts
+            if parts[0] != "cases" and not any(p.startswith((".", "__pycache__")) for p in parts):
+                used.add("/".join(parts))

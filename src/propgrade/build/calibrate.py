@@ -1,8 +1,6 @@
 """Runs an exercise's right and wrong answers once, for its budget and its fingerprints."""
 
-import ast
 import math
-from dataclasses import replace
 
 from propgrade.author.exercise import Answer
 from propgrade.build.cases import Enough, LawCases, explore
@@ -14,16 +12,13 @@ from propgrade.files import digest
 from propgrade.grading.diagnosis import outcome, take_probes
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
-from propgrade.grading.transcripts import Transcripts
-from propgrade.kit.syntax import modules_imported
 from propgrade.kit.trial import Invoke, Stopped
-from propgrade.sandbox.codec import decode
 
 SHRINK_STEPS = 150
 
 
 def suite_of(cases: list[LawCases]) -> Suite:
-    return Suite.of(cases[0].root, cases[0].exercise, [law.graded() for law in cases])
+    return Suite(cases[0].root, cases[0].exercise, [law.graded() for law in cases])
 
 
 def calibrate(
@@ -34,10 +29,10 @@ def calibrate(
     right = [solutions.source(answer) for answer in (None, *exercise.variations)]
     for source in right:
         invoke = runner.load(exercise.name, source, 30)
-        start = runner.sandbox.meter.read_clock()
-        marks = replace(suite, passed=Transcripts()).mark(invoke)  # at its slowest
+        start = invoke.sandbox.meter.used()
+        marks = suite.mark(invoke)
         if marks.is_full:
-            budget = max(budget, math.ceil(HEADROOM * (runner.sandbox.meter.read_clock() - start)))
+            budget = max(budget, math.ceil(HEADROOM * (invoke.sandbox.meter.used() - start)))
         elif source is right[0]:
             raise Problem(
                 f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
@@ -48,8 +43,7 @@ def calibrate(
         seek_counterexample(runner, source, suite, cases, least_budget)
     suite = suite_of(cases)
     prints = [fingerprint(runner, suite, *mistake, least_budget) for mistake in sources]
-    libraries = sorted({name for source in right for name in modules_imported(ast.parse(source))})
-    return BundledExercise(right[0], [law.graded() for law in cases], budget, prints, libraries)
+    return BundledExercise(right[0], [law.graded() for law in cases], budget, prints)
 
 
 def first_failure(marks: Marks) -> str:
@@ -70,7 +64,10 @@ def seek_counterexample(
     invoke = runner.load(suite.exercise.name, source, budget)
     marks = suite.mark(invoke)
     failed = [
-        (law.size(law.graded()[min(verdict.tried, len(law.graded())) - 1]) or (True, 0), index)
+        (
+            law.size(law.graded()[min(verdict.tried, len(law.graded())) - 1].values) or (True, 0),
+            index,
+        )
         for index, (law, verdict) in enumerate(zip(cases, marks.verdicts))
         if verdict.status == "fail"
     ]
@@ -78,7 +75,8 @@ def seek_counterexample(
         return
     suspects = [cases[index] for _, index in sorted(failed)][:2] or drawn
     for law in suspects:
-        if law in drawn and (case := shrink(suite, law, invoke, key)) and case not in law.graded():
+        case = shrink(suite, law, invoke, key) if law in drawn else None
+        if case and law.bundled[case] not in law.graded():
             law.hidden.append(case)
             return
 
@@ -91,7 +89,7 @@ def shrink(suite: Suite, cases: LawCases, invoke: Invoke, seed: str) -> bytes | 
     def fails(case: bytes) -> bool:
         if next(steps, None) is None:
             raise Enough
-        failure = cases.size(case) and suite.try_case(cases.law, subject, decode(case))
+        failure = cases.size(case) and suite.try_case(cases.law, subject, case)
         if isinstance(failure, Stopped):
             raise Enough
         if failure:

@@ -1,11 +1,12 @@
 """Draws each property's cases once, and keeps them in `cases/`."""
 
-import ast
 import contextlib
 import re
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import hypothesis
 import msgspec
@@ -15,14 +16,16 @@ from hypothesis.errors import Unsatisfiable
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law
 from propgrade.author.loading import blame
 from propgrade.build.sources import Library
+from propgrade.build.strategy import format_1_digest, strategy_digest
+from propgrade.bundle.contents import BundledCase
 from propgrade.errors import Problem
 from propgrade.files import digest, write_file
-from propgrade.kit.syntax import roots_used
-from propgrade.kit.trial import Case, Discard, attempt, explain, keys_used
+from propgrade.kit.trial import Case, Discard, Invoke, attempt, explain, keys_used
 from propgrade.kit.wording import as_call
+from propgrade.sandbox.channel import returning
 from propgrade.sandbox.codec import NotPlain, decode, encode
 
-FORMAT = 1
+FORMAT = 2  # 1 had no salt, and another digest of the strategy
 PUBLIC_CASES = 12
 TRIES_PER_CASE = 10
 NUMBER = re.compile(r"(?<![\w.])\d[\d.]*(?:e[+-]?\d+)?")
@@ -39,6 +42,7 @@ class Stored(msgspec.Struct):
     hidden: list[bytes]
     discarded: int  # by the precondition, while drawing
     searched: list[str] = []  # digests of the mistakes whose counterexamples were sought
+    salt: str = ""  # from the last --redraw, so that no later drawing brings old cases back
 
 
 class Enough(BaseException):
@@ -66,6 +70,19 @@ def explore(law: Law, seed: str, most: int, visit: Callable[[bytes], bool | None
         hypothesis.seed(seed)(options(hypothesis.given(law.given)(test)))()
 
 
+def recording(name: str, invoke: Invoke, calls: BundledCase) -> Invoke:
+    """Keeps each call and its result as they would cross the boundary, if they are plain data."""
+
+    def record(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+        outcome = invoke(args, kwargs)
+        with contextlib.suppress(NotPlain):
+            calls.requests.append(encode((name, args, kwargs)))
+            calls.replies.append(returning(*outcome))
+        return outcome
+
+    return record
+
+
 @dataclass
 class LawCases:
     """One property's cases, each of which the reference passes."""
@@ -75,6 +92,7 @@ class LawCases:
     law: Law
     stored: Stored = field(default_factory=lambda: Stored(FORMAT, "", [], [], 0))
     sizes: dict[bytes, Size | None] = field(default_factory=dict)
+    bundled: dict[bytes, BundledCase] = field(default_factory=dict)
 
     @property
     def hidden(self) -> list[bytes]:
@@ -83,13 +101,14 @@ class LawCases:
     def size(self, case: bytes) -> Size | None:
         """Runs the reference on a case. None if the precondition discards it."""
         if case not in self.sizes:
-            self.sizes[case] = self.measure(decode(case))
+            self.sizes[case] = self.measure(case)
         return self.sizes[case]
 
-    def measure(self, case: Case) -> Size | None:
-        law, model = self.law, self.exercise.model()
+    def measure(self, case: bytes) -> Size | None:
+        law, model, calls = self.law, self.exercise.model(), BundledCase(case)
+        model.invoke = recording(model.name, model.invoke, calls)
         try:
-            failure = attempt(law.function, model, case)
+            failure = attempt(law.function, model, decode(case))
         except Discard:
             return None
         except Exception as error:
@@ -100,13 +119,14 @@ class LawCases:
             raise Problem(f"{law.place}: the reference fails {law.name}.\n  {story}")
         if not model.calls:
             raise Problem(f"{law.place}: {law.name} never calls {model.name}.")
+        self.bundled[case] = calls if len(calls.replies) == len(model.calls) else BundledCase(case)
         text = as_call("", model.calls[0].args, model.calls[0].kwargs)
         numbers = NUMBER.findall(text)
         return len(numbers) > 24 or any(len(number) > 6 for number in numbers), len(text)
 
     def draw(self, seed: object) -> None:
         law, seen = self.law, set()
-        self.stored = Stored(FORMAT, self.stored.strategy, [], [], 0)
+        self.stored = Stored(FORMAT, self.stored.strategy, [], [], 0, salt=self.stored.salt)
 
         def fill(cases: list[bytes], count: int, purpose: str) -> None:
             def keep(case: bytes) -> None:
@@ -138,18 +158,22 @@ class LawCases:
         except Exception as error:
             raise Problem(f"{blame(error, self.root)}: {type(error).__name__}: {error}") from error
 
-    def load_or_draw(self, file: Path, strategy: str, seed: object, redraw: bool) -> None:
-        if file.exists() and not redraw:
-            try:
-                self.stored = msgspec.msgpack.decode(file.read_bytes(), type=Stored)
-            except msgspec.MsgspecError:
-                raise Problem(f"{file} is damaged. Restore it, or build with --redraw.") from None
-            if self.stored.format > FORMAT:
-                raise Problem(f"{file} comes from a later propgrade. Upgrade to read it.")
+    def load_or_draw(
+        self, file: Path, library: Library, seed: int, assignment: str, redraw: bool
+    ) -> None:
+        strategy = strategy_digest(library, self.law, seed)
+        if redraw:
+            self.stored.salt = secrets.token_hex(16)
+        elif file.exists():
+            self.stored = read_cases(file)
+        if self.stored.format == 1:
+            if self.stored.strategy == format_1_digest(self.root, self.law, seed):
+                self.stored.strategy = strategy
+            self.stored.format, self.stored.salt = FORMAT, digest(*self.hidden)
         is_current = self.stored.strategy == strategy
         if not is_current or sum(self.size(c) is None for c in self.hidden) > len(self.hidden) / 10:
             self.stored.strategy = strategy
-            self.draw(seed)
+            self.draw((seed, assignment, self.stored.salt))
 
     def save(self, file: Path) -> None:
         if self.law.given is not None:
@@ -166,10 +190,10 @@ class LawCases:
         sizes = {case: size for case in cases if (size := self.size(case))}
         return sorted(sizes, key=sizes.__getitem__)
 
-    def graded(self) -> list[bytes]:
+    def graded(self) -> list[BundledCase]:
         """All cases, smallest first, so that the first failure is one to work by hand."""
         if cases := self.ordered([*self.examples(), *self.stored.public, *self.hidden]):
-            return cases
+            return [self.bundled[case] for case in cases]
         raise Problem(f"{self.law.place}: {self.law.name} is vacuous: no case meets its `assume`.")
 
     def public_cases(self) -> list[Case]:
@@ -177,20 +201,11 @@ class LawCases:
         return [decode(case) for case in self.ordered(cases)]
 
 
-def strategy_digest(library: Library, law: Law, seed: int) -> str:
-    """Changes with the strategy's code and all that it reaches, but not with comments or layout."""
-    calls = [
-        node
-        for node in ast.walk(library.module(law.place.file).tree)
-        if isinstance(node, ast.Call)
-        and node.lineno <= law.place.line <= (node.end_lineno or 0)
-        and getattr(node.func, "attr", "") in ("law", "public")
-    ]
-    parts: list[ast.AST] = [k.value for call in calls for k in call.keywords if k.arg == "given"]
-    parts += [call.args[1] for call in calls if len(call.args) > 1 and not law.public]
-    wanted = [(law.place.file, name) for part in parts for name in roots_used(part)]
-    for piece in library.gather(wanted):
-        module = library.locate(".".join(piece.text.split()[1:4:2])) if piece.is_import else None
-        parts.append(library.module(module).tree if module else ast.parse(piece.text))
-    code = [re.sub(r'(?s)""".*?"""|\s', "", ast.unparse(part)) for part in parts]
-    return digest(seed, law.cases, law.public, sorted(code))
+def read_cases(file: Path) -> Stored:
+    try:
+        stored = msgspec.msgpack.decode(file.read_bytes(), type=Stored)
+    except msgspec.MsgspecError:
+        raise Problem(f"{file} is damaged. Restore it, or build with --redraw.") from None
+    if stored.format > FORMAT:
+        raise Problem(f"{file} comes from a later propgrade. Upgrade to read it.")
+    return stored

@@ -35,7 +35,6 @@ except ModuleNotFoundError as error:
 @dataclass
 class Lesson:
     file: Path
-    title: str = ""
     cells: list[ReleaseCell] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
 
@@ -52,8 +51,6 @@ def read_lesson(
         text = lesson.file.read_text("utf-8-sig")
     except (FileNotFoundError, UnicodeError):
         raise Problem(f"assignments/{assignment}.md is missing, or is not UTF-8 text.") from None
-    heading = re.search(r"(?m)^# (.+)", text)
-    lesson.title = heading[1].strip() if heading else assignment
     for cell in jupytext.reads(text, fmt="md").cells:
         source = cell.source.strip("\n")
         identifier = f"cell-{digest(source, len(lesson.cells))[:10]}"

@@ -1,54 +1,74 @@
-"""Runs the solved notebook, to prove that it works and to keep the figures that it draws."""
+"""Runs the solved notebook, to prove that it works, and the course's libraries, confined."""
 
-from dataclasses import dataclass
-from typing import Any
+import importlib.metadata
+from collections.abc import Iterator, Mapping, Sequence
 
 from propgrade.build.lesson import Lesson
 from propgrade.bundle.contents import Bundle, ReleaseCell
 from propgrade.errors import Problem
+from propgrade.grading.statements import statements_in
+from propgrade.sandbox.canary import prove_confinement
 from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.process import CellRun, Sandbox
+from propgrade.sandbox.policy import Policy
+from propgrade.sandbox.process import Notes, Sandbox
+from propgrade.sandbox.session import IMPORT_SECONDS
 
 
-@dataclass
-class Rehearsal:
-    server: ForkServer
-    bundle: Bundle
-    lesson: Lesson
-    solved: dict[str, str]
+def run_lesson(
+    server: ForkServer, bundle: Bundle, solved: Mapping[str, str]
+) -> Iterator[tuple[ReleaseCell, Notes, float]]:
+    """Runs every cell, public checks, figures and all. Gives what each did, and its time."""
+    with Sandbox(server, {bundle.support_file: bundle.support.encode()}) as sandbox:
+        sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
+        for cell in (cell for cell in bundle.cells if cell.kind == "code"):
+            source = solved.get(cell.id, cell.source)
+            sandbox.meter.allow(IMPORT_SECONDS)
+            sandbox.command("import_early", [n for s in statements_in(source) for n in s.libraries])
+            start = sandbox.meter.spent()
+            notes = sandbox.run_cell(source, max(10, bundle.limits.cell_seconds), shows=True)
+            yield cell, notes, sandbox.meter.spent() - start
 
-    def __post_init__(self) -> None:
-        self.cells = [cell for cell in self.bundle.cells if cell.kind == "code"]
-        self.outputs: dict[str, list[tuple[str, Any]]] = {}
 
-    def stage(self, *roles: str) -> Sandbox:
-        """A fresh process, in which the cells with these roles have run."""
-        sandbox = Sandbox(self.server, {self.bundle.support_file: self.bundle.support.encode()})
-        for cell in self.cells:
-            if cell.role in roles:
-                self.run(sandbox, cell)
-        return sandbox
+def rehearse(
+    server: ForkServer, bundle: Bundle, lesson: Lesson, solved: Mapping[str, str]
+) -> float:
+    """The time of the slowest of the lesson's own cells."""
+    slowest = 0.0
+    for cell, notes, seconds in run_lesson(server, bundle, solved):
+        refuse_failure(lesson, cell, notes)
+        slowest = max(slowest, seconds if cell.role == "lesson" else 0)
+    return slowest
 
-    def run(self, sandbox: Sandbox, cell: ReleaseCell) -> CellRun:
-        source = self.solved.get(cell.id, cell.source)
-        return sandbox.run_cell(source, self.bundle.limits.cell_seconds)
 
-    def run_through(self) -> float:
-        """Runs every cell, public checks and all. Gives the slowest lesson cell's time."""
-        slowest = 0.0
-        with self.stage() as sandbox:
-            sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
-            for cell in self.cells:
-                start = sandbox.meter.spent()
-                run = self.run(sandbox, cell)
-                slowest = max(slowest, (sandbox.meter.spent() - start) * (cell.role == "lesson"))
-                self.refuse_failure(cell, run)
-                self.outputs[cell.id] = run.outputs
-        return slowest
+def refuse_failure(lesson: Lesson, cell: ReleaseCell, notes: Notes) -> None:
+    complaints = [o.text for o in notes.outputs if o.kind == "stderr" and cell.role == "tests"]
+    if trouble := notes.stopped or notes.error or "".join(complaints):
+        anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
+        place = lesson.place_of(anchor)
+        raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}")
 
-    def refuse_failure(self, cell: ReleaseCell, run: CellRun) -> None:
-        bad = ("error", "stderr") if cell.role == "tests" else ("error",)
-        if trouble := run.stopped or "".join(text for kind, text in run.outputs if kind in bad):
-            anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
-            place = self.lesson.place_of(anchor)
-            raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}")
+
+def working_libraries(names: Sequence[str], policy: Policy) -> list[str]:
+    """The modules behind `libraries` in course.yml, each of which has been imported confined."""
+    if not names:
+        return []
+    provided = importlib.metadata.packages_distributions()
+    modules = []
+    for name in names:
+        package = name.lower().replace("_", "-")
+        own = [m for m, owners in provided.items() if package in map(str.lower, owners)]
+        public = sorted((m for m in own if m.isidentifier() and m[0] != "_"), key=len)
+        spellings = [m for m in public if m.lower() == package.replace("-", "_")]
+        modules.append(name if name in provided else (spellings or public or [name])[0])
+    with ForkServer(policy) as server:
+        prove_confinement(server)
+        for name, module in zip(names, modules):
+            with Sandbox(server, {}) as sandbox:
+                source = f"import importlib; importlib.import_module({module!r})"
+                notes = sandbox.run_cell(source, IMPORT_SECONDS)
+            if trouble := notes.stopped or notes.error.partition("\n")[0]:
+                raise Problem(
+                    f"course.yml: libraries: {name} does not work confined. {trouble}\n"
+                    "Install it beside propgrade, or take it off the list."
+                )
+    return modules

@@ -1,10 +1,11 @@
-"""What `build` works out for the judge. With the graders' source, it is all that grading needs."""
+"""What a bundle holds."""
 
 from typing import Any, Literal
 
 from msgspec import Struct
 
 from propgrade.course.settings import Limits
+from propgrade.submission.notebook import Cell
 
 ANSWER_STUB = "YOUR ANSWER HERE"
 HEADROOM = 10  # a budget is this many times what the slowest right answer needs
@@ -22,6 +23,17 @@ class ReleaseCell(Struct):
     points: float = 0.0
 
 
+class BundledCase(Struct, array_like=True):
+    """A law's inputs, and the calls that the law makes when the answer is the reference.
+
+    All are encoded. No calls are kept where one passes a function.
+    """
+
+    values: bytes
+    requests: list[bytes] = []
+    replies: list[bytes] = []
+
+
 class Probe(Struct):
     """What a known mistake did on one stored case."""
 
@@ -33,39 +45,28 @@ class Probe(Struct):
 class Fingerprint(Struct):
     mistake: str
     hint: str
-    outcome: list[str]  # how each property ended
+    outcome: list[str]  # how each law ended
     probes: list[Probe]
 
 
 class BundledExercise(Struct):
     solution: str
-    cases: list[list[bytes]]  # per property, smallest first
+    cases: list[list[BundledCase]]  # per law, smallest first
     budget: float
     fingerprints: list[Fingerprint]
-    libraries: list[str]  # what right answers import, for the fork server
 
 
-class Drawing(Struct):
-    """What one of the lesson's cells shows when the exercises give these results."""
-
-    exchanges: list[tuple[bytes, bytes]]  # each message to the exercises' process, and its answer
-    outputs: list[tuple[str, Any]]
-
-    def answer(self, step: int) -> bytes:
-        return self.exchanges[step][1] if step < len(self.exchanges) else b""
-
-
-class Bundle(Struct, tag=True):
+class Bundle(Struct):
     assignment: str
-    title: str
-    digest: str  # of all that went into it
-    sources: list[str]  # the course's files that the graders import
     cells: list[ReleaseCell]
     support: str
     exercises: dict[str, BundledExercise]
+    libraries: list[str]  # for the fork server to load: the course's, and the right answers'
     limit_values: dict[str, Any]
-    figure_seconds: float = 0.0  # the budget of one of the lesson's own cells
-    drawings: dict[str, Drawing] = {}  # by cell
+    lesson_seconds: float = 0.0  # the budget of the lesson's own code
+    files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
+    digest: str = ""  # of everything above, and of the engine
+    inputs: str = ""  # a digest of what it was built from
 
     @property
     def support_file(self) -> str:
@@ -80,13 +81,16 @@ class Bundle(Struct, tag=True):
         return Limits(**self.limit_values)
 
 
-class ClassicBundle(Struct, tag=True):
+class ClassicBundle(Struct):
     """An assignment of an ordinary nbgrader course, whose tests are cells."""
 
     assignment: str
-    title: str
-    digest: str
-    notebooks: dict[str, list[dict[str, Any]]]  # the cells that the gradebook knows, in order
-    released: dict[str, dict[str, str]]  # each such cell's source as students got it
     files: dict[str, bytes]  # these replace the student's
+    handed_out: dict[str, str]  # a digest of each file as students got it
     cell_seconds: float
+    total_seconds: float
+    notebooks: dict[str, list[Cell]] = {}  # the cells that the gradebook knows, in order
+    released: dict[str, dict[str, str]] = {}  # each such cell's source as students got it
+    release_text: dict[str, str] = {}  # all of each notebook's text
+    libraries: list[str] = []
+    digest: str = ""

@@ -1,4 +1,4 @@
-"""Notebook cells with nbgrader's metadata, without paying for nbgrader's import."""
+"""Writes notebooks with nbgrader's metadata, without paying for nbgrader's import."""
 
 import hashlib
 import json
@@ -7,25 +7,25 @@ from typing import Any
 
 from propgrade.bundle.contents import ReleaseCell
 
-Cell = dict[str, Any]
+CellJson = dict[str, Any]
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
-def settings_of(cell: Cell) -> Any:
+def settings_of(cell: CellJson) -> Any:
     return cell["metadata"].get("nbgrader", {})
 
 
-def is_test(cell: Cell) -> bool:
-    meta = settings_of(cell)
-    return bool(meta.get("grade") and not meta.get("solution") and cell["cell_type"] == "code")
+def is_test(cell: CellJson) -> bool:
+    settings = settings_of(cell)
+    return bool(settings.get("grade") and not settings["solution"] and cell["cell_type"] == "code")
 
 
-def new_cell(kind: str, source: str, identifier: str) -> Cell:
-    cell: Cell = {"cell_type": kind, "id": identifier[:64], "metadata": {}, "source": source}
+def new_cell(kind: str, source: str, identifier: str) -> CellJson:
+    cell: CellJson = {"cell_type": kind, "id": identifier[:64], "metadata": {}, "source": source}
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
 
 
-def notebook_cell(released: ReleaseCell, source: str | None = None) -> Cell:
+def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
     """The release's cell, or the same cell with another source."""
     cell = new_cell(released.kind, released.source if source is None else source, released.id)
     if released.role in ("lesson", "setup"):
@@ -51,7 +51,7 @@ def notebook_cell(released: ReleaseCell, source: str | None = None) -> Cell:
     return cell
 
 
-def notebook_bytes(cells: Iterable[Cell], indent: int | None = None) -> bytes:
+def notebook_bytes(cells: Iterable[CellJson], indent: int | None = None) -> bytes:
     metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}}
     notebook = {"cells": list(cells), "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(notebook, indent=indent).encode()

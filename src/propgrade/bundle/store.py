@@ -1,4 +1,4 @@
-"""Tells, without importing any grader, whether an assignment's build is up to date."""
+"""Keeps bundles on disk, and tells without importing any grader whether one is up to date."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -6,28 +6,40 @@ from pathlib import Path
 
 import msgspec
 
-from propgrade.bundle.contents import Bundle
+from propgrade.bundle.contents import Bundle, ClassicBundle
 from propgrade.course.folders import Course
-from propgrade.files import digest
+from propgrade.files import digest, write_file
 from propgrade.home import ENGINE
+
+DECIDING = ("author", "build", "bundle", "classic", "grading", "kit", "sandbox", "submission")
 
 
 @cache
 def engine_digest() -> str:
     """Of the code that decides a mark."""
-    parts = ("author", "build", "confine", "judge", "kit")
-    return digest(*(f.read_bytes() for p in parts for f in sorted((ENGINE / p).glob("*.py"))))
+    return digest(*(f.read_bytes() for p in DECIDING for f in sorted((ENGINE / p).rglob("*.py"))))
 
 
 def inputs_digest(course: Course, assignment: str, sources: Iterable[str]) -> str:
     files = [course.root / name for name in sources]
     files += sorted((course.root / "cases" / assignment).glob("*.cases"))
     contents = [file.read_bytes() if file.exists() else None for file in files]
-    return digest(engine_digest(), course.settings.seed, course.settings.limits, *contents)
+    settings = course.settings
+    return digest(engine_digest(), settings.seed, settings.limits, settings.libraries, *contents)
+
+
+def pack(bundle: Bundle | ClassicBundle) -> bytes:
+    return msgspec.msgpack.encode(bundle)
 
 
 def bundle_file(course: Course, assignment: str) -> Path:
-    return course.state(f"{assignment}.bundle")
+    return course.root / ".propgrade" / f"{assignment}.bundle"
+
+
+def store(course: Course, bundle: Bundle) -> None:
+    bundle.digest = digest(engine_digest(), pack(bundle))
+    bundle.inputs = inputs_digest(course, bundle.assignment, bundle.files)
+    write_file(bundle_file(course, bundle.assignment), pack(bundle))
 
 
 def stored_bundle(course: Course, assignment: str) -> Bundle | None:
@@ -45,5 +57,5 @@ def current_bundle(course: Course, assignment: str) -> Bundle | None:
         for step in ("source", "release")
         for name in (f"{assignment}.ipynb", bundle.support_file)
     ]
-    is_current = bundle.digest == inputs_digest(course, assignment, bundle.sources)
+    is_current = bundle.inputs == inputs_digest(course, assignment, bundle.files)
     return bundle if is_current and all(map(Path.exists, made)) else None

@@ -1,106 +1,155 @@
-"""Grades an ordinary nbgrader notebook, whose test cells run in the student's own process."""
+"""Grades an ordinary nbgrader assignment, whose test cells run in the student's own process."""
 
+import builtins
 import math
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from propgrade.bundle.contents import ClassicBundle
-from propgrade.bundle.notebooks import Cell, is_test, settings_of
+from propgrade.classic.cells import is_test, restore, work_in
 from propgrade.errors import Ungradable
-from propgrade.grading.script import Line, same_text
-from propgrade.grading.session import Session
+from propgrade.files import digest
+from propgrade.grading.holds import holds_for
+from propgrade.grading.report import Report
+from propgrade.grading.statements import statements_in
+from propgrade.grading.written import has_prose
 from propgrade.sandbox.fork_server import ForkServer
-from propgrade.submission.files import Submission, choose_notebook
-from propgrade.submission.notebook import Cell as Read
-from propgrade.submission.notebook import read_cells
+from propgrade.sandbox.process import Notes, Obstacle
+from propgrade.sandbox.session import Session, Step, Workspace
+from propgrade.submission.attached import show_pictures
+from propgrade.submission.choice import Choice, choose, copies_of
+from propgrade.submission.files import Submission, read_submission
+from propgrade.submission.notebook import Cell
+from propgrade.submission.outputs import Output
 
 
-@dataclass
-class PlainScript:
-    lines: list[Line] = field(default_factory=list)
-    known: dict[Line, Cell] = field(default_factory=dict)  # the gradebook's cell behind a line
-    scores: dict[str, float | None] = field(default_factory=dict)
+def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submission) -> Report:
+    """The notebooks share one folder, in order. One that is missing scores 0, as in nbgrader."""
+    report, choices = Report(), choose_notebooks(bundle, submission)
+    files = {n: c for choice in choices.values() for n, c in submission.beside(choice.name).items()}
+    own = {name for name, content in files.items() if not is_intact(bundle, name, content)}
+    report.holds += [
+        f"The student changed {name}, and the copy in source/ replaced it in grading. If theirs "
+        f"should count, add it to c.Autograde.exclude_overwriting[{bundle.assignment!r}]."
+        for name in sorted(own & bundle.files.keys())
+    ]
+    report.attached = sorted(own)
+    files |= {name: submission.files[name] for name in submission.notebooks()}
+    files |= {f"{name}.ipynb": submission.files[choice.name] for name, choice in choices.items()}
+    files |= bundle.files
+    earlier: list[Obstacle] = []
+    for name in bundle.notebooks:
+        if not (choice := choices.get(name)):
+            report.scores[name] = dict.fromkeys(bundle.released[name], 0.0)
+            report.notes.append(f"{name}.ipynb was not handed in.")
+            report.attention.append(report.notes[-1])
+            continue
+        cells = report.notebooks[name] = restore(bundle, name, choice.cells)
+        ran, files = run_cells(bundle, server, cells, files)
+        scores = report.scores[name] = {
+            cell.grade_id: score(cell, ran.get(cell), bundle.released[name][cell.grade_id])
+            for cell in cells
+            if "points" in cell.nbgrader
+        }
+        failed = [c for c in cells if is_test(c) and scores[c.grade_id] != c.nbgrader["points"]]
+        for cell in failed:
+            report.holds += holds_for(cell.grade_id, [*obstacles_to(cell, ran), *earlier])
+        earlier += [o for notes in ran.values() for o in notes.obstacles if o[0] == "command"]
+        report.notes += choice.notes()
+        report.holds += choice.holds() if failed else []
+        doubt_blanks(bundle, name, cells, scores, bool(own))
+        show_pictures(cells, files, own)
+    return report
 
 
-def examine_plain(
-    server: ForkServer, bundle: ClassicBundle, submission: Submission
-) -> dict[str, PlainScript | None]:
-    """A notebook that was not handed in is None, and scores 0 as in nbgrader."""
-    scripts: dict[str, PlainScript | None] = dict.fromkeys(bundle.notebooks)
-    names = {}
-    for notebook in bundle.notebooks:
-        try:
-            names[notebook] = choose_notebook(submission, f"{notebook}.ipynb", len(scripts) == 1)
-        except Ungradable:
-            if len(scripts) == 1 or submission.refusal:
-                raise
-    expected = {*names.values(), *bundle.files}
-    if not names or (len(names) < len(scripts) and {*submission.notebooks()} - expected):
-        missing = ", ".join(f"{n}.ipynb" for n in scripts if n not in names)
+def is_intact(bundle: ClassicBundle, name: str, content: bytes) -> bool:
+    """Whether a file is the instructor's own, as it is now or as it was handed out."""
+    known = [bundle.handed_out.get(name), name in bundle.files and text_digest(bundle.files[name])]
+    return text_digest(content) in known
+
+
+def text_digest(content: bytes) -> str:
+    return digest(content.replace(b"\r\n", b"\n").rstrip())
+
+
+def choose_notebooks(bundle: ClassicBundle, submission: Submission) -> dict[str, Choice]:
+    choices, expected = {}, {f"{name}.ipynb" for name in bundle.notebooks}
+    for name in bundle.notebooks:
+        file = f"{name}.ipynb"
+        candidates = submission.notebooks() if len(expected) == 1 else copies_of(submission, file)
+        candidates = [other for other in candidates if other == file or other not in expected]
+        if candidates or len(expected) == 1 or submission.refusal:
+            choices[name] = choose(submission, file, candidates, partial(work_in, bundle, name))
+    placed = {other for choice in choices.values() for other in (choice.name, *choice.others)}
+    if not choices or (len(choices) < len(expected) and {*submission.notebooks()} - placed):
+        missing = ", ".join(f"{name}.ipynb" for name in bundle.notebooks if name not in choices)
         raise Ungradable(f"No notebook is clearly {missing}.")
-    for notebook, name in names.items():
-        script = restore(bundle, notebook, read_cells(name, submission.files[name]))
-        files = submission.beside(name) | bundle.files
-        total = max(600, 10 * bundle.cell_seconds)
-        with Session(server, files, total) as session:
-            for line in (line for line in script.lines if line.kind == "code"):
-                scored = line in script.known and is_test(script.known[line])
-                session.run(line, bundle.cell_seconds, strict=scored, again=not scored)
-        for line, cell in script.known.items():
-            if "points" in (meta := settings_of(cell)):
-                released = bundle.released[notebook][meta["grade_id"]]
-                script.scores[meta["grade_id"]] = score(line, cell, released)
-        scripts[notebook] = script
-    return scripts
+    return choices
 
 
-def restore(bundle: ClassicBundle, notebook: str, cells: list[Read]) -> PlainScript:
-    """Locked cells get the gradebook's source back, and deleted ones are put back."""
-    known = {settings_of(cell)["grade_id"]: cell for cell in bundle.notebooks[notebook]}
-    locked = {name for name, cell in known.items() if settings_of(cell)["locked"]}
-    by_text = {same_text(bundle.released[notebook][name]): name for name in sorted(locked)}
-    labelled = {cell.grade_id for cell in cells}
-    script, found = PlainScript(), {}
-    for cell in cells:
-        script.lines.append(line := Line(cell.kind, cell.source, None, cell.attachments))
-        guess = by_text.get(same_text(cell.source)) if cell.source.strip() else None
-        if (name := cell.grade_id if cell.grade_id in known else guess) and (
-            name == cell.grade_id or name not in labelled
-        ):
-            found[name] = line
-    if known and not found and not any(cell.source.strip() for cell in cells):
-        raise Ungradable(f"{notebook}.ipynb is empty.")
-    if labelled - {""} and known and not found:
-        raise Ungradable(f"{notebook}.ipynb has none of the expected cells. Is it another one?")
-    names = list(known)
-    for position, (name, original) in enumerate(known.items()):
-        if name not in found:
-            later = [script.lines.index(found[n]) for n in names[position:] if n in found]
-            lost = (
-                "[This cell was not found.]" if original["cell_type"] != "code" else "# Not found."
-            )
-            found[name] = Line(original["cell_type"], lost)
-            is_setup = position == 0 and name in locked and not is_test(original)
-            script.lines.insert(
-                0 if is_setup else min(later, default=len(script.lines)), found[name]
-            )
-        found[name].kind = original["cell_type"]
-        if name in locked:
-            found[name].source = original["source"]
-        script.known[found[name]] = original
-    return script
+def run_cells(
+    bundle: ClassicBundle, server: ForkServer, cells: list[Cell], files: dict[str, bytes]
+) -> tuple[dict[Cell, Notes], dict[str, bytes]]:
+    """Gives each code cell its outputs. Also gives the folder as the notebook left it."""
+    ran = {}
+    with Session(Workspace(server, files, bundle.total_seconds)) as session:
+        for cell in (cell for cell in cells if cell.kind == "code"):
+            step = Step(cell.source, bundle.cell_seconds, is_test=is_test(cell), shows=True)
+            notes = ran[cell] = session.run(step)
+            cell.outputs = notes.outputs + ([Output("error", notes.error)] if notes.error else [])
+        if len(bundle.notebooks) > 1:
+            scratch = session.alive().scratch
+            files = read_submission("", scratch, scratch, 2**40).files or files
+    return ran, files
 
 
-def score(line: Line, cell: Cell, released: str) -> float | None:
+def score(cell: Cell, notes: Notes | None, released: str) -> float | None:
     """As nbgrader scores a cell, except that stderr costs nothing and nonsense earns nothing."""
-    meta = settings_of(cell)
-    if not is_test(cell):
-        return 0.0 if meta["solution"] and line.source == released else None
-    outputs = dict(line.outputs)
-    if "error" in outputs:
+    points = float(cell.nbgrader["points"])
+    if not (notes and is_test(cell)):
+        return 0.0 if cell.nbgrader["solution"] and cell.source == released else None
+    if notes.error or math.isnan(credit := points if notes.credit is None else notes.credit):
         return 0.0
-    result = str(outputs.get("result", "")).removeprefix("np.float64(").removesuffix(")")
-    try:
-        credit = 0.0 if result in ("False", "np.False_") else float(result)
-    except ValueError:
-        return float(meta["points"])
-    return 0.0 if math.isnan(credit) else min(max(credit, 0.0), float(meta["points"]))
+    return min(max(credit, 0.0), points)
+
+
+def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
+    """Those met by the test, by an earlier cell that it may depend on, or by any shell command."""
+    cells = list(ran)[: list(ran).index(test) + 1]
+    statements = [(cell, s) for cell in cells for s in statements_in(cell.source)]
+    libraries = {name for _, statement in statements for name in statement.imports}
+    lacks_a_name = "NameError" in ran[test].error
+    needed, names, size = {test}, set[str](), 0
+    while size < len(needed) + len(names):
+        size = len(needed) + len(names)
+        variables = names - libraries - vars(builtins).keys()
+        for cell, statement in statements:
+            may_change = not statement.is_function and statement.reads & variables
+            may_bind_any = statement.magic or "*" in statement.binds
+            if (
+                cell is test
+                or statement.binds & names
+                or may_change
+                or (may_bind_any and lacks_a_name)
+            ):
+                needed.add(cell)
+                names |= statement.reads
+    for cell in cells:
+        yield from (o for o in ran[cell].obstacles if cell in needed or o[0] == "command")
+
+
+def doubt_blanks(
+    bundle: ClassicBundle,
+    name: str,
+    cells: list[Cell],
+    scores: dict[str, float | None],
+    has_files: bool,
+) -> None:
+    """An untouched answer goes to a marker, and not to 0, if anything was added elsewhere."""
+    release = bundle.release_text[name]
+    if has_files or any(
+        has_prose(cell, release) for cell in cells if not cell.nbgrader.get("grade")
+    ):
+        for cell in cells:
+            if cell.grade_id in scores and not is_test(cell):
+                scores[cell.grade_id] = None

@@ -5,10 +5,12 @@ import re
 import zipfile
 from pathlib import Path
 
+from propgrade.bundle import store
+from propgrade.bundle.contents import Bundle
 from propgrade.commands.build import up_to_date
 from propgrade.course.folders import Course
 from propgrade.home import BUNDLED, ENGINE, STARTER
-from propgrade.jobs import bundle_files
+from propgrade.kit.syntax import modules_imported, plain_statements
 from propgrade.terminal import say
 
 NOT_NEEDED = r"(copydetect|jupytext|nbgrader|pytest|rich|sqlalchemy|typer)\b|.*extra =="
@@ -31,16 +33,14 @@ $python -m venv venv
 venv/bin/pip install -r source/requirements.txt
 """
 RUN = """\
-PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.commands.run_autograder "$PWD"
+PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.commands.run_autograder "$PWD" {}
 """
 
 
 def pack(course: Course, assignment: str, output: Path) -> None:
     with course.locked():
         (bundle,) = up_to_date(course, course.chosen([assignment]))
-    files = {
-        f"course/{name}": content for name, content in bundle_files(course.root, bundle).items()
-    }
+    files = {"bundle": store.pack(bundle)}
     for file in sorted([*ENGINE.rglob("*.py"), *ENGINE.glob("views/templates/*")]):
         if not (
             file.is_relative_to(STARTER)
@@ -50,8 +50,10 @@ def pack(course: Course, assignment: str, output: Path) -> None:
     needs = [
         r for r in importlib.metadata.requires("propgrade") or [] if not re.match(NOT_NEEDED, r)
     ]
-    files["requirements.txt"] = "\n".join([*needs, ""]).encode()
-    scripts = {"setup.sh": PREAMBLE + SETUP, "run_autograder": PREAMBLE + RUN}
+    files["requirements.txt"] = "\n".join([*needs, *course_needs(bundle), ""]).encode()
+    total = sum(cell.points for cell in bundle.cells)
+    scale = (course.assignment(bundle.assignment).points or total) / total
+    scripts = {"setup.sh": PREAMBLE + SETUP, "run_autograder": PREAMBLE + RUN.format(scale)}
     with zipfile.ZipFile(output, "w") as archive:
         for name, content in (
             files | {name: text.encode() for name, text in scripts.items()}
@@ -59,4 +61,16 @@ def pack(course: Course, assignment: str, output: Path) -> None:
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    say(f"Upload {output} as the autograder. It holds the solutions.")
+    automatic = scale * sum(cell.points for cell in bundle.cells if cell.role == "tests")
+    say(f"Upload {output} as the autograder, worth {automatic:g} points. It holds the solutions.")
+
+
+def course_needs(bundle: Bundle) -> list[str]:
+    """The packages behind the course's `libraries`, and behind whatever its own code imports."""
+    sources = [c.decode("utf-8-sig") for name, c in bundle.files.items() if name.endswith(".py")]
+    sources += [cell.source for cell in bundle.cells if cell.kind == "code"]
+    statements = (statement for source in sources for statement in plain_statements(source))
+    modules = {*bundle.libraries, *(name for s in statements for name in modules_imported(s))}
+    provided = importlib.metadata.packages_distributions()
+    packages = {p for module in modules for p in provided.get(module.partition(".")[0], [])}
+    return sorted(packages - {"propgrade", "pytest"})

@@ -1,7 +1,6 @@
 """Runs inside a Gradescope container: grades the one submission, and writes `results.json`."""
 
 import json
-import os
 import sys
 import time
 from pathlib import Path
@@ -12,14 +11,13 @@ import msgspec
 from propgrade.bundle.contents import Bundle
 from propgrade.errors import Problem
 from propgrade.grading.report import Report
-from propgrade.jobs import Task, grade_submission
+from propgrade.jobs import WORKER
 from propgrade.sandbox.policy import Policy
 from propgrade.submission.files import read_submission
 from propgrade.views.marks import marks_text
-from propgrade.workers import shared_server
 
 
-def strongest_policy(base: Path, bundle: Bundle) -> Policy:
+def open_confined(base: Path, bundle: Bundle) -> None:
     """Without Landlock, file modes keep an unprivileged user from the secrets and the results."""
     secrets = [base / name for name in ("source", "results", "submission")]
     for folder in secrets:
@@ -28,49 +26,54 @@ def strongest_policy(base: Path, bundle: Bundle) -> Policy:
     limits = bundle.limits
     policy = Policy("landlock", tuple(map(str, secrets)), limits.memory_mb, limits.disk_mb)
     try:
-        shared_server(policy)
+        WORKER.open(bundle, policy)
     except Problem:
-        policy = msgspec.structs.replace(policy, confinement="user")
-    return policy
+        WORKER.open(bundle, msgspec.structs.replace(policy, confinement="user"))
 
 
-def as_results(result: Report) -> dict[str, Any]:
+def as_results(report: Report, scale: float) -> dict[str, Any]:
     """Verdicts wait until grades are published, or resubmitting would reveal the hidden cases."""
-    if result.faults:
-        raise Problem(f"A grader is at fault, so there is no score: {result.faults[0]}")
-    if result.ungradable:
-        return {"score": 0, "output": f"Not graded. {result.ungradable} Please submit again."}
+    if report.faults or report.is_engine_failure:
+        raise Problem(f"A grader is at fault, so there is no score: {report.concerns[0]}")
+    if report.ungradable:
+        return {"score": 0, "output": f"Not graded. {report.ungradable} Please submit again."}
     tests = [
         {
             "name": marks.exercise,
             "number": str(number),
-            "score": marks.score,
-            "max_score": marks.points,
+            "score": round(marks.score * scale, 4),
+            "max_score": round(marks.points * scale, 4),
             "status": "passed" if marks.is_full else "failed",
-            "output": "\n".join([marks_text(marks), *(result.notes if number == 1 else [])]),
+            "output": "\n".join([marks_text(marks), *(report.notes if number == 1 else [])]),
             "output_format": "text",
             "visibility": "after_published",
         }
-        for number, marks in enumerate(result.exercises, 1)
+        for number, marks in enumerate(report.exercises, 1)
     ]
-    return {"output": "Your notebook was read and graded.", "tests": tests}
+    if not report.holds:
+        return {"output": "Your notebook was read and graded.", "tests": tests}
+    held = {"name": "Held for a person", "status": "failed", "output": "\n".join(report.holds)}
+    return {
+        "output": "Your notebook needs something that the grader lacks, so its score is not "
+        "final. Please tell your instructor.",
+        "tests": [held | {"output_format": "text", "visibility": "hidden"}, *tests],
+    }
 
 
-def run(base: Path) -> None:
-    started, root = time.monotonic(), base / "source" / "course"
-    (file,) = (root / ".propgrade").glob("*.bundle")
-    bundle = msgspec.msgpack.decode(file.read_bytes(), type=Bundle)
-    (base / "results" / "results.json").unlink(missing_ok=True)
-    task = Task(root, bundle.assignment, bundle.digest, strongest_policy(base, bundle))
-    _, graded = grade_submission(task, read_submission("", base / "submission", base))
-    results = as_results(graded) | {"output_format": "text", "stdout_visibility": "hidden"}
+def run(base: Path, scale: float) -> None:
+    started, results_file = time.monotonic(), base / "results" / "results.json"
+    bundle = msgspec.msgpack.decode((base / "source" / "bundle").read_bytes(), type=Bundle)
+    results_file.unlink(missing_ok=True)
+    with WORKER:
+        open_confined(base, bundle)
+        report = WORKER.grade(read_submission("", base / "submission", base))
+    results = as_results(report, scale) | {"output_format": "text", "stdout_visibility": "hidden"}
     results["execution_time"] = round(time.monotonic() - started)
-    (base / "results" / "results.json").write_text(json.dumps(results, indent=1))
+    results_file.write_text(json.dumps(results, indent=1))
 
 
 if __name__ == "__main__":
-    os.environ["MPLBACKEND"] = "agg"
     try:
-        run(Path(sys.argv[1]))
+        run(Path(sys.argv[1]), float(sys.argv[2]))
     except Problem as problem:
         sys.exit(str(problem))

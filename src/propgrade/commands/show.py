@@ -33,7 +33,7 @@ def show(course: Course, assignment: str, student: str, inputs: bool, as_json: b
             for name, mark in marks.items()
         ]
         say_table("", ["cell", "automatic", "manual", "extra", "of"], rows)
-        say_some("Notes", [*record.report.concerns, *record.report.notes])
+        say_some("Notes", [*record.report.concerns, *record.report.notes, *record.report.shortcuts])
         bundle = stored_bundle(course, reader.assignment)
         for marks in record.report.exercises:
             say(f"\n{marks_text(marks)}")
@@ -43,7 +43,9 @@ def show(course: Course, assignment: str, student: str, inputs: bool, as_json: b
             if not bundle or bundle.digest != record.bundle:
                 raise Problem("The cases may have changed since. Grade again to list the inputs.")
             for verdict, cases in zip(marks.verdicts, bundle.exercises[marks.exercise].cases):
-                say_some(f"  {verdict.law}", [as_code(decode(c)) for c in cases[: verdict.tried]])
+                say_some(
+                    f"  {verdict.law}", [as_code(decode(c.values)) for c in cases[: verdict.tried]]
+                )
 
 
 def report_json(assignment: str, record: StudentRecord) -> dict[str, Any]:

@@ -98,12 +98,17 @@ def entry_or_id(given: Any) -> Any:
     return {"id": given} if isinstance(given, str) else given
 
 
+def listed(given: Any) -> Any:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
 class Settings(Section):
     title: str = ""
     seed: int
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     late: LatePolicy = LatePolicy()
     limits: Limits = Limits()
+    libraries: Annotated[list[str], BeforeValidator(listed)] = []  # that students may use
     assignments: list[Annotated[AssignmentSettings, BeforeValidator(entry_or_id)]]
 
     @model_validator(mode="after")

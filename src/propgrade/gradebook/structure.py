@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from propgrade.bundle.contents import Bundle
-from propgrade.bundle.notebooks import KERNELSPEC, Cell, is_test, notebook_cell, settings_of
+from propgrade.bundle.notebooks import KERNELSPEC, CellJson, is_test, notebook_cell, settings_of
 from propgrade.course.folders import Course
 from propgrade.gradebook.database import Database
 
@@ -44,7 +44,7 @@ class Restructuring:
         submitted = db.rows("submitted_notebook", notebook_id=notebook)
         self.students = {row.id: students[row.assignment_id] for row in submitted}
 
-    def apply(self, cells: list[Cell]) -> None:
+    def apply(self, cells: list[CellJson]) -> None:
         db, kept = self.db, set()
         db.delete("source_cell", notebook_id=self.notebook)
         for cell in cells:
@@ -58,7 +58,7 @@ class Restructuring:
             if row.id not in kept and row.type in KINDS:
                 self.remove(row)
 
-    def add(self, cell: Cell, kind: str) -> str:
+    def add(self, cell: CellJson, kind: str) -> str:
         """A cell that returns gets its manual marks back. A reweighted test must be run again."""
         db, meta, (table, marks, manual) = self.db, settings_of(cell), KINDS[kind]
         base = db.ensure(

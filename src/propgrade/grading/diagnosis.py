@@ -8,6 +8,7 @@ import numpy as np
 from propgrade.bundle.contents import Fingerprint, Probe
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
+from propgrade.kit.expectations import is_close
 from propgrade.kit.forms import as_array
 from propgrade.kit.trial import Call, Invoke, Raised, Stopped, Subject
 from propgrade.sandbox.codec import decode, encode
@@ -26,7 +27,7 @@ def outcome(marks: Marks) -> list[str]:
 
 def trace(suite: Suite, subject: Subject, law: int, case: int) -> Any:
     """What the answer did on a case that it fails, up to its free choices; None if it passes."""
-    failure = suite.try_case(suite.exercise.laws[law], subject, suite.cases[law][case])
+    failure = suite.try_case(suite.exercise.laws[law], subject, suite.cases[law][case].values)
     if isinstance(failure, Stopped):
         raise failure
     if isinstance(failure, Raised):
@@ -55,9 +56,9 @@ def alike(one: Any, other: Any) -> bool:
             return bool(np.array_equal(a, b))
     except (TypeError, ValueError):
         return False
-    scale = np.abs(b * 1.0).max(initial=0, where=np.isfinite(b))
     with np.errstate(all="ignore"):
-        return bool(np.allclose(a, b, rtol=0, atol=1e-6 * scale + 1e-12, equal_nan=True))
+        a, b = (np.nan_to_num([array.real * 1.0, array.imag], nan=1e-300) for array in (a, b))
+        return is_close(a, b, 1e-6, np.abs(b).max(initial=1e-6, where=np.abs(b) < 1e308))
 
 
 def spread(items: Sequence[int]) -> list[int]:

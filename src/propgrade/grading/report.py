@@ -9,6 +9,7 @@ from propgrade.submission.notebook import Cell
 # withheld: a weak law held, but no other did. skipped: an earlier one hung or crashed.
 Status = Literal["pass", "fail", "unattempted", "stopped", "skipped", "withheld"]
 Story = list[tuple[str, str]]  # paragraphs: "text" or "code", and the words
+ENGINE_FAILED = "propgrade itself failed"
 YOUR_LINE = ("text", "Your line:")
 
 
@@ -70,7 +71,12 @@ class Report(Struct):
     scores: dict[str, dict[str, float | None]] = {}  # by notebook and cell; None needs a marker
     notebooks: dict[str, list[Cell]] = {}  # as they are shown
     attached: list[str] = []  # the other files that were handed in
-    format: int = 2  # 1 had no holds, scores, notebooks or attached
+    shortcuts: list[str] = []  # each hit of a shortcut rule, for staff
+    format: int = 2  # 1 had only exercises, notes, attention and ungradable
+
+    @property
+    def is_engine_failure(self) -> bool:
+        return self.ungradable.startswith(ENGINE_FAILED)
 
     @property
     def faults(self) -> list[str]:

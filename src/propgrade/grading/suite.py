@@ -1,24 +1,31 @@
-"""Runs an exercise's properties on one answer."""
+"""Runs an exercise's laws on one answer."""
 
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+import itertools
+import pkgutil
+import random
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from propgrade.author.exercise import Exercise, Law
 from propgrade.author.loading import blame
+from propgrade.bundle.contents import BundledCase
+from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, Status, Verdict
-from propgrade.grading.transcripts import RemoteAnswer, Transcripts
 from propgrade.kit.selfcheck import is_unattempted
-from propgrade.kit.trial import Call, Case, Discard, Invoke, Stopped, Subject, attempt, explain
+from propgrade.kit.trial import Call, Discard, Invoke, Stopped, Subject, attempt, explain
 from propgrade.sandbox.codec import decode
+
+FIRST_BATCH = 4  # cases; most wrong answers fail on one of the smallest
+BATCH_BYTES = 200_000
 
 
 class GraderFault(Exception):
-    """A property itself went wrong. No mark may come of it."""
+    """A law itself went wrong. No mark may come of it."""
 
 
 @dataclass
@@ -27,80 +34,121 @@ class Suite:
 
     root: Path
     exercise: Exercise
-    cases: list[list[Case]]
-    passed: Transcripts = field(default_factory=Transcripts)
-
-    @classmethod
-    def of(cls, root: Path, exercise: Exercise, cases: Sequence[Sequence[bytes]]) -> "Suite":
-        return cls(root, exercise, [[decode(case) for case in stored] for stored in cases])
+    cases: list[list[BundledCase]]
 
     def subject(self, invoke: Invoke) -> Subject:
         return Subject(self.exercise.name, self.exercise.form, invoke)
 
-    def try_case(self, law: Law, subject: Subject, case: Case) -> Exception | None:
+    def try_case(self, law: Law, subject: Subject, values: bytes) -> Exception | None:
+        """The case is decoded anew, so that nothing a law does to it reaches another student."""
         try:
-            return attempt(law.function, subject, case)
+            return attempt(law.function, subject, decode(values))
         except (np.linalg.LinAlgError, OverflowError) as error:
             return AssertionError(f"That result cannot be used: {error}")
         except Discard:
-            raise GraderFault(f"{law.place}: {law.name} discarded a stored case.") from None
-        except OSError:
+            place = law.place.within(self.root)
+            raise GraderFault(f"{place}: {law.name} discarded a stored case.") from None
+        except (OSError, MemoryError):
             raise
         except Exception as error:
             cause = f"{law.name} raised {type(error).__name__}: {error}"
-            raise GraderFault(f"{blame(error, self.root)}: {cause}") from error
+            raise GraderFault(f"{blame(error, self.root).within(self.root)}: {cause}") from error
 
-    def verdict(self, law: Law, subject: Subject, cases: Sequence[Case]) -> Verdict:
-        for tried, case in enumerate(cases, 1):
-            run = partial(self.try_case, law, subject, case)
-            if isinstance(subject.invoke, RemoteAnswer):
-                run = partial(self.passed.failure, (law.name, tried), subject.invoke, run)
-            if failure := run():
-                if self.try_case(law, self.exercise.model(), case):
-                    raise GraderFault(f"{law.place}: the reference fails {law.name} too.")
+    def verdict(self, law: Law, subject: Subject, cases: Sequence[BundledCase]) -> Verdict:
+        random.seed(0)  # for a law that draws from the global generators
+        np.random.seed(0)
+        for index in unsettled(subject.invoke, cases):
+            if failure := self.try_case(law, subject, cases[index].values):
+                if self.try_case(law, self.exercise.model(), cases[index].values):
+                    place = law.place.within(self.root)
+                    raise GraderFault(f"{place}: the reference fails {law.name} too.")
                 status: Status = "stopped" if isinstance(failure, Stopped) else "fail"
                 status = "unattempted" if is_unattempted(failure) else status
                 lines = explain(subject, failure)
-                return Verdict(law.name, law.sentence, law.points, status, tried, lines)
+                return Verdict(law.name, law.sentence, law.points, status, index + 1, lines)
         return Verdict(law.name, law.sentence, law.points, "pass", len(cases))
 
-    def mark(self, invoke: Invoke, *, draw: bool = False, until_failure: bool = False) -> Marks:
+    def mark(self, invoke: Invoke, *, until_failure: bool = False) -> Marks:
         """A hang or crash ends the exercise, so it costs one budget."""
         exercise, subject = self.exercise, self.subject(invoke)
-        marks = Marks(exercise.name, exercise.points)
-        over, failures = False, []
+        marks, is_over = Marks(exercise.name, exercise.points), False
         for law, cases in zip(exercise.laws, self.cases):
-            if over:
+            if is_over:
                 marks.verdicts.append(Verdict(law.name, law.sentence, law.points, "skipped"))
                 continue
             marks.verdicts.append(verdict := self.verdict(law, subject, cases))
-            over = verdict.status == "stopped" or (until_failure and verdict.status != "pass")
-            if draw and verdict.status == "fail":
-                failures.append((verdict, subject.calls[-1]))
-        for verdict, call in failures:  # only now, so that drawing uses none of the budget
-            marks.picture = self.picture(call)
-            if marks.picture:
-                verdict.has_picture = True
-                break
+            is_over = verdict.status == "stopped" or (until_failure and verdict.status != "pass")
         passed = [(law, v) for law, v in zip(exercise.laws, marks.verdicts) if v.status == "pass"]
         if all(law.weak for law, _ in passed):
             for _, verdict in passed:
                 verdict.status = "withheld"
         return marks
 
+    def counterexamples(self, marks: Marks) -> Iterator[tuple[Verdict, Law, bytes]]:
+        for law, cases, verdict in zip(self.exercise.laws, self.cases, marks.verdicts):
+            if verdict.lines:
+                yield verdict, law, cases[verdict.tried - 1].values
+
+    def still_fails(self, invoke: Invoke, marks: Marks) -> bool:
+        """Whether every counterexample behind these marks is one for this answer too."""
+        subject = self.subject(invoke)
+        return all(self.try_case(law, subject, v) for _, law, v in self.counterexamples(marks))
+
+    def illustrate(self, invoke: Invoke, marks: Marks) -> None:
+        """Adds a picture of the first counterexample that has one."""
+        subject = self.subject(invoke)
+        for verdict, law, values in self.counterexamples(marks) if self.exercise.picture else ():
+            is_wrong = verdict.status == "fail" and self.try_case(law, subject, values)
+            if is_wrong and subject.calls[-1].conforms:
+                marks.picture = self.picture(subject.calls[-1])
+                if marks.picture:
+                    verdict.has_picture = True
+                    return
+
     def picture(self, call: Call) -> bytes:
         """A wild result may be impossible to draw; the feedback then goes without."""
-        if not (self.exercise.picture and call.conforms):
-            return b""
         import matplotlib.pyplot as plt
 
-        png = io.BytesIO()
+        draw, png = self.exercise.picture, io.BytesIO()
+        draw = pkgutil.resolve_name(draw) if isinstance(draw, str) else draw
         try:
             with np.errstate(all="ignore"):
-                if figure := self.exercise.picture(call.result, *call.args, **call.kwargs):
-                    figure.savefig(png, format="png", dpi=80)
+                if draw and (figure := draw(call.result, *call.args, **call.kwargs)):
+                    figure.savefig(png, format="png", dpi=80, pil_kwargs={"compress_level": 3})
         except (ArithmeticError, ValueError, LookupError):
             return b""
         finally:
             plt.close("all")
         return png.getvalue()
+
+
+def unsettled(invoke: Invoke, cases: Sequence[BundledCase]) -> Iterator[int]:
+    """The positions of the cases on which the law has to be run.
+
+    The calls that it made at build are sent ahead in batches. Where each reply is byte for byte
+    the reference's, the law would pass as it did then. Elsewhere it runs, on those replies.
+    """
+    if not isinstance(invoke, RemoteFunction):
+        yield from range(len(cases))
+        return
+    invoke.begin_law()
+    for batch in batches(cases):
+        replies = iter(invoke.call_all([r for index in batch for r in cases[index].requests]))
+        for index in batch:
+            case = cases[index]
+            own = list(itertools.islice(replies, len(case.requests)))
+            if not own or own != case.replies:
+                invoke.ahead = deque(zip(case.requests, own))
+                try:
+                    yield index
+                finally:
+                    invoke.ahead.clear()
+
+
+def batches(cases: Sequence[BundledCase]) -> Iterator[range]:
+    start = size = 0
+    for end, case in enumerate(cases, 1):
+        size += sum(map(len, case.requests)) + sum(map(len, case.replies))
+        if end in (FIRST_BATCH, 5 * FIRST_BATCH, len(cases)) or size > BATCH_BYTES:
+            yield range(start, end)
+            start, size = end, 0

@@ -15,6 +15,16 @@ def assume(condition: object) -> None:
         raise Discard
 
 
+def is_close(actual: Any, expected: Any, tolerance: float, scale: float | None = None) -> bool:
+    """Whether every entry of an array is equal, or within `tolerance * scale`."""
+    errors = np.abs(np.subtract(actual, expected, dtype=float))
+    if errors.max(initial=0.0) <= tolerance * (1.0 if scale is None else scale):
+        return True
+    if scale is None:
+        scale = np.abs(expected).max(initial=1.0, where=np.isfinite(expected))
+    return bool(((errors <= tolerance * scale) | (actual == expected)).all())
+
+
 def expect_close(
     actual: Any, expected: Any, what: str, *, tolerance: float = 1e-9, scale: float | None = None
 ) -> None:
@@ -26,17 +36,12 @@ def expect_close(
     assert expected.ndim == 0 or actual.shape == expected.shape, (
         f"{what} should have shape {expected.shape}, not {actual.shape}."
     )
-    errors = np.abs(np.subtract(actual, expected, dtype=float))
-    error = errors.max(initial=0.0)
-    if error <= tolerance * (1.0 if scale is None else scale):
-        return
-    if scale is None:
-        scale = np.abs(expected).max(initial=1.0, where=np.isfinite(expected))
-    if ((errors <= tolerance * scale) | (actual == expected)).all():
+    if is_close(actual, expected, tolerance, scale):
         return
     digits = 6 if show(actual) != show(expected) else 13
     message = f"{what} should be {show(expected, digits)}, not {show(actual, digits)}."
     if "…" in message and expected.ndim:
+        errors = np.abs(np.subtract(actual, expected, dtype=float))
         at = tuple(int(i) for i in np.unravel_index(errors.argmax(), errors.shape))
         message += f" Entry {list(at)} should be {show(expected[at])}, not {show(actual[at])}."
     raise AssertionError(message)

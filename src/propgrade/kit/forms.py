@@ -5,8 +5,10 @@ an exception inside a property is the grader's fault.
 """
 
 import ast
+import dataclasses
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,6 +55,8 @@ class Form:
             assert self.may_be_none, "Nothing came back. Is a `return` missing?"
             return None
         shapes = self.shapes(*args, **kwargs)
+        if len(self.fields) > 1 and not isinstance(result, Collection):
+            result = parts_of(result)
         if len(self.fields) == 1:
             return conform_field(result, *self.fields[0], shapes[0])
         is_sequence = isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0
@@ -63,6 +67,15 @@ class Form:
             conform_field(value, name, kind, shape)
             for value, (name, kind), shape in zip(result, self.fields, shapes)
         )
+
+
+def parts_of(value: Any) -> tuple[Any, ...] | None:
+    """The tuple that an object of the student's own class stands for, if it does."""
+    if isinstance(value, Iterable) and not isinstance(value, Iterator):
+        return tuple(itertools.islice(value, 100_000))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return tuple(getattr(value, field.name) for field in dataclasses.fields(value))
+    return None
 
 
 def is_text(item: Any) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from propgrade.kit.forms import Form
-from propgrade.kit.shortcuts import find_shortcut
+from propgrade.kit.shortcuts import find_shortcuts, module_names
 from propgrade.kit.trial import Case, Discard, Raised, Subject, attempt, call_here, explain
 
 
@@ -63,9 +63,12 @@ def public_verdicts(
     function = notebook.get(name)
     if not callable(function):
         return False, [f"{name} is not defined. Run the cell that defines it."]
-    modules = {path.stem: path.read_text("utf-8", "replace") for path in Path().glob("*.py")}
-    if shortcut := find_shortcut(name, exercise.forbid, notebook.get("In", []), modules):
-        return False, [name, *(f"  {line}" for _, line in shortcut)]
+    files = [*Path().glob("*/*.py"), *Path().glob("*.py")] if exercise.forbid else []
+    modules = {
+        m: f.read_text("utf-8", "replace") for f in files for m in module_names(f.as_posix())
+    }
+    for hit in find_shortcuts(name, exercise.forbid, notebook.get("In", []), modules):
+        return False, [name, f"  {hit.rule}", f"  {hit.line}"]
 
     def is_theirs(file: str) -> bool:
         return file != __file__ and "-packages" not in file and "/lib/python" not in file

@@ -1,7 +1,9 @@
 """Finds a forbidden library call in an exercise, or in a helper that it reaches."""
 
 import ast
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import importlib
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from propgrade.kit.syntax import (
@@ -44,55 +46,95 @@ class Namespace:
                     self.imports.pop(name, None)
 
 
+def names_exported(library: str) -> list[str]:
+    """What `from library import *` binds."""
+    try:
+        module = importlib.import_module(library)
+    except Exception:
+        return []
+    return list(getattr(module, "__all__", [name for name in vars(module) if name[0] != "_"]))
+
+
+def module_names(file: str) -> list[str]:
+    """Every name that could import a file, whichever of its folders is on the path."""
+    if not file.endswith(".py"):
+        return []
+    parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
+    return [".".join(parts[start:]) for start in range(len(parts))]
+
+
 def outside_uses(
-    name: str, cells: Iterable[str], modules: Mapping[str, str]
+    name: str,
+    cells: Iterable[str],
+    modules: Mapping[str, str],
+    exported: Callable[[str], Collection[str]],
 ) -> Iterator[tuple[str, str]]:
     """Every library name that `name` reaches, with the line that uses it."""
     spaces = {"": Namespace(cells)}
-    pending: list[tuple[str | None, str, str]] = [("", name, "")]  # None: already resolved
-    seen: set[tuple[str | None, object]] = set()
+
+    def space(module: str) -> Namespace:
+        if module not in spaces:
+            spaces[module] = Namespace([modules[module]])
+        return spaces[module]
+
+    def provides(star: str, name: str) -> bool:
+        if star not in modules:
+            return name in exported(star)
+        return name in space(star).imports or name in space(star).statements
+
+    pending: list[tuple[str | None, str, str]] = [("", name, "")]  # None: it starts with a module
+    seen: set[tuple[str | None, object, str]] = set()
     while pending and len(seen) < 100_000:
         where, dotted, line = pending.pop()
-        if (where, dotted) in seen:
+        if (where, dotted, line) in seen:
             continue
-        seen.add((where, dotted))
+        seen.add((where, dotted, line))
         root, dot, rest = dotted.partition(".")
         if where is None:
-            if root not in modules:
+            homes = [module for module in modules if f"{dotted}.".startswith(f"{module}.")]
+            if not homes:
                 yield dotted, line
-            elif rest:
-                if root not in spaces:
-                    spaces[root] = Namespace([modules[root]])
-                pending.append((root, rest, line))
-        elif root in spaces[where].imports:
-            pending.append((None, spaces[where].imports[root] + dot + rest, line))
-        elif root not in spaces[where].statements:
-            pending += [(None, f"{star}.{dotted}", line) for star in spaces[where].stars]
-            pending += [(None, f"builtins.{dotted}", line)]
+            elif (home := max(homes, key=len)) != dotted:
+                pending.append((home, dotted[len(home) + 1 :], line))
+        elif root in space(where).imports:
+            pending.append((None, space(where).imports[root] + dot + rest, line))
+        elif root not in space(where).statements:
+            stars = (star for star in reversed(space(where).stars) if provides(star, root))
+            pending.append((None, f"{next(stars, 'builtins')}.{dotted}", line))
         else:
-            for node, lines in spaces[where].statements[root]:
+            for node, lines in space(where).statements[root]:
                 is_short = dotted.count(".") < 10  # `a = a.b` would grow for ever
                 if isinstance(node, ast.Assign) and is_short and (alias := dotted_name(node.value)):
                     pending.append((where, alias + dot + rest, line or lines[node.lineno - 1]))
-                elif (where, node) not in seen:
-                    seen.add((where, node))
+                elif (where, node, "") not in seen:
+                    seen.add((where, node, ""))
                     pending += [
                         (None if imported else where, used, lines[number - 1])
-                        for used, imported, number in names_used(node)
+                        for used, imported, number in names_used(node, annotations=False)
                     ]
 
 
-def find_shortcut(
+@dataclass
+class Hit:
+    rule: str
+    line: str  # empty if the exercise is itself imported from the library
+
+    @property
+    def story(self) -> list[tuple[str, str]]:
+        return [("text", self.rule), ("code", self.line[:300])]
+
+
+def find_shortcuts(
     name: str,
     forbid: Mapping[str, Sequence[str]],
     cells: Iterable[str],
     modules: Mapping[str, str],
-) -> list[tuple[str, str]]:
-    """The rule that the exercise breaks and the line that breaks it; empty if there is none."""
-    if forbid:
-        for used, line in outside_uses(name, cells, modules):
-            for words, patterns in forbid.items():
-                if any(fnmatchcase(used, p) or fnmatchcase(used, f"{p}.*") for p in patterns):
-                    rule = f"This exercise must be solved without {words}, but it uses {used}:"
-                    return [("text", rule), ("code", line.strip()[:300])]
-    return []
+    exported: Callable[[str], Collection[str]] = names_exported,
+) -> list[Hit]:
+    """Each line that breaks one of the exercise's rules."""
+    return [
+        Hit(f"This exercise must be solved without {words}, but it uses {used}:", line.strip())
+        for used, line in (outside_uses(name, cells, modules, exported) if forbid else ())
+        for words, patterns in forbid.items()
+        if any(fnmatchcase(used, p) or fnmatchcase(used, f"{p}.*") for p in patterns)
+    ]

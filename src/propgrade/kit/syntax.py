@@ -42,6 +42,8 @@ def plain_statements(source: str) -> list[ast.stmt]:
     statements, error = parse_what_parses(source)
     if error is None:
         return statements
+    indent = re.match(r"\s*?([ \t]*)(?:\S|$)", source)  # IPython drops that of the first line
+    source = re.sub(rf"(?m)^{indent[1] if indent else ''}", "", source)
     source = re.sub(r"(?m)^([ \t]*)%time(?:it)? +", r"\1", source)
     return parse_what_parses(re.sub(r"(?m)^([ \t]*)(?:%%?\w|![^=]).*", r"\1pass", source))[0]
 
@@ -52,7 +54,7 @@ def import_targets(node: ast.AST) -> dict[str, str]:
         roots = [(a.asname, a.name, a.name.partition(".")[0]) for a in node.names]
         return {alias or root: name if alias else root for alias, name, root in roots}
     if isinstance(node, ast.ImportFrom):
-        return {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
+        return {a.asname or a.name: f"{node.module or ''}.{a.name}".lstrip(".") for a in node.names}
     return {}
 
 
@@ -80,7 +82,7 @@ def names_bound(statement: ast.AST) -> set[str]:
     return names
 
 
-def names_used(statement: ast.AST) -> Iterator[tuple[str, bool, int]]:
+def names_used(statement: ast.AST, annotations: bool = True) -> Iterator[tuple[str, bool, int]]:
     """Each dotted name read from outside: the name, whether a local import gave it, its line."""
     pending: list[tuple[ast.AST, ChainMap[str, str | None]]] = [(statement, ChainMap())]
     while pending:
@@ -92,7 +94,8 @@ def names_used(statement: ast.AST) -> Iterator[tuple[str, bool, int]]:
             if target := local.get(root, root):
                 yield target + dot + rest, root in local, getattr(node, "lineno", 1)
         else:
-            pending.extend((child, local) for child in ast.iter_child_nodes(node))
+            hint = None if annotations else getattr(node, "annotation", getattr(node, "returns", 0))
+            pending.extend((c, local) for c in ast.iter_child_nodes(node) if c is not hint)
 
 
 def local_names(scope: ast.AST) -> dict[str, str | None]:

@@ -1,5 +1,5 @@
 """Runs untrusted code in a confined process, and exchanges plain data with it.
 
-Outside: `server` starts the fork server, and `sandbox` drives and meters one of its children.
-Inside: `parent` forks, `isolation` confines, and `kernel` runs the cells. Both use `codec` and `channel`.
+`fork_server` starts the process that forks one child after another. `process` drives a child over
+a `channel`, and `meter` stops it at a limit. `session` replays a notebook when a child has died.
 """

@@ -27,7 +27,7 @@ def probe(canary, listener, judge):
         "start a process": fork,
     }
     open("own file", "w").close()
-    import numpy.polynomial.chebyshev, wave
+    __import__('numpy.polynomial.polyutils'), __import__('wave')
     escapes = []
     for words, attempt in attempts.items():
         try:

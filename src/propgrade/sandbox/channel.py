@@ -1,6 +1,6 @@
 """One end of the boundary. Either end can call a function that the other has passed to it.
 
-A message is four bytes of length, one that says whether it is a call, and a value from `codec`.
+A message is four bytes of length, one for its kind, and a value from `codec`.
 """
 
 import socket
@@ -12,52 +12,50 @@ from propgrade.sandbox.codec import Garbled, NotPlain, decode, encode
 
 MAX_MESSAGE = 4 * 2**20
 MAX_NESTED_CALLS = 16
-LENGTH, KIND, BODY = slice(4), slice(4, 5), slice(5, None)
-CALL, REPLY = b"?", b"="
+CALL, REPLY, NOTE = b"?", b"=", b"!"  # a note gets no reply
 RELAYED = {kind.__name__: kind for kind in (ValueError, TypeError, IndexError, KeyError)}
 
 
 class Channel:
-    """`wrap` makes an exported function invocable, and `find` a named one.
+    """`wrap` makes an exported function invocable, and `find` a named one. `hear` takes notes.
 
     `watch(stalled)` is called at every message and every wait, and may raise to end the exchange.
     """
 
     def __init__(
         self,
-        line: socket.socket,
+        connection: socket.socket,
         wrap: Callable[[Callable[..., Any]], Invoke],
         find: Callable[[str], Invoke] | None = None,
         watch: Callable[[bool], None] = lambda stalled: None,
+        hear: Callable[[Any], None] = lambda note: None,
     ) -> None:
-        self.line, self.wrap, self.find, self.watch = line, wrap, find, watch
+        self.connection, self.wrap, self.find = connection, wrap, find
+        self.watch, self.hear = watch, hear
         self.exported: list[Callable[..., Any]] = []
-        self.buffer = bytearray()
+        self.buffer = b""
         self.depth = 0
-        self.overhear: Callable[[bytes], None] | None = None  # gets each message, sent or received
 
     def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-        return framed(CALL, encode((target, args, kwargs), self.export))
+        return encode((target, args, kwargs), self.export)
 
     def ask(self, request: bytes) -> bytes:
         """The reply, still encoded. Calls from the other side are served meanwhile."""
-        self.send(request)
+        self.send(CALL, request)
         return self.listen()
 
     def listen(self) -> bytes:
         while True:
-            message = self.receive()
-            if message[KIND] == REPLY:
-                return message[BODY]
-            self.serve(decode(message[BODY], self.adopt))
+            kind, body = self.receive()
+            if kind == REPLY:
+                return body
+            if kind == NOTE:
+                self.hear(decode(body))
+            else:
+                self.send(REPLY, self.reply_to(body))
 
-    def exchange(self, message: bytes) -> bytes:
-        """The other side's next message, be it a reply or a call."""
-        self.send(message)
-        return self.receive()
-
-    def serve(self, call: Any) -> None:
-        match call:
+    def reply_to(self, request: bytes) -> bytes:
+        match decode(request, self.adopt):
             case (str(name), tuple(args), dict(kwargs)) if self.find:
                 invoke = self.find(name)
             case (int(handle), tuple(args), dict(kwargs)) if (
@@ -68,15 +66,13 @@ class Channel:
                 raise Garbled("not a call")
         self.depth += 1
         try:
-            reply = framed(REPLY, encode(("return", *invoke(args, kwargs))))
+            return within_limit(returning(*invoke(args, kwargs)))
         except Raised as error:
-            parts = map(printable, (error.kind, error.message, error.line))
-            reply = framed(REPLY, encode(("raise", *parts)))
+            return encode(("raise", *map(printable, (error.kind, error.message, error.line))))
         except NotPlain as error:
-            reply = framed(REPLY, encode(("refuse", str(error))))
+            return encode(("refuse", str(error)))
         finally:
             self.depth -= 1
-        self.send(reply)
 
     def export(self, function: Callable[..., Any]) -> int:
         self.exported.append(function)
@@ -91,51 +87,54 @@ class Channel:
 
         return remote
 
-    def send(self, message: bytes) -> None:
-        if self.overhear:
-            self.overhear(message)
-        sent = 0
-        while sent < len(message):
+    def send(self, kind: bytes, body: bytes) -> None:
+        unsent = memoryview(framed(kind, body))
+        while unsent:
             try:
-                sent += self.line.send(memoryview(message)[sent:])
+                unsent = unsent[self.connection.send(unsent) :]
             except BlockingIOError:
                 self.watch(True)
 
-    def receive(self) -> bytes:
-        buffer, end = self.buffer, 5
-        while True:
-            if len(buffer) >= 5:
-                end = 5 + int.from_bytes(buffer[LENGTH])
-                if end > 5 + MAX_MESSAGE:
-                    raise Garbled("too long")
-                if len(buffer) >= end:
-                    break
-            if buffer:
+    def receive(self) -> tuple[bytes, bytes]:
+        self.fill(5)
+        if (end := 5 + int.from_bytes(self.buffer[:4])) > 5 + MAX_MESSAGE:
+            raise Garbled("too long")
+        self.fill(end)
+        kind, body, self.buffer = self.buffer[4:5], self.buffer[5:end], self.buffer[end:]
+        self.watch(False)
+        return kind, body
+
+    def fill(self, length: int) -> None:
+        """Reads until the buffer is at least this long."""
+        while len(self.buffer) < length:
+            if self.buffer:
                 self.watch(True)
             try:
-                if not (chunk := self.line.recv(65536)):
+                if not (chunk := self.connection.recv(100_000)):
                     raise ConnectionResetError
-                buffer += chunk
+                self.buffer += chunk
             except BlockingIOError:
                 self.watch(True)
-        message = bytes(buffer[:end])
-        del buffer[:end]
-        self.watch(False)
-        if self.overhear:
-            self.overhear(message)
-        return message
+
+
+def within_limit(body: bytes) -> bytes:
+    if len(body) > MAX_MESSAGE:
+        raise NotPlain(f"more than {MAX_MESSAGE >> 20} MB of data")
+    return body
 
 
 def framed(kind: bytes, body: bytes) -> bytes:
-    if len(body) > MAX_MESSAGE:
-        raise NotPlain(f"more than {MAX_MESSAGE >> 20} MB of data")
-    return len(body).to_bytes(4) + kind + body
+    return len(within_limit(body)).to_bytes(4) + kind + body
+
+
+def returning(result: Any, changed: list[int]) -> bytes:
+    return encode(("return", result, changed))
 
 
 def outcome_of(reply: bytes) -> tuple[Any, list[int]]:
     """The result, and the positions of the arguments that the other side says it changed."""
     match decode(reply):
-        case ("return", result, list(changed)) if all(type(i) is int for i in changed):
+        case ("return", result, list(changed)) if not changed or {*map(type, changed)} == {int}:
             return result, changed
         case ("raise", str(kind), str(text), str(line)):
             raise Raised(kind[:100], text[:500], line[:300])

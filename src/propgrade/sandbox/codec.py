@@ -13,6 +13,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from propgrade.kit.forms import parts_of
+
 MAX_DEPTH = 32
 LIST, TUPLE, SET, DICT, ARRAY, COMPLEX, BIG_INT, FUNCTION = range(8)
 SCALARS = frozenset({float, str, bool, bytes, type(None)})
@@ -88,6 +90,8 @@ def as_builtin(value: Any) -> Any:
         return np.asarray(value)
     if isinstance(value, Collection):
         return list(value)
+    if (parts := parts_of(value)) is not None:
+        return parts
     raise NotPlain(f"an object of type {type(value).__name__}")
 
 

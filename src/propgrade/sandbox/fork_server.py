@@ -1,11 +1,11 @@
-"""The judge's handle on a fork server."""
+"""The judge's handle on a fork server: a process that loads libraries once, and forks children."""
 
 import os
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -16,32 +16,31 @@ from propgrade.sandbox.policy import Policy, library_paths
 
 # These describe the machine's libraries. The rest of the grader's environment stays out.
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
+# The paths go last, so that an old backport among them cannot hide the standard library.
+START = """import sys
+sys.path += [path for path in sys.argv[2:] if path not in sys.path]
+from propgrade.sandbox.inside.server import main
+main(int(sys.argv[1]))"""
 
 
 class ForkServer:
-    """Starts a fork server, which loads its libraries while the caller goes on."""
+    """It loads `libraries` while the caller goes on."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, libraries: Sequence[str] = ()) -> None:
         self.policy = policy
-        policy = msgspec.structs.replace(policy, secrets=(*policy.secrets, str(Path.home())))
-        self.root = Path(tempfile.mkdtemp(prefix="propgrade-")).resolve()
-        self.root.chmod(0o711)
+        base = Path(tempfile.mkdtemp(prefix="propgrade-")).resolve()  # the server removes it
+        self.root, self.private = base / "scratch", base / "judge"  # the children's, and ours
+        for folder, mode in (base, 0o711), (self.root, 0o711), (self.private, 0o700):
+            folder.mkdir(exist_ok=True)
+            folder.chmod(mode)
         self.control, theirs = socket.socketpair()
         self.replies = self.control.makefile("rb")
-        self.loaded: dict[str, str] = {}
-        self.ready = self.proven = False
+        self.is_ready = False
         self.log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the server
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "propgrade.sandbox.inside.server",
-            str(theirs.fileno()),
-        ]
         with theirs:
             self.process = subprocess.Popen(
-                [*command, self.root, msgspec.json.encode(policy).decode()],
+                [sys.executable, "-P", "-c", START, str(theirs.fileno()), *library_paths()],
                 cwd=self.root,
                 env=self.environment(),
                 pass_fds=[theirs.fileno()],
@@ -50,32 +49,37 @@ class ForkServer:
                 stderr=self.log,
                 start_new_session=True,
             )
+        policy = msgspec.structs.replace(policy, secrets=(*policy.secrets, str(Path.home())))
+        self.control.sendall(msgspec.json.encode((policy, libraries)) + b"\n")
 
     def environment(self) -> dict[str, str]:
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         return {
             **{name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ},
-            **ONE_THREAD,
-            "PATH": os.defpath,
+            **dict.fromkeys(ONE_THREAD, "1"),
+            "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath]),
             "HOME": str(self.root),
+            "USER": "student",
             "LANG": "C.UTF-8",
-            "PYTHONPATH": os.pathsep.join(library_paths()),
             "PYTHONHASHSEED": "0",
             "MALLOC_ARENA_MAX": "1",
-            "MPLBACKEND": "agg",
-            "MPLCONFIGDIR": str(cache / "propgrade"),  # its list of fonts is slow to make
+            "JOBLIB_MULTIPROCESSING": "0",  # so that n_jobs runs in the one process
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+            "MPLCONFIGDIR": str(cache / "propgrade"),
             "NBGRADER_EXECUTION": "autograde",
         }
 
-    def folder(self) -> Path:
-        """The parent's temporary folder, once the parent is ready."""
-        if not self.ready:
+    def fork(self, folder: Path, connection: socket.socket) -> int:
+        """The pid of a new child, confined to this folder under `root`."""
+        if not self.is_ready:
             self.reply()
-            self.ready = True
-        return self.root
+            self.is_ready = True
+        socket.send_fds(self.control, [f"fork {folder.name}".encode()], [connection.fileno()])
+        return self.reply()
 
-    def order(self, words: str, *handles: int) -> int:
-        socket.send_fds(self.control, [words.encode()], handles)
+    def kill(self, pid: int) -> int:
+        """The child's exit status."""
+        self.control.sendall(b"kill %d" % pid)
         return self.reply()
 
     def reply(self) -> int:
@@ -84,13 +88,6 @@ class ForkServer:
         self.log.seek(0)
         last_words = self.log.read().decode(errors="replace").strip().rpartition("\n")[2]
         raise Problem(f"The process that runs notebooks ended: {last_words or 'it was killed'}")
-
-    def preload(self, name: str, source: str, libraries: Iterable[str]) -> None:
-        """Has every later child start with this public module and these libraries imported."""
-        if self.loaded.get(name) != source:
-            (self.folder() / name).write_text(source, "utf-8")
-            self.order(" ".join(["load", name, *libraries]))
-            self.loaded[name] = source
 
     def close(self) -> None:
         self.control.shutdown(socket.SHUT_RDWR)

@@ -2,77 +2,83 @@
 
 import contextlib
 import os
+import sys
 import time
 from pathlib import Path
 
 import psutil
 
 from propgrade.kit.trial import Stopped
+from propgrade.sandbox.policy import Policy
 
 TICK = 0.02  # seconds between looks
 MAX_THREADS = 64
 MAX_FILES = 2000
 TOTAL_BUDGETS = 10  # what all calls to one exercise may take together
 SLEEP_ALLOWANCE = 5.0  # seconds that one step may sleep, or its CPU budget if that is more
+JUDGE_BUDGETS = 20  # what the judge spends on one step before it takes it for a flood
+
+
+class OverLimit(Stopped):
+    """It needed more memory, disk or threads than the course allows."""
 
 
 class Meter:
-    """Budgets are CPU time, so a busy machine changes no mark.
+    """Budgets are CPU time, of the process and its stand-ins, so a busy machine changes no mark.
 
-    The clock counts the process, its stand-ins, and the judge's time in serving it. Time asleep
-    is counted apart, and never includes waiting for a core.
+    Time asleep is counted apart, and never includes waiting for a core.
     """
 
-    def __init__(self, pid: int, scratch: Path, disk_mb: int) -> None:
-        self.process = psutil.Process(pid)
-        self.scratch, self.disk_mb = scratch, disk_mb
+    def __init__(self, pid: int, scratch: Path, policy: Policy) -> None:
+        self.pid, self.scratch, self.policy = pid, scratch, policy
         self.helpers: list[Meter] = []
-        self.started = time.thread_time()
-        self.cpu = self.used = self.slept = 0.0
-        self.looked = time.monotonic()
+        self.cpu = self.slept = self.still = 0.0
+        self.looked, self.cpu_at_look = time.monotonic(), 0.0
         self.allow(60.0)
 
     def allow(self, step: float, steps: float = 1.0) -> None:
         """From now on one step may take `step` seconds, and all together `steps` times that."""
-        self.read_clock()
-        self.step_budget, self.total_budget = step, step * steps
-        self.total_start = self.used + self.slept
-        self.begin_step()
+        self.step_budget, self.total_budget, self.total_start = step, step * steps, self.spent()
 
-    def begin_step(self) -> None:
-        if time.monotonic() - self.looked > TICK:  # the judge's own work is not part of the step
-            self.read_clock()
-        self.step_start, self.slept_before = self.used, self.slept
+    def begin_step(self, share: float = 1.0) -> None:
+        self.step_start, self.slept_before, self.share = self.used(), self.slept, share
+        self.judge_start, self.still = time.thread_time(), 0.0
 
     def spent(self) -> float:
-        return self.read_clock() + self.slept
+        return self.used() + self.slept
 
-    def read_clock(self) -> float:
-        with contextlib.suppress(psutil.Error):
-            self.cpu = sum(self.process.cpu_times()[:2])
-        helpers = sum(helper.cpu for helper in self.helpers)
-        self.used = self.cpu + helpers + time.thread_time() - self.started
-        return self.used
+    def used(self) -> float:
+        with contextlib.suppress(OSError, psutil.Error):  # once it is gone, its last reading stands
+            if sys.platform == "linux":
+                self.cpu = time.clock_gettime(~self.pid << 3 | 2)  # as clock_getcpuclockid gives
+            else:
+                self.cpu = sum(psutil.Process(self.pid).cpu_times()[:2])
+        return self.cpu + sum(helper.cpu for helper in self.helpers)
 
     def watch(self, stalled: bool) -> None:
-        now = time.monotonic()
-        if now - self.looked < TICK * 0.9:
+        if (now := time.monotonic()) - self.looked < TICK * 0.9:
             return
-        self.looked = now
-        with contextlib.suppress(psutil.Error), self.process.oneshot():
-            self.read_clock()
-            if stalled and self.process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE):
+        self.looked, used = now, self.used()
+        # Some systems call every process running, so a long time with no progress is sleep too.
+        is_still = stalled and used - self.cpu_at_look < TICK / 100
+        self.still, self.cpu_at_look = self.still + TICK if is_still else 0.0, used
+        with contextlib.suppress(psutil.Error), (process := psutil.Process(self.pid)).oneshot():
+            if stalled and process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE):
                 self.slept += TICK
-            if self.process.num_threads() > MAX_THREADS:
-                raise Stopped(f"It started more than {MAX_THREADS} threads.")
-        if self.used - self.step_start > self.step_budget:
-            raise Stopped(f"It was still running after {self.step_budget:g} s. Does a loop end?")
-        if self.slept - self.slept_before > max(SLEEP_ALLOWANCE, self.step_budget):
-            raise Stopped("It waited or slept for too long.")
-        if self.used + self.slept - self.total_start > self.total_budget + SLEEP_ALLOWANCE:
-            raise Stopped(f"It was too slow: it took more than {self.total_budget:g} s in all.")
+            if process.num_threads() > MAX_THREADS:
+                raise OverLimit(f"It started more than {MAX_THREADS} threads.")
+            if process.memory_info().rss > self.policy.memory_mb << 20:
+                raise OverLimit("It ran out of memory.")
         if not self.disk_is_within_limit():
-            raise Stopped(f"It wrote more than {self.disk_mb} MB or {MAX_FILES} files.")
+            raise OverLimit(f"It wrote more than {self.policy.disk_mb} MB or {MAX_FILES} files.")
+        is_flood = time.thread_time() - self.judge_start > JUDGE_BUDGETS * self.step_budget
+        if used - self.step_start > self.step_budget * self.share or is_flood:
+            raise Stopped(f"It was still running after {self.step_budget:g} s. Does a loop end?")
+        asleep = max(self.slept - self.slept_before, self.still)
+        if asleep > max(SLEEP_ALLOWANCE, self.step_budget) * self.share:
+            raise Stopped("It waited or slept for too long.")
+        if used + self.slept - self.total_start > self.total_budget + SLEEP_ALLOWANCE:
+            raise Stopped(f"It was too slow: it took more than {self.total_budget:g} s in all.")
 
     def disk_is_within_limit(self) -> bool:
         """Counts the scratch folder, and the files that are deleted but still open."""
@@ -87,8 +93,8 @@ class Meter:
                             folders.append(entry.path)
         except OSError:  # a folder made unreadable, or nested out of reach
             return False
-        with contextlib.suppress(OSError), os.scandir(f"/proc/{self.process.pid}/fd") as handles:
+        with contextlib.suppress(OSError), os.scandir(f"/proc/{self.pid}/fd") as handles:
             for status in (handle.stat() for handle in handles):
                 if status.st_nlink == 0:
                     sizes[status.st_ino] = status.st_size
-        return len(sizes) <= MAX_FILES and sum(sizes.values()) <= self.disk_mb << 20
+        return len(sizes) <= MAX_FILES and sum(sizes.values()) <= self.policy.disk_mb << 20

@@ -1,5 +1,7 @@
 """What a student's process may use. It is decided outside, and applied by `isolation`."""
 
+import mimetypes
+import os
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
@@ -20,6 +22,9 @@ OUT_OF_MEMORY = 86  # a child's exit status
 SYSTEM_PATHS = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime", "/dev/null", "/dev/urandom"),
+    *("/etc/os-release", "/sys/devices/system/cpu", "/sys/fs/cgroup/cpu.max"),
+    *("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "/sys/fs/cgroup/cpu/cpu.cfs_period_us"),
+    *mimetypes.knownfiles,
 )
 
 
@@ -32,8 +37,11 @@ class Policy(msgspec.Struct, frozen=True):
 
 def library_paths() -> list[str]:
     """The folders of installed packages, and the engine's own: never a course's."""
-    engine = str(ENGINE.parent)
-    return [*(p for p in sys.path if p.endswith(("site-packages", "dist-packages"))), engine]
+    return [*filter(is_library_path, sys.path), str(ENGINE.parent)]
+
+
+def is_library_path(path: str) -> bool:
+    return path.endswith(("site-packages", "dist-packages"))
 
 
 def readable_paths(secrets: Iterable[str]) -> list[Path]:
@@ -45,9 +53,12 @@ def readable_paths(secrets: Iterable[str]) -> list[Path]:
             Path(sysconfig.get_path(part))
             for part in ("stdlib", "platstdlib", "purelib", "platlib")
         ),
-        *map(Path, library_paths()[:-1]),
+        *(Path(path) for path in sys.path if is_library_path(path)),
         *map(Path, SYSTEM_PATHS),
     ]
+    # Such a folder may be anywhere and hold anything, so only its libraries are opened.
+    for folder in os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep):
+        installed += Path(folder).glob("*.so*") if os.path.isabs(folder) else ()
     copies = [copy for path in installed for copy in path.glob("python3*/*-packages/propgrade")]
     hidden = [path.resolve() for path in (*map(Path, secrets), BUNDLED, ENGINE, *copies)]
     return [part for path in {p.resolve() for p in installed} for part in around(path, hidden)]

@@ -8,45 +8,50 @@ import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from propgrade.files import write_tree
 from propgrade.kit.trial import Invoke, Raised, Stopped, as_raised
 from propgrade.sandbox.channel import Channel, outcome_of
 from propgrade.sandbox.codec import Garbled
 from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.meter import TICK, Meter
+from propgrade.sandbox.meter import TICK, Meter, OverLimit
 from propgrade.sandbox.policy import NOBODY, OUT_OF_MEMORY
 from propgrade.sandbox.scratch import remove_tree
+from propgrade.submission.outputs import MAX_OUTPUTS, Kind, Output, Room, picture_type
 
-TEXT_KINDS = ("stdout", "stderr", "display", "result", "error")
-MAX_OUTPUT = 20 * 2**20  # bytes kept from all cells together
+Obstacle = tuple[str, str]  # its kind, and what was seen
 
 
 @dataclass
-class CellRun:
-    outputs: list[tuple[str, Any]] = field(default_factory=list)
+class Notes:
+    """What a process has said of itself during one cell, or one exercise."""
+
+    outputs: list[Output] = field(default_factory=list)
+    error: str = ""  # the first
+    credit: float | None = None  # the number in which a test cell ended
     statement: int = 0  # the last one begun
-    stopped: str = ""  # why the process died in this cell
+    obstacles: list[Obstacle] = field(default_factory=list)
+    stopped: str = ""  # why the process died
 
 
 class Sandbox:
     def __init__(self, server: ForkServer, files: Mapping[str, bytes]) -> None:
         self.server = server
-        self.scratch = Path(tempfile.mkdtemp(dir=server.folder()))
+        self.scratch = Path(tempfile.mkdtemp(dir=server.root))
         write_tree(self.scratch, files)
         if server.policy.confinement == "user":
             for path in self.scratch, *self.scratch.rglob("*"):
                 os.chown(path, NOBODY, NOBODY)
         ours, theirs = socket.socketpair()
         with theirs:
-            self.pid = server.order(f"fork {self.scratch.name}", theirs.fileno())
+            self.pid = server.fork(self.scratch, theirs)
         for timeout in socket.SO_RCVTIMEO, socket.SO_SNDTIMEO:
             ours.setsockopt(socket.SOL_SOCKET, timeout, struct.pack("ll", 0, int(TICK * 1e6)))
-        self.meter = Meter(self.pid, self.scratch, server.policy.disk_mb)
-        self.channel = Channel(ours, serve_callback, watch=self.meter.watch)
-        self.alive = True
-        self.output_room = MAX_OUTPUT
+        self.meter = Meter(self.pid, self.scratch, server.policy)
+        self.channel = Channel(ours, serve_callback, watch=self.meter.watch, hear=self.hear)
+        self.alive, self.notes, self.room = True, Notes(), Room()
+        self.watched_line = ""  # the first that ran, of those given to `watch_lines`
 
     def call(
         self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -54,25 +59,25 @@ class Sandbox:
         """Calls a function of the notebook. After Stopped, the process is gone."""
         return self.outcome_of(self.ask(self.channel.request(name, args, kwargs)))
 
-    def ask(self, request: bytes) -> bytes:
-        return self.metered(self.channel.ask, request)
-
-    def exchange(self, message: bytes) -> bytes:
-        return self.metered(self.channel.exchange, message)
-
-    def metered(self, step: Callable[[bytes], bytes], message: bytes) -> bytes:
+    def ask(self, request: bytes, share: float = 1.0) -> bytes:
+        """The encoded reply, within this share of one step's budget."""
         if not self.alive:
             raise Stopped("Its process had already ended.")
-        self.meter.begin_step()
+        self.meter.begin_step(share)
         try:
-            return step(message)
-        except Stopped:
+            return self.channel.ask(request)
+        except Stopped as stop:
             self.close()
-            raise
+            raise self.noted(stop) from None
         except Garbled:
             raise self.expel() from None
         except ConnectionError:
-            raise Stopped(cause_of_death(self.close())) from None
+            raise self.noted(cause_of_death(self.close())) from None
+
+    def noted(self, stop: Stopped) -> Stopped:
+        if isinstance(stop, OverLimit):
+            self.notes.obstacles.append(("limit", str(stop)))
+        return stop
 
     def outcome_of(self, reply: bytes) -> tuple[Any, list[int]]:
         try:
@@ -84,49 +89,65 @@ class Sandbox:
         self.close()
         return Stopped("It interfered with its connection to the grader.")
 
-    def command(self, name: str, *args: Any) -> None:
+    def command(self, name: str, *args: Any, share: float = 1.0) -> Any:
         """Calls a method of the kernel, which fails only if the student's code has broken it."""
         try:
-            self.call(f".{name}", args, {})
+            return self.outcome_of(self.ask(self.channel.request(f".{name}", args, {}), share))[0]
         except (Raised, AssertionError):
             self.close()
             raise Stopped("It broke the Python that runs the notebook.") from None
 
     def run_cell(
-        self, source: str, seconds: float, skip: Sequence[int] = (), strict: bool = False
-    ) -> CellRun:
-        run = CellRun()
-
-        def report(kind: Any, content: Any) -> None:
-            match kind, content:
-                case "at", int():
-                    run.statement = content
-                case (str(), str()) if kind in TEXT_KINDS:
-                    self.keep(run, kind, content[:20_000])
-                case "png", bytes() if content.startswith(b"\x89PNG"):
-                    self.keep(run, kind, content)
-
+        self,
+        source: str,
+        seconds: float,
+        skipped: Sequence[int] = (),
+        is_strict: bool = False,
+        shows: bool = False,
+    ) -> Notes:
+        notes = self.notes = Notes()
         self.meter.allow(seconds, 2)
         try:
-            self.command("run_cell", source, list(skip), strict, report)
+            self.command("run_cell", source, list(skipped), is_strict, shows)
         except Stopped as stop:
-            run.stopped = str(stop)
-        return run
+            notes.stopped = str(stop)
+        self.notes, notes.outputs = Notes(), self.room.fit(notes.outputs)
+        return notes
 
-    def keep(self, run: CellRun, kind: str, content: str | bytes) -> None:
-        """Outputs are kept while there is room. A cell's verdict in nbgrader is kept always."""
-        self.output_room -= len(content) + 100
-        if len(run.outputs) < 110 and (self.output_room > 0 or kind in ("error", "result")):
-            run.outputs.append((kind, content if self.output_room > 0 else content[:100]))
+    def watch_lines(self, lines: list[str]) -> None:
+        self.command("watch_lines", lines)
+
+    def hear(self, note: Any) -> None:
+        notes = self.notes
+        match note:
+            case "at", int(statement):
+                notes.statement = statement
+            case "error", str(text):
+                notes.error = notes.error or self.tidied(text, 1000)
+            case "credit", (float() | None) as credit:
+                notes.credit = credit
+            case "ran", str(line):
+                self.watched_line = line
+            case "obstacle", (str(kind), str(seen)) if len(notes.obstacles) < 5:
+                notes.obstacles.append((kind[:20], self.tidied(seen, 200)))
+            case "output", (str(kind), str(text), bytes(picture)) if (
+                kind in get_args(Kind) and len(notes.outputs) <= MAX_OUTPUTS
+            ):
+                if kind != "error" and (kind == "picture") == bool(picture_type(picture)):
+                    notes.outputs.append(Output(kind, text, picture))  # type: ignore[arg-type]
+
+    def tidied(self, text: str, length: int) -> str:
+        """Without the scratch folder's name, which differs every time."""
+        return text.replace(str(self.scratch), ".")[:length].strip()
 
     def close(self) -> int:
         """Ends the process and removes all that it wrote. Gives its exit status."""
         if not self.alive:
             return 0
         self.alive = False
-        self.meter.read_clock()
-        status = self.server.order(f"kill {self.pid}")
-        self.channel.line.close()
+        self.meter.used()
+        status = self.server.kill(self.pid)
+        self.channel.connection.close()
         remove_tree(self.scratch)
         return status
 
@@ -143,7 +164,7 @@ def serve_callback(function: Callable[..., Any]) -> Invoke:
     def invoke(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
         try:
             return function(*args, **kwargs), []
-        except (Stopped, Raised, Garbled, ConnectionError):
+        except (Stopped, Raised, Garbled, ConnectionError, MemoryError):
             raise
         except Exception as error:
             raise as_raised(error, lambda file: False) from None
@@ -151,9 +172,11 @@ def serve_callback(function: Callable[..., Any]) -> Invoke:
     return invoke
 
 
-def cause_of_death(status: int) -> str:
+def cause_of_death(status: int) -> Stopped:
     if status == OUT_OF_MEMORY:
-        return "It ran out of memory."
-    if status < 0 and status != -signal.SIGKILL:
-        return f"It crashed Python ({signal.strsignal(-status)})."
-    return "It ended Python."
+        return OverLimit("It ran out of memory.")
+    if status == -signal.SIGKILL:
+        return OverLimit("It was killed, as happens when the machine runs out of memory.")
+    if status < 0:
+        return Stopped(f"It crashed Python ({signal.strsignal(-status)}).")
+    return Stopped("It ended Python.")

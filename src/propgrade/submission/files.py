@@ -13,6 +13,7 @@ from propgrade.submission.outputs import text_of
 MAX_BYTES = 200 * 2**20  # all files together
 MAX_FILES = 1000
 CLUTTER = (".ipynb_checkpoints", "__MACOSX", "__pycache__", ".DS_Store", ".git", ".venv")
+SIMULATED = "simulated.txt"  # marks the work that `simulate` made
 RECEIPTS = ("timestamp.txt", "submission_secret.txt")  # written by the exchange
 
 
@@ -55,9 +56,9 @@ def entries_under(folder: Path) -> Iterator[os.DirEntry[str]]:
                     pending.append(entry.path)
 
 
-def read_submission(student: str, folder: Path, top: Path) -> Submission:
+def read_submission(student: str, folder: Path, top: Path, room: int = MAX_BYTES) -> Submission:
     """`top` is the folder of all submissions: only links above it are the instructor's own."""
-    submission, room = Submission(student), MAX_BYTES
+    submission = Submission(student)
     try:
         if folder.resolve() != top.resolve() / folder.relative_to(top):
             raise Ungradable("The submission's folder is a link, which is not followed.")

@@ -1,38 +1,64 @@
-"""The fork server. It loads the libraries once and forks a child for each submission.
+"""The fork server's own process.
 
-A fork inherits memory and open files, so this process never receives anything but a socket, a
-folder's name, libraries' names and the public support files.
+A fork inherits memory and open files, so this process never receives anything but the policy,
+libraries' names, and for each child a socket and a folder's name.
 """
 
 import contextlib
 import gc
+import importlib.util
 import os
 import signal
 import socket
+import subprocess
 import sys
 import traceback
-import types
 from pathlib import Path
 
 import msgspec
 
 from propgrade.sandbox.inside.isolation import Isolation
-from propgrade.sandbox.inside.kernel import Kernel, import_early
+from propgrade.sandbox.inside.kernel import Kernel
 from propgrade.sandbox.policy import OUT_OF_MEMORY, Policy
 from propgrade.sandbox.scratch import remove_tree
 
 
-def serve(control: socket.socket, policy: Policy, root: Path) -> None:
-    """Obeys one-line orders until the judge closes the line or dies."""
-    isolation, kernel = Isolation(policy, root), Kernel()
+def main(handle: int) -> None:
+    sys.argv[:] = [""]
+    control, root = socket.socket(fileno=handle), Path.cwd()
+    try:
+        with control.makefile("rb") as first:
+            policy, libraries = msgspec.json.decode(first.readline(), type=tuple[Policy, list[str]])
+        with contextlib.suppress(ConnectionError):
+            serve(control, root, Isolation(policy, root, font_list()), Kernel(policy, libraries))
+    except Exception:
+        traceback.print_exc()
+    finally:
+        remove_tree(root.parent)
+        os._exit(0)
+
+
+def font_list() -> list[Path]:
+    """Matplotlib's list of fonts is slow to make, so children read one that is kept for them."""
+    library = importlib.util.find_spec("matplotlib")
+    version = os.stat(library.origin).st_mtime_ns if library and library.origin else 0
+    folder = Path(os.environ["MPLCONFIGDIR"], f"fonts-{version}")
+    os.environ["MPLCONFIGDIR"] = str(folder)
+    if not any(folder.glob("*.json")):
+        subprocess.run([sys.executable, "-c", "import matplotlib.font_manager"], check=False)
+    return list(folder.glob("*.json"))
+
+
+def serve(control: socket.socket, root: Path, isolation: Isolation, kernel: Kernel) -> None:
+    """Obeys one-line orders until the judge closes the connection or dies."""
     children: set[int] = set()
+    gc.freeze()  # or each child's collector would copy every page
     control.sendall(b"0\n")
     try:
         while True:
             order, handles, _, _ = socket.recv_fds(control, 4096, 1)
             verb, _, argument = order.decode().partition(" ")
             if verb == "fork":
-                gc.freeze()  # or the child's collector would copy every page
                 if not (reply := os.fork()):
                     control.close()
                     live(socket.socket(fileno=handles[0]), root / argument, isolation, kernel)
@@ -41,10 +67,6 @@ def serve(control: socket.socket, policy: Policy, root: Path) -> None:
             elif verb == "kill":
                 reply = kill(int(argument))
                 children.remove(int(argument))
-            elif verb == "load":
-                file, *libraries = argument.split()
-                import_early(libraries)
-                reply = preload(root / file)
             else:
                 return
             control.sendall(b"%d\n" % reply)
@@ -53,7 +75,7 @@ def serve(control: socket.socket, policy: Policy, root: Path) -> None:
             kill(child)
 
 
-def live(line: socket.socket, scratch: Path, isolation: Isolation, kernel: Kernel) -> None:
+def live(connection: socket.socket, scratch: Path, isolation: Isolation, kernel: Kernel) -> None:
     """The whole life of a child."""
     status = 1
     try:
@@ -63,7 +85,7 @@ def live(line: socket.socket, scratch: Path, isolation: Isolation, kernel: Kerne
             os.dup2(null := os.open(os.devnull, os.O_RDWR), standard)
             os.close(null)
         isolation.enter(scratch)
-        kernel.serve(line, scratch)
+        kernel.serve(connection, str(scratch))
     except MemoryError:
         status = OUT_OF_MEMORY
     finally:
@@ -75,26 +97,3 @@ def kill(child: int) -> int:
         with contextlib.suppress(OSError):
             send(child, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
-
-def preload(file: Path) -> int:
-    """Imports a support file, so that no child has to compile it."""
-    module = sys.modules[file.stem] = types.ModuleType(file.stem)
-    module.__file__ = file.name
-    exec(compile(file.read_bytes(), file.name, "exec"), vars(module))
-    return 0
-
-
-if __name__ == "__main__":
-    _, handle, folder, policy_json = sys.argv
-    del sys.argv[1:]
-    scratch_root = Path(folder)
-    try:
-        settings = msgspec.json.decode(policy_json, type=Policy)
-        with contextlib.suppress(ConnectionError):
-            serve(socket.socket(fileno=int(handle)), settings, scratch_root)
-    except Exception:
-        traceback.print_exc()
-    finally:
-        remove_tree(scratch_root)
-        os._exit(0)

@@ -1,7 +1,7 @@
 """Right stand-ins for a student's wrong exercises. They run in a sandbox of their own."""
 
 import contextlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from propgrade.author.exercise import Exercise
@@ -9,12 +9,11 @@ from propgrade.kit.forms import as_array
 from propgrade.kit.trial import Raised
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.process import Sandbox
+from propgrade.sandbox.session import Session, Step, Workspace
 
 
-def model_sandbox(server: ForkServer, solutions: Mapping[str, str]) -> Sandbox:
-    sandbox = Sandbox(server, {})
-    sandbox.run_cell("\n\n".join(["import numpy as np", *solutions.values()]), 60)
-    return sandbox
+def model_session(server: ForkServer, solutions: Iterable[str]) -> Session:
+    return Session(Workspace(server), [Step("\n\n".join(["import numpy as np", *solutions]))])
 
 
 def foundations(exercise: Exercise) -> list[Exercise]:
@@ -32,20 +31,22 @@ def as_argument(value: Any) -> Any:
     return value
 
 
-def stand_in(model: Sandbox, exercise: Exercise) -> Callable[..., Any]:
+def stand_in(model: Sandbox, name: str) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
         args, kwargs = tuple(map(as_argument, args)), {k: as_argument(v) for k, v in kwargs.items()}
         try:
-            return model.call(exercise.name, args, kwargs)[0]
+            return model.call(name, args, kwargs)[0]
         except Raised as error:
             raise Raised(error.kind, error.message) from None  # without the reference's line
 
     return call
 
 
-def install(student: Sandbox, model: Sandbox, exercises: list[Exercise], budget: float) -> None:
+def install(student: Sandbox, models: Session, names: Sequence[str], budget: float) -> None:
     """The model's time counts as the student's."""
-    model.meter.allow(budget, float("inf"))
-    student.meter.helpers.append(model.meter)
-    for exercise in exercises:
-        student.command("define", exercise.name, stand_in(model, exercise))
+    if names:
+        model = models.alive()
+        model.meter.allow(budget, float("inf"))
+        student.meter.helpers.append(model.meter)
+        for name in names:
+            student.command("define", name, stand_in(model, name))

@@ -1,0 +1,98 @@
+"""Grades one submission. The report follows from the bundle and the submission alone."""
+
+import tempfile
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from propgrade.author.loading import load_graders
+from propgrade.bundle.contents import Bundle
+from propgrade.files import write_tree
+from propgrade.grading import layout
+from propgrade.grading.marker import Marker
+from propgrade.grading.programs import Notebook
+from propgrade.grading.report import Report
+from propgrade.grading.suite import Suite
+from propgrade.grading.written import gather_answers
+from propgrade.kit.shortcuts import module_names
+from propgrade.sandbox.fork_server import ForkServer
+from propgrade.sandbox.session import Workspace
+from propgrade.submission.attached import show_pictures
+from propgrade.submission.choice import Choice, choose
+from propgrade.submission.files import SIMULATED, Submission
+from propgrade.submission.notebook import MAX_CODE
+
+
+class OpenBundle(ExitStack):
+    """A bundle with its graders imported, from its own copy of them, and its own fork server."""
+
+    def __init__(self, bundle: Bundle, server: ForkServer) -> None:
+        super().__init__()
+        self.contents, self.server = bundle, server
+        root = Path(self.enter_context(tempfile.TemporaryDirectory(dir=server.private)))
+        write_tree(root, bundle.files)
+        exercises = load_graders(root, bundle.assignment).exercises
+        self.suites = {n: Suite(root, exercises[n], e.cases) for n, e in bundle.exercises.items()}
+
+
+def grade(opened: OpenBundle, submission: Submission) -> Report:
+    """Raises Ungradable."""
+    bundle = opened.contents
+    choice = choose_work(bundle, submission)
+    layout.check_is_this_assignment(bundle, choice.cells)
+    cells = layout.identify(bundle, choice.cells)
+    files = submission.beside(choice.name) | {bundle.support_file: bundle.support.encode()}
+
+    notebook = Notebook(bundle, layout.with_setup(bundle, cells), modules_among(bundle, files))
+    workspace = Workspace(opened.server, files, bundle.limits.submission_seconds)
+    with Marker(bundle, opened.suites, notebook, workspace) as marker:
+        report = marker.mark_all()
+
+    ours = {choice.name, *choice.others, SIMULATED}
+    report.attached = sorted(
+        name for name in submission.files.keys() - ours if not name.endswith(bundle.support_file)
+    )
+    written = gather_answers(bundle, cells, [*report.attached, *choice.rivals])
+    report.scores[bundle.assignment] = {
+        **{f"{m.exercise}-tests": None if m.fault else m.score for m in report.exercises},
+        **dict.fromkeys(sorted(written.blank), 0.0),
+    }
+    shown = report.notebooks[bundle.assignment] = layout.as_shown(bundle, written.cells)
+    show_pictures(shown, files, files)
+
+    report.notes += choice.notes()
+    report.attention += written.attention + (choice.notes() if choice.rivals else [])
+    if not all(marks.is_full for marks in report.exercises):
+        report.holds += choice.holds()
+    if submission.ignored:
+        report.notes.append(f"Links are not followed: {', '.join(submission.ignored[:5])}.")
+    return report
+
+
+def choose_work(bundle: Bundle, submission: Submission) -> Choice:
+    """A notebook; or a script, if it holds answers and no notebook does."""
+    work_in, expected = partial(layout.work_in, bundle), f"{bundle.assignment}.ipynb"
+    scripts = [
+        name
+        for name, content in submission.files.items()
+        if name.lower().endswith(".py") and not name.endswith("_support.py")
+        if any(f"def {exercise}".encode() in content for exercise in bundle.exercises)
+    ]
+    notebooks = submission.notebooks()
+    choice = choose(submission, expected, notebooks or scripts, work_in)
+    if notebooks and scripts and not work_in(choice.cells):
+        code = " ".join(cell.source for cell in choice.cells)
+        if not any(Path(script).stem in code.replace("_support", "") for script in scripts):
+            return choose(submission, expected, notebooks + scripts, work_in)
+    return choice
+
+
+def modules_among(bundle: Bundle, files: Mapping[str, bytes]) -> dict[str, str]:
+    """The source of each of the student's own modules, by every name that could import it."""
+    return {
+        module: content[:MAX_CODE].decode("utf-8-sig", "replace")
+        for name, content in sorted(files.items(), key=lambda item: -item[0].count("/"))
+        if name != bundle.support_file
+        for module in module_names(name)
+    }

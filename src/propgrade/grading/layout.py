@@ -1,0 +1,101 @@
+"""Lays a student's cells against the release, by metadata where it survives and else by content."""
+
+import re
+from dataclasses import dataclass
+
+from propgrade.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
+from propgrade.bundle.notebooks import notebook_cell, settings_of
+from propgrade.errors import Ungradable
+from propgrade.grading.statements import Statement, statements_in
+from propgrade.submission.notebook import Cell, same_text
+
+
+@dataclass(eq=False)
+class Placed:
+    """A cell, with the cell of the release that it is or was."""
+
+    cell: Cell
+    released: ReleaseCell | None = None
+
+    @property
+    def is_unchanged(self) -> bool:
+        released = self.released
+        return released is not None and same_text(self.cell.source) == same_text(released.source)
+
+    def has_role(self, role: str) -> bool:
+        return bool(self.released and self.released.role == role)
+
+
+def definition(name: str, cell: Cell) -> Statement | None:
+    """The cell's last statement that binds the name, unless that is an untouched stub."""
+    statements = statements_in(cell.source) if cell.kind == "code" and name in cell.source else []
+    return next((s for s in reversed(statements) if name in s.binds and not s.is_stub), None)
+
+
+def work_in(bundle: Bundle, cells: list[Cell]) -> dict[str, str]:
+    """The text of each exercise and question that has been attempted."""
+    work = {
+        name: same_text(statement.source)
+        for cell in cells
+        for name in bundle.exercises
+        if (statement := definition(name, cell))
+    }
+    for placed in identify(bundle, cells):
+        if placed.released and placed.has_role("answer") and not placed.is_unchanged:
+            work[placed.released.id] = same_text(placed.cell.source)
+    return {name: text for name, text in work.items() if text not in ("", ANSWER_STUB)}
+
+
+def check_is_this_assignment(bundle: Bundle, cells: list[Cell]) -> None:
+    words = set(re.findall(r"\w+", "\n".join(c.source for c in cells if c.kind == "code")))
+    shared = len(words & bundle.exercises.keys())
+    supports = {word for word in words if word.endswith("_support")}
+    is_foreign = supports and f"{bundle.assignment}_support" not in supports
+    if not shared or (is_foreign and "check" in words and shared <= len(bundle.exercises) / 2):
+        raise Ungradable(
+            f"The notebook does not hold the exercises of {bundle.assignment}. "
+            "Is it another assignment's?"
+        )
+
+
+def identify(bundle: Bundle, cells: list[Cell]) -> list[Placed]:
+    by_id = {released.id: released for released in bundle.cells}
+    by_text = {same_text(c.source): c for c in bundle.cells if c.role != "answer"}
+    return [
+        Placed(c, by_text.get(same_text(c.source)) or by_id.get(c.grade_id) or by_id.get(c.id))
+        for c in cells
+    ]
+
+
+def with_setup(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
+    """The release's first cell comes first, even if the student has changed or deleted theirs."""
+    first = next((placed for placed in cells if placed.cell.kind == "code"), None)
+    if first and first.released is bundle.setup and first.is_unchanged:
+        return cells
+    return [Placed(Cell("code", bundle.setup.source), bundle.setup), *cells]
+
+
+def as_shown(bundle: Bundle, cells: list[Placed]) -> list[Cell]:
+    """The notebook for the formgrader, which needs each solution and test cell exactly once.
+
+    The last cell to define an exercise becomes its solution cell, and its tests follow.
+    """
+    shown = [p for p in cells if not (p.has_role("tests") and p.is_unchanged)]
+    roles = {p.cell: p.released for p in shown if p.released and p.has_role("answer")}
+    for solution, tests in zip(bundle.cells, bundle.cells[1:]):
+        if solution.role != "solution":
+            continue
+        defining = [p for p in shown if definition(solution.id, p.cell)]
+        labelled = [p for p in shown if p.released is solution and p.cell.kind == "code"]
+        placed = next(reversed(defining or labelled), None)
+        at = shown.index(placed) + 1 if placed else len(shown)
+        if placed is None or placed.cell in roles:
+            where = "is defined above" if placed else "has no cell of its own"
+            shown.insert(at, placed := Placed(Cell("code", f"# {solution.id} {where}.")))
+            at += 1
+        shown.insert(at, verdicts := Placed(Cell("code", tests.source)))
+        roles |= {placed.cell: solution, verdicts.cell: tests}
+    for cell in (placed.cell for placed in shown):
+        cell.nbgrader = settings_of(notebook_cell(roles[cell])) if cell in roles else {}
+        cell.id, cell.grade_id = "", cell.nbgrader.get("grade_id", "")
+    return [placed.cell for placed in shown]

@@ -1,0 +1,216 @@
+"""Marks the exercises of one notebook. Each gets the best mark of its fair readings."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
+
+from propgrade.bundle.contents import HEADROOM, Bundle
+from propgrade.grading.diagnosis import diagnose
+from propgrade.grading.holds import holds_for
+from propgrade.grading.programs import Located, Notebook, Program
+from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.report import Marks, Report
+from propgrade.grading.shortcuts import shortcuts_in
+from propgrade.grading.stand_ins import foundations, install, model_session
+from propgrade.grading.suite import GraderFault, Suite
+from propgrade.sandbox.process import Notes, Obstacle, Sandbox
+from propgrade.sandbox.session import Session, Workspace
+
+SOMETHING_MISSING = re.compile(r"NameError|FileNotFoundError|ModuleNotFoundError")
+
+
+@dataclass
+class Reading:
+    """One way to run an exercise."""
+
+    program: Program
+    adjust: Callable[[Sandbox], None] = lambda sandbox: None
+    stand_ins: Sequence[str] = ()
+    is_brief: bool = False  # a hang that has been seen once is not waited for in full again
+
+
+@dataclass
+class Attempt:
+    marks: Marks
+    reading: Reading
+    session: Session
+
+
+class Marker(ExitStack):
+    """Exercises share one process, which goes through the notebook from check to check."""
+
+    def __init__(
+        self, bundle: Bundle, suites: Mapping[str, Suite], notebook: Notebook, workspace: Workspace
+    ) -> None:
+        super().__init__()
+        self.bundle, self.suites, self.notebook, self.workspace = (
+            bundle,
+            suites,
+            notebook,
+            workspace,
+        )
+        self.programs = {name: notebook.program(name) for name in bundle.exercises}
+        needed = {step for program in self.programs.values() for step in program.steps}
+        self.waiting = [located for located in notebook.statements if located in needed]
+        self.shared = self.enter_context(Session(workspace))
+        solutions = (exercise.solution for exercise in bundle.exercises.values())
+        self.model = self.enter_context(model_session(workspace.server, solutions))
+        self.report = Report()
+        self.wrong: set[str] = set()  # as the student wrote them, before any stand-in
+        self.hanging: set[str] = set()
+        self.obstacles: list[Obstacle] = []  # that the present exercise has met
+        self.errors: dict[Located, str] = {}
+
+    def mark_all(self) -> Report:
+        for name, suite in self.suites.items():
+            self.obstacles = []
+            try:
+                with ExitStack() as self.sessions:
+                    marks = self.mark(name, suite)
+            except GraderFault as fault:
+                marks = Marks(name, suite.exercise.points, fault=str(fault))
+                self.wrong.add(name)
+                self.shared.close()
+            self.report.exercises.append(marks)
+        self.report.notes = [
+            f"`{located.source.splitlines()[0][:60]}` did not finish: {error.splitlines()[0]}"
+            for located, error in self.errors.items()
+            if located.is_edited and not error.startswith("NotImplemented")
+        ][:20]
+        return self.report
+
+    def mark(self, name: str, suite: Suite) -> Marks:
+        best = self.best_attempt(name, suite)
+        marks = best.marks
+        for located in self.notebook.definitions(name):
+            if located in best.session.steps or not marks.code:
+                marks.code = located.source[:8000]
+        if marks.shortcut:
+            rule, line = (words for _, words in marks.shortcut)
+            self.report.shortcuts.append(f"{name} lost its marks. {rule} {line}")
+        elif not marks.is_full:
+            self.report.holds += holds_for(name, self.obstacles)
+            if not (marks.is_unattempted or marks.was_stopped):
+                function = RemoteFunction(best.session, name, self.bundle.exercises[name].budget)
+                suite.illustrate(function, marks)
+            self.name_mistake(suite, best)
+        return marks
+
+    def name_mistake(self, suite: Suite, attempt: Attempt) -> None:
+        marks = attempt.marks
+        bundled = self.bundle.exercises[marks.exercise]
+        function = RemoteFunction(attempt.session, marks.exercise, bundled.budget)
+        if known := diagnose(suite, function, marks, bundled.fingerprints):
+            marks.mistake, marks.hint = known.mistake, known.hint
+
+    def best_attempt(self, name: str, suite: Suite) -> Attempt:
+        program = self.programs[name]
+        while self.waiting and self.waiting[0].position < program.end:
+            self.shared.run(self.waiting.pop(0))
+        is_blocked = bool(self.called(name, program) & self.hanging)
+        best = self.attempt(suite, Reading(program, is_brief=is_blocked), self.shared)
+        if best.marks.is_full:
+            return best
+        self.wrong.add(name)
+        if best.marks.was_stopped:
+            self.hanging.add(name)
+        for reading in self.other_readings(name, best.marks, is_blocked):
+            session = Session(self.workspace, reading.program.steps, adjust=reading.adjust)
+            is_cut_short = best.reading.is_brief and best.marks.was_stopped
+            other = self.attempt(suite, reading, session, None if is_cut_short else best.marks)
+            is_better = other.marks.score > best.marks.score
+            if is_better or (is_cut_short and other.marks.score == best.marks.score):
+                best = other
+            else:
+                other.session.close()
+            if best.marks.is_full:
+                break
+        return best
+
+    def other_readings(self, name: str, marks: Marks, is_blocked: bool) -> Iterator[Reading]:
+        """What may excuse a failure, other than the exercise's own code. Each starts afresh."""
+        program, has_hung = self.programs[name], marks.was_stopped
+        helped = self.followed_through(name, program, has_hung)
+        yield from helped
+        is_first = not self.report.exercises and self.shared.steps == program.steps
+        is_afresh = is_first or (helped and not helped[0].stand_ins)
+        if is_blocked or not (is_afresh or marks.is_unattempted or marks.shortcut):
+            yield Reading(program, is_brief=has_hung and not is_blocked)
+        for other in self.notebook.other_programs(name):
+            yield Reading(other)
+            yield from self.followed_through(name, other, has_hung)
+        told = [words for verdict in marks.verdicts for _, words in verdict.lines]
+        told += [self.errors.get(located, "") for located in program.reach]
+        if self.notebook.is_uncertain(program) or SOMETHING_MISSING.search(" ".join(told)):
+            yield Reading(self.notebook.in_full(name))
+        libraries = " ".join(library for step in program.steps for library in step.imports)
+        if has_hung and re.search("matplotlib|_support", libraries):
+            yield Reading(program, lambda sandbox: sandbox.command("mute_plots"))
+
+    def called(self, name: str, program: Program) -> set[str]:
+        """The other exercises that a program names, or that one of the student's modules does."""
+        read = {used for located in program.reach for used in located.statement.reads}
+        text = "\n".join(self.notebook.modules.values())
+        others = self.suites.keys() - {name}
+        return {n for n in others if n in read or text.count(n) > text.count(f"def {n}(")}
+
+    def followed_through(self, name: str, program: Program, has_hung: bool) -> list[Reading]:
+        """A wrong exercise that it builds on gets a right stand-in. Any other that it calls gives
+        its result in the declared form, since whatever form we accept there must do here."""
+        called = self.called(name, program)
+        bases = [base.name for base in foundations(self.suites[name].exercise)]
+        wrong = [base for base in bases if base in called & self.wrong]
+
+        def adjust(sandbox: Sandbox) -> None:
+            for other in sorted(called - {*wrong}):
+                form = self.suites[other].exercise.form
+                sandbox.command("conform", other, form.parameters, form.returns, form.may_be_none)
+            install(sandbox, self.model, wrong, self.bundle.exercises[name].budget)
+
+        return [Reading(program, adjust, wrong, has_hung and not wrong)] if called else []
+
+    def attempt(
+        self, suite: Suite, reading: Reading, session: Session, known: Marks | None = None
+    ) -> Attempt:
+        """Gives the `known` marks again, without more ado, if their counterexamples still stand."""
+        exercise = suite.exercise
+        if session is not self.shared:
+            self.sessions.enter_context(session)
+        if hits := shortcuts_in(session, exercise, self.notebook.modules, reading.stand_ins):
+            watch = partial(Sandbox.watch_lines, lines=[hit.line for hit in hits])
+            session = Session(self.workspace, session.steps, watch, session.adjust)
+            self.sessions.enter_context(session)
+        budget = self.bundle.exercises[exercise.name].budget / (HEADROOM if reading.is_brief else 1)
+        function = RemoteFunction(session, exercise.name, budget)
+        if known and not known.shortcut and suite.still_fails(function, known):
+            marks = known
+        else:
+            marks = suite.mark(function)
+            marks.stand_ins = list(reading.stand_ins)
+        self.note_trouble(session, reading.program, marks, function.notes)
+        if certain := [hit for hit in hits if hit.line in ("", function.sandbox.watched_line)]:
+            marks = Marks(exercise.name, exercise.points, shortcut=certain[0].story)
+        elif hits and not known:
+            unused = f"{exercise.name} kept its marks, since this never ran: {hits[0].line[:300]}"
+            self.report.shortcuts.append(unused)
+        return Attempt(marks, reading, session)
+
+    def note_trouble(self, session: Session, program: Program, marks: Marks, calls: Notes) -> None:
+        """An obstacle counts if it met a call, or a statement that the exercise may have needed."""
+        self.obstacles += calls.obstacles
+        told = " ".join(words for verdict in marks.verdicts for _, words in verdict.lines)
+        lacks_a_name = marks.is_unattempted or "NameError" in told
+        for step, notes in session.notes.items():
+            if not isinstance(step, Located):
+                continue
+            if notes.error:
+                self.errors.setdefault(step, notes.error)
+            may_bind_any = "*" in step.statement.binds or step.statement.magic
+            if step in program.reach or (may_bind_any and lacks_a_name):
+                self.obstacles += notes.obstacles
+                if notes.error.startswith("Stopped") and not notes.obstacles and step.is_edited:
+                    self.obstacles.append(("time", step.source[:60]))
+            elif not marks.is_unattempted:
+                self.obstacles += [seen for seen in notes.obstacles if seen[0] == "command"]

@@ -1,0 +1,237 @@
+"""Which of a notebook's statements an exercise may depend on. Only those are run.
+
+A program is the statements that one exercise needs, in the notebook's order. The first is the
+notebook as it stands at the exercise's own check. The others are tried only if that one fails.
+"""
+
+import builtins
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from propgrade.bundle.contents import Bundle
+from propgrade.grading.layout import Placed
+from propgrade.grading.statements import Statement, statements_in
+from propgrade.sandbox.session import Step
+from propgrade.submission.notebook import Cell
+
+# These only compute or draw, but for the functions in SIDE_EFFECT.
+INERT_LIBRARIES = re.compile(
+    r"(numpy|scipy|math|matplotlib|mpl_toolkits|seaborn|plotly|pandas|sklearn|torch|sympy|tqdm|time"
+    r"|timeit|random|itertools|functools|collections|statistics|copy|typing|pprint|dataclasses"
+    r"|operator|fractions|heapq|IPython\.display|\w+_support)\b"
+)
+SIDE_EFFECT = re.compile(
+    r"save|dump|write|to_?(file|csv|json|pickle|parquet|excel)|(manual_)?seed$|seterr"
+    r"|set_(printoptions|option|config|default)|memmap"
+)
+DYNAMIC = re.compile(r"eval|exec|globals|locals|vars|get_ipython|In|Out|_+|_i*\d*")
+OUTSIDE = {"open", "setattr", "delattr", "exit", "quit", "__import__", "__builtins__", "cd"}
+
+
+@dataclass(eq=False, kw_only=True)
+class Located(Step):
+    """A statement at its place in the notebook."""
+
+    statement: Statement
+    cell: Cell
+    position: int
+    is_lesson: bool  # one of the lesson's examples or figures
+    is_edited: bool
+
+
+@dataclass
+class Program:
+    steps: Sequence[Step]
+    reach: Sequence[Located]  # those that it needs by name, and not for a side effect
+    end: int = 0  # the position of the first statement that is too late for it
+
+
+class Notebook:
+    """A student's code. Untouched stubs come first, so that none replaces an answer."""
+
+    def __init__(self, bundle: Bundle, cells: list[Placed], modules: dict[str, str]) -> None:
+        self.bundle, self.cells, self.modules = bundle, cells, modules
+        found = [
+            (p, s) for p in cells if p.cell.kind == "code" for s in statements_in(p.cell.source)
+        ]
+        found.sort(
+            key=lambda pair: not (pair[1].is_stub and pair[1].binds <= bundle.exercises.keys())
+        )
+        self.statements = [self.located(*pair, position) for position, pair in enumerate(found)]
+        self.binders: dict[str, list[Located]] = defaultdict(list)
+        for located in self.statements:
+            for name in located.statement.binds:
+                self.binders[name].append(located)
+
+    def located(self, placed: Placed, statement: Statement, position: int) -> Located:
+        bundle, released = self.bundle, placed.released
+        original = statements_in(released.source) if released and released.kind == "code" else []
+        is_edited = all(statement.source != other.source for other in original)
+        is_own = is_edited and statement.is_definition
+        return Located(
+            source=statement.source,
+            seconds=bundle.limits.cell_seconds if is_edited else bundle.lesson_seconds,
+            imports=self.libraries_behind(statement),
+            statement=statement,
+            cell=placed.cell,
+            position=position,
+            is_lesson=placed.has_role("lesson") and not is_own,
+            is_edited=is_edited,
+        )
+
+    def libraries_behind(self, statement: Statement) -> list[str]:
+        """What it imports, with the support file and the student's modules looked through."""
+        libraries = []
+        for name in statement.libraries:
+            if name in self.modules:
+                inner = (n for s in statements_in(self.modules[name]) for n in s.libraries)
+                libraries += [other for other in inner if other not in self.modules]
+            else:
+                libraries.append(name)
+        return libraries
+
+    def definitions(self, name: str) -> list[Located]:
+        return [b for b in self.binders[name] if not (b.statement.is_stub or b.is_lesson)]
+
+    def checks(self, name: str) -> list[int]:
+        """Where the exercise's check would find an answer, the last first."""
+        first = min((d.position for d in self.definitions(name)), default=len(self.statements))
+        calls = (s.position for s in self.statements[first:] if s.statement.checked == name)
+        return sorted(calls, reverse=True)[:3] or [len(self.statements)]
+
+    def program(self, name: str) -> Program:
+        return self.needed(name, self.checks(name)[0])
+
+    def other_programs(self, name: str) -> Iterator[Program]:
+        """At its other checks; at the notebook's end; and just after its last definition.
+
+        The last two also go without what overwrites a function or a library, such as `sum = 0`.
+        """
+        end, seen = len(self.statements), [self.program(name).reach]
+        last = max((d.position + 1 for d in self.definitions(name)), default=end)
+        readings = [(at, False) for at in (*self.checks(name)[1:], end)]
+        for at, is_tidied in (*readings, (end, True), (last, True)):
+            program = self.needed(name, at, is_tidied)
+            if program.reach not in seen:
+                seen.append(program.reach)
+                yield program
+
+    def in_full(self, name: str) -> Program:
+        """Every cell up to the check, as Restart and Run All would run it."""
+        end = self.checks(name)[0]
+        cells = {s.cell: s for s in self.statements[: end + 1] if not s.statement.is_stub}
+        seconds = max(self.bundle.limits.cell_seconds, self.bundle.lesson_seconds)
+        steps = [
+            Step(
+                cell.source,
+                seconds,
+                [n for s in self.statements if s.cell is cell for n in s.imports],
+            )
+            for cell in cells
+        ]
+        return Program(steps, [], end)
+
+    def is_uncertain(self, program: Program) -> bool:
+        """Whether it looks names up as it runs, or the lesson binds one of them otherwise."""
+        names = {name for located in program.reach for name in located.statement.reads}
+        left_out = (b for name in names for b in self.binders[name] if b not in program.reach)
+        return any(map(DYNAMIC.fullmatch, names)) or any(
+            binder.is_lesson and binder.position < program.end for binder in left_out
+        )
+
+    def needed(self, name: str, end: int, is_tidied: bool = False) -> Program:
+        reach = self.closure(self.sources_of(name, end, is_tidied), end, is_tidied)
+        effects = [located for located in self.side_effects if located.position < end]
+        steps = self.closure([*reach, *effects], end, is_tidied) if effects else reach
+        return Program(steps, reach, end)
+
+    def closure(self, start: Iterable[Located], end: int, is_tidied: bool) -> list[Located]:
+        found, pending, names = set[Located](), list(start), set[str]()
+        while pending:
+            if (located := pending.pop()) not in found:
+                found.add(located)
+                for name in located.statement.reads - names:
+                    names.add(name)
+                    pending += self.sources_of(name, end, is_tidied)
+        return sorted(found, key=lambda located: located.position)
+
+    def sources_of(self, name: str, end: int, is_tidied: bool) -> list[Located]:
+        """The statements that bind a name or may change its value. The lesson's count only for a
+        name that neither the student nor Python has defined."""
+        binders = [binder for binder in self.binders[name] if binder.position < end]
+        if is_tidied and not binders:  # a helper that is defined further down
+            binders = self.definitions(name)[:1]
+        own, is_builtin = [b for b in binders if not b.is_lesson], hasattr(builtins, name)
+        if is_tidied and (is_builtin or any(b.statement.is_definition for b in own)):
+            return [binder for binder in own if binder.statement.is_definition]
+        is_lessons = not (own or is_builtin)
+        binders = binders if is_lessons else own
+        can_change = not all(binder.statement.is_constant for binder in binders)
+        return binders + [
+            located
+            for located, (read, changed) in self.touched.items()
+            if located.position < end
+            and (is_lessons or not located.is_lesson)
+            and (name in changed or (can_change and name in read))
+            and located not in self.binders[name]
+        ]
+
+    def executed_by(self, located: Located) -> list[Statement]:
+        """The statement, and the notebook's functions that it may call."""
+        if located.statement.is_function:
+            return []
+        found, names = [located.statement], set[str]()
+        for statement in found:
+            for name in statement.reads - names:
+                names.add(name)
+                found += [b.statement for b in self.binders[name] if b.statement.is_definition]
+        return found
+
+    @cached_property
+    def touched(self) -> dict[Located, tuple[set[str], set[str]]]:
+        """The names that each statement may read when it runs, and those that it may change."""
+        executed = {located: self.executed_by(located) for located in self.statements}
+        return {
+            located: (
+                {name for statement in statements for name in statement.reads},
+                {n for s in statements if s.is_function or s is statements[0] for n in s.changes},
+            )
+            for located, statements in executed.items()
+        }
+
+    @cached_property
+    def side_effects(self) -> list[Located]:
+        """The student's statements that may matter though no name leads to them."""
+        return [
+            located
+            for located in self.statements
+            if (located.is_edited or not located.is_lesson) and self.has_side_effect(located)
+        ]
+
+    def has_side_effect(self, located: Located) -> bool:
+        statement = located.statement
+        if not statement.node or "*" in statement.imports:
+            return True
+        if statement.imports:  # the student's own module, or a library, may do anything
+            return not all(map(INERT_LIBRARIES.match, statement.imports.values()))
+        for code in self.executed_by(located):
+            for name, is_imported in code.uses:
+                root = name.partition(".")[0]
+                imports = [] if is_imported else [b.statement.imports for b in self.binders[root]]
+                targets = [name] if is_imported else [i[root] for i in imports if root in i]
+                is_unknown = not (imports or hasattr(builtins, root)) and self.has_star_import
+                is_special = not imports and (root in OUTSIDE or DYNAMIC.fullmatch(root))
+                if is_unknown or is_special or not all(map(INERT_LIBRARIES.match, targets)):
+                    return True
+                if any(SIDE_EFFECT.match(target.rpartition(".")[2]) for target in targets):
+                    return True
+            if any(SIDE_EFFECT.match(getattr(node, "attr", "")) for node in code.nodes):
+                return True
+        return False
+
+    @cached_property
+    def has_star_import(self) -> bool:
+        return not all(INERT_LIBRARIES.match(b.statement.imports["*"]) for b in self.binders["*"])

@@ -1,0 +1,180 @@
+"""Splits a cell into its top-level statements, and reads what each one needs and changes."""
+
+import ast
+import re
+import textwrap
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+
+from propgrade.kit.syntax import (
+    BLOCK_START,
+    DEFINITIONS,
+    import_targets,
+    modules_imported,
+    names_bound,
+    names_used,
+    outside_scopes,
+    parse_what_parses,
+)
+
+IPYTHON_LINE = re.compile(r"(?m)^\s*[%!?]|= *[%!]|\?$")
+MOST_IPYTHON = 300_000  # a cell's length times its magics: IPython reads it again for each
+WRAPPING_MAGICS = ("time", "capture", "prun")  # what they wrap runs as it would without them
+IDLE_MAGICS = """timeit matplotlib config pip conda mamba uv autoreload pinfo pinfo2 who whos ls pwd
+    history precision xmode html markdown latex javascript""".split()  # noqa: SIM905
+IDLE_COMMAND = re.compile(r"\s*(pip3? |conda |ls\b[^>;&|]*$)|autoreload$")
+LITERALS = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
+
+
+@dataclass(eq=False)
+class Statement:
+    """`node` is None for code that this Python cannot parse."""
+
+    source: str
+    node: ast.stmt | None = None
+    imports: dict[str, str] = field(default_factory=dict)  # the dotted name behind each name
+
+    def __post_init__(self) -> None:
+        for node in outside_scopes(self.node) if self.node else ():
+            self.imports |= import_targets(node)
+
+    @cached_property
+    def binds(self) -> set[str]:
+        if self.node:
+            return names_bound(self.node)
+        return {
+            *re.findall(r"(?m)^(?:>>> )?(?:async def|def|class|type)? *(\w+) *[(\[:=]", self.source)
+        }
+
+    @cached_property
+    def uses(self) -> list[tuple[str, bool]]:
+        """Each dotted name that it or its functions read, and whether their own import gave it."""
+        if self.node:
+            return [(name, is_imported) for name, is_imported, _ in names_used(self.node)]
+        return [(name, False) for name in re.findall(r"[^\W\d]\w*", self.source)]
+
+    @cached_property
+    def reads(self) -> set[str]:
+        names = {name.partition(".")[0] for name, is_imported in self.uses if not is_imported}
+        return names | self.changes if isinstance(self.node, ast.AugAssign) else names
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node)) if self.node else []
+
+    @cached_property
+    def changes(self) -> set[str]:
+        """The global names that it, or a function in it when called, assigns to or into."""
+        names = set() if self.is_function else set(self.binds)
+        for node in self.nodes:
+            if isinstance(node, ast.Global):
+                names.update(node.names)
+            elif isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+                names.add(ast.unparse(node).partition(".")[0])
+        return names
+
+    @cached_property
+    def libraries(self) -> list[str]:
+        return list(modules_imported(self.node)) if self.node and "import" in self.source else []
+
+    @property
+    def is_function(self) -> bool:
+        """Running a plain `def` runs none of its body."""
+        return isinstance(self.node, ast.FunctionDef) and not self.node.decorator_list
+
+    @property
+    def is_definition(self) -> bool:
+        return isinstance(self.node, DEFINITIONS) or bool(self.imports)
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether what it binds is a function, a library or a number, which no use changes."""
+        if isinstance(self.node, ast.Assign):
+            return all(isinstance(node, LITERALS) for node in ast.walk(self.node.value))
+        return self.is_function or self.binds <= self.imports.keys()
+
+    @cached_property
+    def is_stub(self) -> bool:
+        """A function with nothing in it but a docstring, `pass` or the release's `raise`."""
+        return isinstance(self.node, ast.FunctionDef) and all(
+            isinstance(line, ast.Pass)
+            or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+            or (isinstance(line, ast.Raise) and "NotImplemented" in ast.unparse(line))
+            for line in self.node.body
+        )
+
+    @property
+    def checked(self) -> str | None:
+        """The exercise whose `check(…)` it calls."""
+        match = re.search(r"""\bcheck\(\s*["'](\w+)""", self.source)
+        return match[1] if match and not self.is_definition else None
+
+    @property
+    def magic(self) -> list[str]:
+        """IPython's method and its arguments, such as run_line_magic, cd and the folder."""
+        match self.node:
+            case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args)):
+                return [method, *(str(a.value) for a in args if isinstance(a, ast.Constant))]
+        return []
+
+
+@lru_cache(maxsize=256)
+def statements_in(cell: str) -> list[Statement]:
+    return list(split(cell, depth=3))
+
+
+def split(cell: str, depth: int) -> Iterator[Statement]:
+    source = cell
+    if not parses(source):
+        source = as_python(cell)
+    nodes, lines, end = parse_what_parses(source)[0], source.split("\n"), 0
+    for node, following in zip(nodes, [*nodes[1:], None]):
+        start = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))]) - 1
+        yield from broken_blocks(lines[end:start])
+        shares_a_line = start < end or (following and following.lineno == node.end_lineno)
+        end = node.end_lineno or node.lineno
+        own_lines = "\n".join(lines[start:end])
+        statement = Statement(ast.unparse(node) if shares_a_line else own_lines, node)
+        match statement.magic:
+            case ["run_line_magic" | "run_cell_magic", name, *_, body] if name in WRAPPING_MAGICS:
+                yield from split(body, depth - 1) if depth else [statement]
+            case ["run_line_magic" | "run_cell_magic", name, *_] if name in IDLE_MAGICS:
+                continue
+            case ["system", command] | [_, "load_ext", command] if IDLE_COMMAND.match(command):
+                continue
+            case _:
+                yield statement
+    yield from broken_blocks(lines[end:])
+
+
+def broken_blocks(lines: list[str]) -> Iterator[Statement]:
+    """What lies between the statements that parse: comments, and perhaps code that does not."""
+    if any(line.strip() and not line.lstrip().startswith("#") for line in lines):
+        starts = [i for i, line in enumerate(lines) if i and BLOCK_START.match(line)][:20]
+        for start, end in zip([0, *starts], [*starts, None]):
+            if block := "\n".join(lines[start:end]).strip("\n"):
+                yield Statement(block)
+
+
+def parses(source: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return False
+    return True
+
+
+def as_python(cell: str) -> str:
+    """IPython's own translation: magics become calls, and an indent or a pasted prompt goes."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    if len(cell) * len(IPYTHON_LINE.findall(cell)) > MOST_IPYTHON:
+        return textwrap.dedent(cell)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return str(TransformerManager().transform_cell(cell))  # type: ignore[no-untyped-call]
+    except Exception:  # it has an error of its own for each kind of broken text
+        return cell

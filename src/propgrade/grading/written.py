@@ -1,0 +1,92 @@
+"""Finds the written answers. One is blank only if nothing was added or attached anywhere."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from propgrade.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
+from propgrade.grading.layout import Placed
+from propgrade.grading.statements import statements_in
+from propgrade.submission.notebook import Cell, same_text
+
+STRING = re.compile(r"\"\"\"(.*?)\"\"\"|'''(.*?)'''|\"([^\"\n]*)\"|'([^'\n]*)'", re.DOTALL)
+
+
+@dataclass
+class Written:
+    cells: list[Placed]  # with exactly one cell for each question
+    blank: set[str] = field(default_factory=set)
+    attention: list[str] = field(default_factory=list)
+
+
+def gather_answers(bundle: Bundle, cells: list[Placed], attached: Sequence[str]) -> Written:
+    written, empty = Written(cells), {}
+    for released in (cell for cell in bundle.cells if cell.role == "answer"):
+        answer, is_in_place = gather_answer(written, bundle, released)
+        if answer.source != ANSWER_STUB or answer.attachments:
+            continue
+        if is_in_place:
+            empty[released.id] = answer
+        else:
+            written.attention.append(f"The answer to {released.id} was not found in its place.")
+    if not empty:
+        return written
+    if elsewhere := additions(bundle, written.cells) + [f"the file {name}" for name in attached]:
+        places = " or ".join(list(dict.fromkeys(elsewhere))[:5])
+        for answer in empty.values():
+            answer.source = f"*[Nothing is written here. The answer may be in {places}.]*"
+    else:
+        written.blank = set(empty)
+    return written
+
+
+def gather_answer(written: Written, bundle: Bundle, released: ReleaseCell) -> tuple[Cell, bool]:
+    """Joins an answer's own cell with any new text between its question and the lesson's next cell.
+
+    Also says whether that stretch is as it was released, but for such text.
+    """
+    cells, at = written.cells, bundle.cells.index(released)
+    before = bundle.cells[at - 1]
+    after = bundle.cells[at + 1] if at + 1 < len(bundle.cells) else None
+    question = next((placed for placed in cells if placed.released is before), None)
+    own = [placed for placed in cells if placed.released is released]
+    if question:
+        start = cells.index(question) + 1
+    elif own:
+        start = cells.index(own[0])
+    else:
+        start = len(cells)
+    known = (i for i in range(start, len(cells)) if cells[i].released not in (None, released))
+    end = next(known, len(cells))
+    ends_as_released = (cells[end].released if end < len(cells) else None) is after
+    new = [p for p in cells[start:end] if p.released is None and p.cell.source.strip()]
+    text = [p for p in new if p.cell.kind != "code"] if own or ends_as_released else []
+    parts = sorted([*own, *text], key=cells.index)
+    sources = [p.cell.source for p in parts if same_text(p.cell.source) not in ("", ANSWER_STUB)]
+    answer = Cell("markdown", "\n\n".join(dict.fromkeys(sources)) or ANSWER_STUB)
+    answer.attachments = {k: v for placed in parts for k, v in placed.cell.attachments.items()}
+    with_answer = [*cells[:start], Placed(answer, released), *cells[start:]]
+    written.cells = [placed for placed in with_answer if placed not in parts]
+    return answer, bool(parts and question and question.is_unchanged and text == new)
+
+
+def additions(bundle: Bundle, cells: list[Placed]) -> list[str]:
+    """Where the student has put prose or a picture, outside the answers."""
+    release = same_text(" ".join(cell.source for cell in bundle.cells))
+    return [
+        "a comment or other text in the code" if p.cell.kind == "code" else "another text cell"
+        for p in cells
+        if not p.has_role("answer") and has_prose(p.cell, release)
+    ]
+
+
+def has_prose(cell: Cell, release: str) -> bool:
+    """Whether a cell holds words or pictures that the text of the release does not."""
+    if cell.kind != "code":
+        return bool(cell.attachments) or same_text(cell.source) not in release
+    comments = [line[line.index("#") :] for line in cell.source.split("\n") if "#" in line]
+    prose = [comment for comment in comments if len(comment.strip("# ").split()) > 1]
+    strings = ("".join(groups) for groups in STRING.findall(cell.source[:20_000]))
+    prose += [string for string in strings if len(string.split()) > 2]
+    prose += [statement.source for statement in statements_in(cell.source) if not statement.node]
+    return any(same_text(words) not in release for words in prose)
