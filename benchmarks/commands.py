@@ -6,14 +6,11 @@ Run it in the repository's root, on an idle machine: python -m benchmarks.comman
 import argparse
 import json
 import shutil
-import subprocess
-import sys
 import tempfile
 import zipfile
 from pathlib import Path
 
 from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
-from benchmarks.versus_nbgrader import stock_course
 from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
 
@@ -46,16 +43,6 @@ def a_term(built: Path, name: str, count: int) -> Path:
     return root
 
 
-def one_by_nbgrader(root: Path, name: str) -> None:
-    course, stock = Course.at(root), root.with_name("stock")
-    bundle = stored_bundle(course, name)
-    assert bundle
-    stock_course(course, bundle, stock, course.students(name)[:1], tests=False)
-    run(stock, f"nbgrader generate_assignment {name}")
-    cost = run(stock, f"nbgrader autograde {name}; nbgrader generate_feedback {name}")
-    report("one student by stock nbgrader, with no tests", cost)
-
-
 def hangs(root: Path, name: str) -> None:
     bundle = stored_bundle(Course.at(root), name)
     assert bundle
@@ -74,7 +61,7 @@ def hangs(root: Path, name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--assignment", default="adaline")
-    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 1000, 2000])
+    parser.add_argument("--sizes", type=int, nargs="+", default=[200, 2000])
     options = parser.parse_args()
     settle_on_two_cores()
     with tempfile.TemporaryDirectory() as folder:
@@ -84,15 +71,7 @@ def main() -> None:
         timed(root, "`--help`", "--help")
         timed(root, "`build` of all ten", "build")
         timed(root, "`build` again", "build")
-        script = [sys.executable, str(Path(__file__).resolve().with_name("floor.py"))]
-        row(
-            "the slowest check cell",
-            f"{float(subprocess.check_output(script, cwd=root)):.2f}",
-            "",
-            "",
-        )
         classes = [a_term(root, options.assignment, count) for count in options.sizes]
-        one_by_nbgrader(classes[0], options.assignment)
         hangs(classes[0], options.assignment)
         for verb, extra in ("audit", ""), ("demo", "--out slides"):
             names = Course.at(root).chosen(None)

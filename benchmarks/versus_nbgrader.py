@@ -21,49 +21,41 @@ from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
 
 HERE = Path(__file__).resolve().parent
-START_UP: dict[int, Cost] = {}  # of nbgrader's commands, by the number of processes
+ANSWERS = HERE.parent / "tests" / "answers"
+START_UP: list[Cost] = []  # of nbgrader's two commands, once it has been measured
 SCORES = """SELECT s.student_id, c.name, g.auto_score FROM grade g
     JOIN base_cell c ON c.id = g.cell_id JOIN submitted_notebook n ON n.id = g.notebook_id
     JOIN submitted_assignment s ON s.id = n.assignment_id
     JOIN assignment a ON a.id = s.assignment_id WHERE c.name LIKE '%-tests' AND a.name = ?"""
 
 
-def stock_course(
-    ours: Course, bundle: Bundle, root: Path, students: list[str], tests: bool
-) -> None:
+def stock_course(ours: Course, bundle: Bundle, root: Path, students: list[str]) -> None:
     """The same notebooks and submissions in a course that knows nothing of propgrade."""
     name = bundle.assignment
-    sources = {}
-    for exercise, released in bundle.exercises.items():
-        counts = [len(cases) for cases in released.cases]
-        sources[f"{exercise}-tests"] = (
-            "pass"
-            if not tests
-            else (
-                f"import sys; sys.path += {[str(ours.root), str(HERE)]}\n"
-                "from stock_tests import score\n"
-                f"score({name!r}, {exercise!r}, {exercise}, {counts})"
-            )
-        )
+    sources = {
+        f"{exercise}-tests": f"import sys; sys.path += {[str(ours.root), str(HERE)]}\n"
+        "from stock_tests import score\n"
+        f"score({name!r}, {exercise!r}, {exercise}, {list(map(len, bundled.cases))})"
+        for exercise, bundled in bundle.exercises.items()
+    }
     source = shutil.copytree(ours.folder("source", name), root / "source" / name)
     cells = (notebook_cell(cell, sources.get(cell.id)) for cell in bundle.cells)
     (source / f"{name}.ipynb").write_bytes(notebook_bytes(cells))
-    (root / "nbgrader_config.py").write_text("c = get_config()\nc.Execute.timeout = 300\n")
+    (root / "nbgrader_config.py").write_text("c = get_config()\nc.Execute.timeout = 60\n")
     for student in students:
         shutil.copytree(
             ours.folder("submitted", name, student), root / "submitted" / student / name
         )
 
 
-def stock_cost(roots: list[Path], name: str, scale: float) -> Cost:
+def stock_cost(root: Path, name: str, scale: float) -> Cost:
     """Scaled to the class. Start-up, measured by a second run with nothing to do, counts once."""
-    scripts = [
-        f"cd {root}; nbgrader autograde {name}; nbgrader generate_feedback {name}" for root in roots
-    ]
-    whole = run(roots[0], *scripts)
-    if len(roots) not in START_UP:
-        START_UP[len(roots)] = run(roots[0], *scripts)
-    start = START_UP[len(roots)]
+    run(root, f"nbgrader generate_assignment {name}")
+    script = f"nbgrader autograde {name}; nbgrader generate_feedback {name}"
+    whole = run(root, script)
+    if not START_UP:
+        START_UP.append(run(root, script))
+    (start,) = START_UP
     return Cost(
         start.wall + (whole.wall - start.wall) * scale, start.cpu + (whole.cpu - start.cpu) * scale
     )
@@ -93,57 +85,48 @@ def differences(ours: Course, stock: Path, name: str) -> list[str]:
 
 
 def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) -> list[float]:
-    run(ours.root, f"propgrade simulate {name} --students {count}")
-    bundle, students = stored_bundle(ours, name), ours.students(name)[:sample]
+    costs = []
+    for option in "--tidy", "":
+        run(ours.root, f"propgrade simulate {name} --students {count} --answers {ANSWERS} {option}")
+        costs.append(run(ours.root, f"propgrade grade {name}"))
+    tidy, untidy = costs
+    bundle, stock = stored_bundle(ours, name), ours.root.with_name(f"stock-{name}")
     assert bundle
-    own = run(ours.root, f"propgrade grade {name}")
-    unshared = run(ours.root, f"python {HERE / 'unshared.py'} grade {name} --force")
-    setups = {"A": students, "B": students, "A1": students[::2], "A2": students[1::2]}
-    roots = {key: ours.root.parent / f"{name}-{key}" for key in setups}
-    for key, root in roots.items():
-        stock_course(ours, bundle, root, setups[key], tests=key != "B")
-    run(ours.root, *(f"cd {root}; nbgrader generate_assignment {name}" for root in roots.values()))
-    a, b, split = (
-        stock_cost([roots[key] for key in keys], name, count / sample)
-        for keys in (["A"], ["B"], ["A1", "A2"])
-    )
-    script = [sys.executable, str(HERE / "floor.py"), name]
-    floor, median, on_cases = map(float, subprocess.check_output(script, cwd=ours.root).split())
-    differing, total = differences(ours, roots["A"], name), sample * len(bundle.exercises)
+    stock_course(ours, bundle, stock, ours.students(name)[:sample])
+    baseline = stock_cost(stock, name, count / sample)
+    differing, total = differences(ours, stock, name), sample * len(bundle.exercises)
     notes += differing
-    ratios = [a.wall / own.wall, b.wall / own.wall, split.wall / own.wall, a.wall / unshared.wall]
+    ratio, excess = baseline.wall / untidy.wall, untidy.wall / tidy.wall - 1
     row(
         name,
-        *(f"{cost.wall:.0f} ({cost.cpu:.0f})" for cost in (own, unshared, a, b, split)),
-        *(f"{ratio:.1f}×" for ratio in ratios),
-        f"{floor:.2f} ({median:.2f})",
-        *(f"{seconds:.2f}" for seconds in (own.cpu / count - floor, on_cases)),
+        *(f"{cost.wall:.1f} ({cost.cpu:.0f})" for cost in (untidy, tidy)),
+        f"{excess:+.0%}",
+        f"{baseline.wall:.0f} ({baseline.cpu:.0f})",
+        f"{ratio:.1f}×",
         f"{total - len(differing)}/{total}",
     )
-    return ratios
+    return [excess, ratio]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("ids", nargs="*")
     parser.add_argument("--students", type=int, default=100)
-    parser.add_argument("--sample", type=int, default=6, help="students given to each baseline")
+    parser.add_argument("--sample", type=int, default=12, help="students given to the baseline")
     options = parser.parse_args()
     settle_on_two_cores()
     with tempfile.TemporaryDirectory() as folder:
         run(Path(folder), "propgrade init ours")
         ours, notes = Course.at(Path(folder, "ours")), list[str]()
+        run(ours.root, f"propgrade build {' '.join(options.ids)}")
         subprocess.run([sys.executable, "-m", "compileall", "-qq", folder], check=True)
-        header(
-            *("assignment", "propgrade", "unshared", "A", "B", "A on two"),
-            *("÷A", "÷B", "÷A on two", "÷A unshared", "floor", "above it", "on cases", "A agrees"),
-        )
-        ratios = [
+        header("assignment", "untidy", "tidy", "untidy ÷ tidy", "A", "A ÷ untidy", "A agrees")
+        figures = [
             compare(ours, name, options.students, options.sample, notes)
             for name in ours.chosen(options.ids)
         ]
-    medians = [f"**{statistics.median(column):.1f}×**" for column in zip(*ratios)]
-    row("**median**", *[""] * 5, *medians, *[""] * 4)
+    excess, ratio = map(statistics.median, zip(*figures))
+    row("**median**", "", "", f"**{excess:+.0%}**", "", f"**{ratio:.1f}×**", "")
     print("\n".join(notes))
 
 

@@ -228,7 +228,7 @@ class Notebook:
                     return True
                 if any(SIDE_EFFECT.match(target.rpartition(".")[2]) for target in targets):
                     return True
-            if any(SIDE_EFFECT.match(getattr(node, "attr", "")) for node in code.nodes):
+            if any(map(SIDE_EFFECT.match, re.findall(r"\.(\w+)", code.source))):
                 return True
         return False
 

@@ -5,17 +5,15 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from propgrade.kit.syntax import (
     BLOCK_START,
     DEFINITIONS,
-    import_targets,
+    bindings,
     modules_imported,
-    names_bound,
     names_used,
-    outside_scopes,
     parse_what_parses,
 )
 
@@ -25,6 +23,8 @@ WRAPPING_MAGICS = ("time", "capture", "prun")  # what they wrap runs as it would
 IDLE_MAGICS = """timeit matplotlib config pip conda mamba uv autoreload pinfo pinfo2 who whos ls pwd
     history precision xmode html markdown latex javascript""".split()  # noqa: SIM905
 IDLE_COMMAND = re.compile(r"\s*(pip3? |conda |ls\b[^>;&|]*$)|autoreload$")
+BINDING = re.compile(r"(?m)^(?:async def |def |class |type )? *(\w+) *[(\[:=]")  # where none parses
+ASSIGNS_OUTSIDE = re.compile(r"\bglobal\b|\bdel\b|\.[^\W\d]\w* *(\S{0,2}=|,.*=)")
 LITERALS = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
 
 
@@ -34,19 +34,11 @@ class Statement:
 
     source: str
     node: ast.stmt | None = None
-    imports: dict[str, str] = field(default_factory=dict)  # the dotted name behind each name
 
     def __post_init__(self) -> None:
-        for node in outside_scopes(self.node) if self.node else ():
-            self.imports |= import_targets(node)
-
-    @cached_property
-    def binds(self) -> set[str]:
-        if self.node:
-            return names_bound(self.node)
-        return {
-            *re.findall(r"(?m)^(?:>>> )?(?:async def|def|class|type)? *(\w+) *[(\[:=]", self.source)
-        }
+        names = bindings(self.node) if self.node else dict.fromkeys(BINDING.findall(self.source))
+        self.binds = set(names)
+        self.imports = {name: target for name, target in names.items() if target}
 
     @cached_property
     def uses(self) -> list[tuple[str, bool]]:
@@ -61,14 +53,12 @@ class Statement:
         return names | self.changes if isinstance(self.node, ast.AugAssign) else names
 
     @cached_property
-    def nodes(self) -> list[ast.AST]:
-        return list(ast.walk(self.node)) if self.node else []
-
-    @cached_property
     def changes(self) -> set[str]:
         """The global names that it, or a function in it when called, assigns to or into."""
         names = set() if self.is_function else set(self.binds)
-        for node in self.nodes:
+        for node in (
+            ast.walk(self.node) if self.node and ASSIGNS_OUTSIDE.search(self.source) else ()
+        ):
             if isinstance(node, ast.Global):
                 names.update(node.names)
             elif isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
@@ -126,10 +116,10 @@ def statements_in(cell: str) -> list[Statement]:
 
 
 def split(cell: str, depth: int) -> Iterator[Statement]:
-    source = cell
-    if not parses(source):
-        source = as_python(cell)
-    nodes, lines, end = parse_what_parses(source)[0], source.split("\n"), 0
+    nodes, error = parse_what_parses(source := cell)
+    if error:
+        nodes, _ = parse_what_parses(source := as_python(cell))
+    lines, end = source.split("\n"), 0
     for node, following in zip(nodes, [*nodes[1:], None]):
         start = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))]) - 1
         yield from broken_blocks(lines[end:start])
@@ -156,15 +146,6 @@ def broken_blocks(lines: list[str]) -> Iterator[Statement]:
         for start, end in zip([0, *starts], [*starts, None]):
             if block := "\n".join(lines[start:end]).strip("\n"):
                 yield Statement(block)
-
-
-def parses(source: str) -> bool:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return False
-    return True
 
 
 def as_python(cell: str) -> str:

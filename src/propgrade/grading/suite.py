@@ -6,7 +6,7 @@ import pkgutil
 import random
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,12 @@ from propgrade.bundle.contents import BundledCase
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, Status, Verdict
 from propgrade.kit.selfcheck import is_unattempted
-from propgrade.kit.trial import Call, Discard, Invoke, Stopped, Subject, attempt, explain
+from propgrade.kit.trial import Call, Case, Discard, Invoke, Stopped, Subject, attempt, explain
 from propgrade.sandbox.codec import decode
 
 FIRST_BATCH = 4  # cases; most wrong answers fail on one of the smallest
 BATCH_BYTES = 200_000
+READ_ONLY = {np.ndarray, int, float, bool, str, type(None)}  # as they come from the codec
 
 
 class GraderFault(Exception):
@@ -35,14 +36,19 @@ class Suite:
     root: Path
     exercise: Exercise
     cases: list[list[BundledCase]]
+    decoded: dict[bytes, Case] = field(default_factory=dict)
 
     def subject(self, invoke: Invoke) -> Subject:
         return Subject(self.exercise.name, self.exercise.form, invoke)
 
     def try_case(self, law: Law, subject: Subject, values: bytes) -> Exception | None:
-        """The case is decoded anew, so that nothing a law does to it reaches another student."""
+        if values not in self.decoded:
+            self.decoded[values] = decode(values)
+        case = self.decoded[values]
+        if not {*map(type, case.values())} <= READ_ONLY:
+            case = decode(values)  # so that nothing a law does to it reaches another student
         try:
-            return attempt(law.function, subject, decode(values))
+            return attempt(law.function, subject, case)
         except (np.linalg.LinAlgError, OverflowError) as error:
             return AssertionError(f"That result cannot be used: {error}")
         except Discard:

@@ -55,10 +55,10 @@ class Form:
             assert self.may_be_none, "Nothing came back. Is a `return` missing?"
             return None
         shapes = self.shapes(*args, **kwargs)
-        if len(self.fields) > 1 and not isinstance(result, Collection):
-            result = parts_of(result)
         if len(self.fields) == 1:
             return conform_field(result, *self.fields[0], shapes[0])
+        if type(result) is not tuple and not isinstance(result, Collection):
+            result = parts_of(result)
         is_sequence = isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0
         assert is_sequence and len(result) == len(self.fields), (
             f"The result should be the tuple ({', '.join(name for name, _ in self.fields)})."
@@ -86,7 +86,7 @@ def is_text(item: Any) -> bool:
 
 def as_array(value: Any) -> Any:
     """Text in a list stays as objects: NumPy would pad every entry to the longest."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and not {*map(type, value)} <= {int, float}:
         items = np.asarray(value, dtype=object)
         if any(map(is_text, items.flat)):
             return items
@@ -98,6 +98,9 @@ def conform_field(value: Any, name: str, kind: str, shape: tuple[Any, ...]) -> A
         return value
     if not shape and type(value).__name__ == kind and (kind != "float" or math.isfinite(value)):
         return value
+    is_array = type(value) is np.ndarray and shape and value.shape == shape
+    if is_array and kind == "float" and value.dtype == float and math.isfinite(value.sum()):
+        return value.copy()
     wanted = "an array" if shape else FIELD_KINDS[kind]
     try:
         array = as_array(sorted(value) if isinstance(value, set | frozenset) else value)

@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -127,14 +128,18 @@ class Hit:
 def find_shortcuts(
     name: str,
     forbid: Mapping[str, Sequence[str]],
-    cells: Iterable[str],
+    cells: Sequence[str],
     modules: Mapping[str, str],
     exported: Callable[[str], Collection[str]] = names_exported,
 ) -> list[Hit]:
     """Each line that breaks one of the exercise's rules."""
+    text = "\n".join([*cells, *modules.values()])
+    endings = (pattern.rpartition(".")[2] for patterns in forbid.values() for pattern in patterns)
+    if not any(re.split(r"[*?\[]", ending)[0] in text for ending in endings):
+        return []
     return [
         Hit(f"This exercise must be solved without {words}, but it uses {used}:", line.strip())
-        for used, line in (outside_uses(name, cells, modules, exported) if forbid else ())
+        for used, line in outside_uses(name, cells, modules, exported)
         for words, patterns in forbid.items()
         if any(fnmatchcase(used, p) or fnmatchcase(used, f"{p}.*") for p in patterns)
     ]

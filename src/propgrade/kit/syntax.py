@@ -3,9 +3,9 @@
 import ast
 import re
 import warnings
-from collections import ChainMap
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Any
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 SCOPES = (
@@ -36,6 +36,10 @@ def parse_what_parses(source: str) -> tuple[list[ast.stmt], SyntaxError | None]:
     return [], first
 
 
+def parses(source: str) -> bool:
+    return parse_what_parses(source)[1] is None
+
+
 @lru_cache(maxsize=64)
 def plain_statements(source: str) -> list[ast.stmt]:
     """A cell's statements, with IPython's own lines taken out."""
@@ -58,55 +62,71 @@ def import_targets(node: ast.AST) -> dict[str, str]:
     return {}
 
 
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, but quicker, and without operators and other bare markers."""
+    found: list[Any] = []
+    for name in node._fields:
+        value = getattr(node, name, None)
+        found += value if type(value) is list else (value,)
+    return [child for child in found if getattr(child, "_fields", None)]
+
+
 def outside_scopes(node: ast.AST) -> Iterator[ast.AST]:
     """The nodes under this one, down to but not into functions, classes and comprehensions."""
     pending = [node]
     while pending:
         node = pending.pop()
         yield node
-        if not isinstance(node, (*SCOPES, ast.ClassDef)):
-            pending.extend(ast.iter_child_nodes(node))
+        if not isinstance(node, (*SCOPES, ast.ClassDef, ast.Name, ast.Constant)):
+            pending += children(node)
 
 
-def names_bound(statement: ast.AST) -> set[str]:
-    names = set()
+def bindings(statement: ast.AST) -> dict[str, str | None]:
+    """The names that a statement binds, each with its target if it is an import."""
+    names: dict[str, str | None] = {}
     for node in outside_scopes(statement):
-        if isinstance(node, DEFINITIONS):
-            names.add(node.name)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            names.add(node.id)
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                names.setdefault(node.id)
+        elif isinstance(node, DEFINITIONS):
+            names.setdefault(node.name)
         elif isinstance(node, ast.arg):
-            names.add(node.arg)
-        elif isinstance(node, ast.Import | ast.ImportFrom):
+            names.setdefault(node.arg)
+        elif isinstance(node, (ast.Import, ast.ImportFrom)):
             names.update(import_targets(node))
     return names
 
 
+def names_bound(statement: ast.AST) -> set[str]:
+    return set(bindings(statement))
+
+
 def names_used(statement: ast.AST, annotations: bool = True) -> Iterator[tuple[str, bool, int]]:
     """Each dotted name read from outside: the name, whether a local import gave it, its line."""
-    pending: list[tuple[ast.AST, ChainMap[str, str | None]]] = [(statement, ChainMap())]
+    pending: list[tuple[ast.AST, dict[str, str | None]]] = [(statement, {})]
     while pending:
         node, local = pending.pop()
         if isinstance(node, SCOPES):
-            local = local.new_child(local_names(node))
-        if name := dotted_name(node):
+            local = local | local_names(node)
+        if isinstance(node, (ast.Name, ast.Attribute, ast.Call)) and (name := dotted_name(node)):
             root, dot, rest = name.partition(".")
             if target := local.get(root, root):
-                yield target + dot + rest, root in local, getattr(node, "lineno", 1)
+                yield target + dot + rest, root in local, node.lineno
         else:
             hint = None if annotations else getattr(node, "annotation", getattr(node, "returns", 0))
-            pending.extend((c, local) for c in ast.iter_child_nodes(node) if c is not hint)
+            pending += [(child, local) for child in children(node) if child is not hint]
 
 
 def local_names(scope: ast.AST) -> dict[str, str | None]:
     """A scope's own names, each with its target if it is an import."""
-    children = list(ast.iter_child_nodes(scope))
-    local: dict[str, str | None] = {name: None for c in children for name in names_bound(c)}
-    for node in (node for child in children for node in outside_scopes(child)):
-        local.update(import_targets(node))
-        if isinstance(node, ast.Global):
-            for name in node.names:
-                local.pop(name, None)
+    local = bindings(ast.Module(children(scope), []))  # type: ignore[arg-type]
+    blocks = [scope]
+    for block in blocks:
+        if isinstance(block, ast.Global):
+            local = {name: target for name, target in local.items() if name not in block.names}
+        for part in "body", "orelse":
+            inner = getattr(block, part, None)
+            blocks += [s for s in inner if not isinstance(s, SCOPES)] if type(inner) is list else []
     return local
 
 

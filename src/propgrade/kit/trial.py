@@ -101,7 +101,8 @@ def explain(subject: Subject, failure: Exception) -> list[tuple[str, str]]:
 
 
 def changed_arguments(before: list[Any], after: list[Any]) -> list[int]:
-    return [i for i, pair in enumerate(zip(before, after)) if not is_intact(*pair)]
+    pairs = enumerate(zip(before, after))
+    return [i for i, (old, new) in pairs if old is not new and not is_intact(old, new)]
 
 
 def is_intact(old: Any, new: Any) -> bool:
@@ -118,7 +119,7 @@ def is_intact(old: Any, new: Any) -> bool:
 def fresh(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.copy()
-    return copy.deepcopy(value) if isinstance(value, list | tuple | dict | set) else value
+    return copy.deepcopy(value) if isinstance(value, (list, tuple, dict, set)) else value
 
 
 def call_here(function: Callable[..., Any], is_theirs: Callable[[str], bool]) -> Invoke:

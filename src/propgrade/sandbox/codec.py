@@ -18,6 +18,9 @@ from propgrade.kit.forms import parts_of
 MAX_DEPTH = 32
 LIST, TUPLE, SET, DICT, ARRAY, COMPLEX, BIG_INT, FUNCTION = range(8)
 SCALARS = frozenset({float, str, bool, bytes, type(None)})
+LIFTED = SCALARS | {int}
+COMMON_NAMES = {np.dtype(kind): np.dtype(kind).str for kind in (float, int)}  # nearly every array
+COMMON_TYPES = {name: dtype for dtype, name in COMMON_NAMES.items()}
 CONTAINERS = (tuple, list, set, frozenset)
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[US][1-9]\d{0,3})")
 
@@ -52,13 +55,19 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
         return value
     if kind is int:
         return value if -(2**63) <= value < 2**63 else [BIG_INT, hex(value)]
-    if kind is np.ndarray and value.dtype.char in "dl":  # nearly every array
-        return [ARRAY, value.dtype.str, value.shape, value.tobytes()]
+    if kind is np.ndarray and (dtype := COMMON_NAMES.get(value.dtype)):
+        return [ARRAY, dtype, value.shape, value.tobytes()]
+    if kind is np.float64:
+        return float(value)
     if depth == 0:
         raise NotPlain(f"data nested more than {MAX_DEPTH} deep")
     if isinstance(value, CONTAINERS):
         tag = TUPLE if isinstance(value, tuple) else LIST if isinstance(value, list) else SET
-        return [tag, *[v if type(v) in SCALARS else lower(v, export, depth - 1) for v in value]]
+        lowered = [tag]
+        for part in value:
+            is_simple = type(part) in SCALARS or (type(part) is int and -(2**63) <= part < 2**63)
+            lowered.append(part if is_simple else lower(part, export, depth - 1))
+        return lowered
     if isinstance(value, np.ndarray):
         if value.dtype.char in "gG":
             value = value.astype(complex if value.dtype.kind == "c" else float)
@@ -96,15 +105,16 @@ def as_builtin(value: Any) -> Any:
 
 
 def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
-    kind = type(item)
-    if kind in SCALARS or kind is int:
+    if type(item) in LIFTED:
         return item
-    if kind is not list or not item or type(item[0]) is not int or depth < 0:
+    if type(item) is not list or not item or type(tag := item.pop(0)) is not int or depth < 0:
         raise ValueError("not plain data")
-    tag, *parts = item
     if tag == ARRAY:
-        return lift_array(*parts)
-    parts = [part if type(part) in SCALARS else lift(part, adopt, depth - 1) for part in parts]
+        return lift_array(*item)
+    parts = item
+    for index, part in enumerate(parts):
+        if type(part) not in LIFTED:
+            parts[index] = lift(part, adopt, depth - 1)
     if tag == TUPLE:
         return tuple(parts)
     if tag == LIST:
@@ -122,6 +132,8 @@ def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
 
 
 def lift_array(dtype: str, shape: list[int], data: bytes) -> Any:
+    if type(shape) is list and len(shape) <= 8 and data and dtype in COMMON_TYPES:
+        return np.frombuffer(data, COMMON_TYPES[dtype]).reshape(shape)
     if not PLAIN_DTYPE.fullmatch(dtype) or type(shape) is not list or len(shape) > 8:
         raise ValueError("not a plain array")
     array = np.frombuffer(data, dtype).reshape(shape)

@@ -16,7 +16,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from propgrade.kit.syntax import parse_what_parses
+from propgrade.kit.syntax import parse_what_parses, parses
 from propgrade.kit.trial import as_raised
 from propgrade.sandbox.channel import MAX_MESSAGE, printable
 from propgrade.sandbox.inside.obstacles import is_theirs, obstacle_in
@@ -122,6 +122,15 @@ class Shell(InteractiveShell):
         for kind, text, picture in self.outputs:
             self.note("output", (kind, printable(text), picture))
         self.outputs, self.room, self.is_strict = [], 0, False
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """No transformer of the student's gets at a test, or at a statement of plain Python."""
+        if (self.is_strict or not self.shows) and parses(raw_cell):
+            return raw_cell + "\n"
+        return str(super().transform_cell(raw_cell))  # type: ignore[no-untyped-call]
+
+    def transform_ast(self, node: ast.Module) -> Any:
+        return node if self.is_strict else super().transform_ast(node)  # type: ignore[no-untyped-call]
 
     async def run_ast_nodes(  # type: ignore[override]
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str, **options: Any
