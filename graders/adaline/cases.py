@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
-import scipy.linalg
+import scipy
 from hypothesis import assume
 from hypothesis import strategies as st
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from assignments.support import adaline as public
-from assignments.support.plots.adaline import picture_outputs
 from graders.adaline.cases import NO_LIBRARIES, networks, unit_targets
 from graders.adaline.unit import output
 from graders.adaline.wiener import wiener
@@ -22,7 +21,7 @@ madaline = Exercise(
     reference.madaline_output,
     returns="outputs: float[len(X)]",
     builds_on=[output],
-    picture=picture_outputs,
+    picture="assignments.support.plots.adaline.picture_outputs",
 )
 
 madaline.public(public.computes_xor, points=0.5)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from assignments.support import adaline as public
-from assignments.support.plots.adaline import picture_outputs
 from graders.adaline.cases import NO_LIBRARIES, plane_points, single_units
 from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
@@ -12,7 +11,7 @@ from reference import adaline as reference
 output = Exercise(
     reference.adaline_output,
     returns="outputs: float[len(X)]",
-    picture=picture_outputs,
+    picture="assignments.support.plots.adaline.picture_outputs",
 )
 
 output.public(public.computes_and, points=0.5)

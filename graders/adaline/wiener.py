@@ -1,10 +1,8 @@
 """The least-squares weights. Any minimiser is right, so predictions are compared."""
 
 import numpy as np
-import scipy.linalg
 
 from assignments.support import adaline as public
-from assignments.support.plots.adaline import picture_fit
 from graders.adaline.cases import NO_LIBRARIES, regressions, rescaled_regressions, solved
 from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
@@ -24,7 +22,7 @@ wiener = Exercise(
     returns="w: float[X.shape[1]]",
     forbid=NO_LIBRARIES,
     essence=lambda w, X, d: X @ w,
-    picture=picture_fit,
+    picture="assignments.support.plots.adaline.picture_fit",
 )
 
 wiener.public(public.fits_and, points=0.5)
@@ -113,6 +111,8 @@ def by_pseudo_inverse(X: Array, d: Array) -> Array:
 
 @wiener.variation("SciPy")
 def by_scipy(X: Array, d: Array) -> Array:
+    import scipy.linalg
+
     return np.asarray(scipy.linalg.lstsq(X, d)[0])
 
 

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-import scipy.linalg
 
 from assignments.support import criteria as public
 from assignments.support.criteria import expect_criteria
@@ -126,6 +125,8 @@ criteria.equivalent(
 
 @criteria.variation("generalised eigenvalues")
 def criteria_by_eigenvalues(Sw: Array, Sb: Array) -> Any:
+    import scipy.linalg
+
     ratios = scipy.linalg.eigvalsh(Sb, Sw)
     J3 = np.log(ratios).sum() if ratios[0] > 1e-12 * ratios[-1] else -np.inf
     return np.array(

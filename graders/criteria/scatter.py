@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from assignments.support import criteria as public
-from assignments.support.plots.criteria import draw_scatter
 from graders.criteria import cases
 from graders.criteria.cases import samples
 from graders.strategies import Array, Case
@@ -17,7 +16,7 @@ scatter = Exercise(
     reference.scatter_matrices,
     returns="Sw: float[X.shape[1], X.shape[1]], Sb: float[X.shape[1], X.shape[1]]",
     forbid={"scikit-learn": ["sklearn"]},
-    picture=draw_scatter,
+    picture="assignments.support.plots.criteria.draw_scatter",
 )
 
 

@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from assignments.support import extraction as public
-from assignments.support.plots.canvas import panels
-from assignments.support.plots.extraction import plot_directions, plot_projection
 from graders.extraction import cases
 from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
@@ -31,21 +28,12 @@ def axes_without_signs(result: Any, X: Array, m: int, center: bool = True) -> An
     return np.abs(A.T @ A), np.abs(Y.T @ Y) / (np.var(X) or 1), eigenvalues / (np.var(X) or 1), mean
 
 
-def draw_axis(result: Any, X: Array, m: int, center: bool = True) -> Figure | None:
-    if X.shape[1] != 2:
-        return None
-    best, _, mean = kl_transform(X, 1, center)
-    figure, (ax,) = panels()
-    plot_directions(ax, {"samples": X}, {"leading axis": best, "yours": result[0][:, 0]}, mean)
-    return figure
-
-
 transform = Exercise(
     reference.kl_transform,
     returns="A: float[X.shape[1], m], eigenvalues: float[X.shape[1]], mean: float[X.shape[1]]",
     forbid=READY_MADE,
     essence=axes_without_signs,
-    picture=draw_axis,
+    picture="graders.extraction.pictures.draw_axis",
 )
 
 transform.public(public.transforms_the_example, points=0.5)
@@ -236,22 +224,13 @@ def coefficients_without_signs(result: Any, X: Array, m: int, center: bool = Tru
     return np.abs(Y) / size, restored / size, error / size**2
 
 
-def draw_restored(result: Any, X: Array, m: int, center: bool = True) -> Figure | None:
-    if X.shape[1] != 2 or m != 1:
-        return None
-    figure, (yours, right) = panels(2)
-    plot_projection(yours, X, result[1], "Yours")
-    plot_projection(right, X, reference.kl_compress(X, m, center)[1], "The least error")
-    return figure
-
-
 compress = Exercise(
     reference.kl_compress,
     returns="Y: float[len(X), m], restored: float[len(X), X.shape[1]], error: float",
     builds_on=[transform],
     forbid=READY_MADE,
     essence=coefficients_without_signs,
-    picture=draw_restored,
+    picture="graders.extraction.pictures.draw_restored",
 )
 
 compress.public(public.compresses_the_example, points=0.5)

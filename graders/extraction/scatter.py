@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from assignments.support import extraction as public
-from assignments.support.plots.canvas import panels
-from assignments.support.plots.extraction import plot_directions
 from graders.extraction import cases
 from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
@@ -137,26 +134,12 @@ def span_of(A: Array, Sw: Array, Sb: Array, m: int) -> Any:
     return basis @ basis.T
 
 
-def draw_feature(A: Array, Sw: Array, Sb: Array, m: int) -> Figure | None:
-    if A.shape != (2, 1):
-        return None
-    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-    circle = np.column_stack([np.cos(angles), np.sin(angles)])
-    outlines = {}
-    for name, S in {"spread of Sw": Sw, "spread of Sb": Sb}.items():
-        values, vectors = np.linalg.eigh(S)
-        outlines[name] = circle * np.sqrt(values.clip(0)) @ vectors.T
-    figure, (ax,) = panels()
-    plot_directions(ax, outlines, {"best": reference.scatter_extraction(Sw, Sb, 1), "yours": A})
-    return figure
-
-
 extract = Exercise(
     reference.scatter_extraction,
     returns="A: float[len(Sw), m]",
     forbid={"scikit-learn or the like": ["sklearn", "mlxtend", "statsmodels"]},
     essence=span_of,
-    picture=draw_feature,
+    picture="graders.extraction.pictures.draw_feature",
 )
 
 extract.public(public.extracts_the_example, points=0.5)

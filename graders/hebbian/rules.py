@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
 from assignments.support import hebbian as public
-from assignments.support.plots.canvas import COLOURS, panels
-from assignments.support.plots.hebbian import plot_turning
 from graders.hebbian import cases
 from graders.strategies import Array
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
@@ -29,20 +26,12 @@ SOLVERS = {
 }
 
 
-def draw_path(w: Array, X: Array, w0: Array, eta: float, steps: int) -> Figure | None:
-    path = reference.oja_path(X, w0, np.full(steps, eta))
-    if len(w0) != 2:
-        return None
-    figure, (ax,) = panels()
-    plot_turning(ax, X, path, np.linalg.svd(X)[2][0], "The arrow is where Oja's rule ends")
-    ax.plot(*w, "X", color=COLOURS[3], markersize=9, label="your w")
-    zoom = max(1.0, min(np.abs(np.vstack([path, X, w])).max(), 10) / 1.5)
-    ax.set(xlim=np.multiply(ax.get_xlim(), zoom), ylim=np.multiply(ax.get_ylim(), zoom))
-    ax.legend(fontsize=8)
-    return figure
-
-
-oja = Exercise(reference.oja, returns="w: float[len(w0)]", forbid=SOLVERS, picture=draw_path)
+oja = Exercise(
+    reference.oja,
+    returns="w: float[len(w0)]",
+    forbid=SOLVERS,
+    picture="graders.hebbian.pictures.draw_path",
+)
 
 oja.public(public.makes_the_example_step, points=0.5)
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from assignments.support import lms as public
-from assignments.support.plots.lms import picture_path
 from graders.lms import cases
 from graders.lms.cases import ensembles, memories, worked_runs
 from graders.lms.ingredients import gradient
@@ -18,7 +17,7 @@ path = Exercise(
     returns="path: float[steps + 1, len(w0)]",
     builds_on=[gradient, train],
     forbid=cases.NO_LIBRARIES,
-    picture=picture_path,
+    picture="assignments.support.plots.lms.picture_path",
 )
 
 path.public(public.path_by_hand, points=0.5)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from assignments.support import perceptron as public
-from assignments.support.plots.perceptron import training_picture
 from graders.perceptron import cases
 from graders.perceptron.cases import problem
 from graders.strategies import Array
@@ -16,7 +15,7 @@ train = Exercise(
     reference.train_perceptron,
     returns="w: float[len(w0)], updates: int, passes: int, converged: bool",
     forbid={"a ready-made perceptron": ["sklearn", "mlxtend"]},
-    picture=training_picture,
+    picture="assignments.support.plots.perceptron.training_picture",
 )
 model = train.reference
 

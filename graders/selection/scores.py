@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import scipy.linalg
 
 from assignments.support import selection as public
 from graders.selection import cases
@@ -98,6 +97,8 @@ def score_by_loops(Sw: Array, Sb: Array, subset: Sequence[int], kind: str = "J2"
 
 @score.variation("generalised eigenvalues")
 def score_by_eigenvalues(Sw: Array, Sb: Array, subset: Sequence[int], kind: str = "J2") -> Any:
+    import scipy.linalg
+
     A = np.eye(len(Sw))[:, list(subset)]
     W, B = A.T @ Sw @ A, A.T @ Sb @ A
     return scipy.linalg.eigvalsh(B, W).sum() if kind == "J2" else np.trace(B) / np.trace(W)

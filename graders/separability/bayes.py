@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from scipy.special import logit
 
 from assignments.support import separability as public
 from graders.separability import cases
@@ -92,6 +91,8 @@ def weights_with_loops(p: Array, q: Array, prior: float) -> tuple[list[float], f
 
 @weights.variation("logits")
 def weights_with_logits(p: Array, q: Array, prior: float) -> tuple[Array, float]:
+    from scipy.special import logit
+
     return logit(p) - logit(q), logit(prior) + np.log1p(-p).sum() - np.log1p(-q).sum()
 
 

@@ -3,10 +3,8 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linprog, nnls
 
 from assignments.support import separability as public
-from assignments.support.plots.separability import hyperplane_picture
 from graders.separability import cases
 from graders.separability.cases import sets
 from graders.strategies import Array
@@ -32,7 +30,7 @@ separate = Exercise(
     returns="a: float[positives.shape[1]], theta: float",
     may_be_none=True,
     essence=verdict,
-    picture=hyperplane_picture,
+    picture="assignments.support.plots.separability.hyperplane_picture",
 )
 
 separate.public(
@@ -146,6 +144,8 @@ def with_a_timeout(positives: Array, negatives: Array) -> tuple[Array, float] | 
 
 @separate.variation("plain loops, negatives on the plane")
 def with_loops(positives: Array, negatives: Array) -> list[Any] | None:
+    from scipy.optimize import linprog
+
     n = len(positives[0])
     rows, limits = [], []
     for x in positives:
@@ -160,6 +160,8 @@ def with_loops(positives: Array, negatives: Array) -> list[Any] | None:
 
 @separate.variation("shortest difference")
 def with_hulls(positives: Array, negatives: Array) -> tuple[Array, float] | None:
+    from scipy.optimize import nnls
+
     differences = (positives[:, None] - negatives).reshape(-1, positives.shape[1])
     differences = differences / (np.abs(differences).max() or 1)
     system = np.vstack([differences.T, np.ones(len(differences))])

@@ -8,7 +8,6 @@ import numpy as np
 from hypothesis import strategies as st
 
 from assignments.support import sgd as public
-from assignments.support.plots.sgd import draw_stop
 from graders.sgd import cases
 from graders.sgd.cases import floats
 from graders.strategies import Array
@@ -110,7 +109,9 @@ def shuffled_passes(N: int, steps: int, seed: int) -> Array:
     return np.concatenate([generator.permutation(N) for _ in range(steps // N + 1)])[:steps]
 
 
-stop = Exercise(reference.stopping_step, returns="step: int", picture=draw_stop)
+stop = Exercise(
+    reference.stopping_step, returns="step: int", picture="assignments.support.plots.sgd.draw_stop"
+)
 
 stop.public(public.stopping_examples, points=0.5)
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.signal import lfilter
 
 from assignments.support import sgd as public
 from graders.sgd import cases
@@ -180,6 +179,8 @@ def sgd_with_loops(
 def sgd_then_filter(
     X: Array, y: Array, w0: Array, eta: float, smoothing: float, order: Array
 ) -> tuple[Array, Array]:
+    from scipy.signal import lfilter
+
     A, w = np.insert(X, 0, -1, axis=1), w0
     signal = [np.linalg.norm(y - A @ w) ** 2 / smoothing]
     for x, d in zip(A[order], y[order]):

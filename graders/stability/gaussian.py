@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
 
 from assignments.support import stability as public
 from graders.stability import cases
@@ -135,6 +134,8 @@ def by_bisection(eigenvalues: Array) -> float:
 
 @limit.variation("Brent's method")
 def by_brent(eigenvalues: Array) -> Any:
+    from scipy.optimize import brentq
+
     def excess(eta: float) -> Any:
         return np.sum(eta * eigenvalues / (2 * (1 - eta * eigenvalues))) - 1
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from assignments.support import stability as public
-from assignments.support.plots.stability import draw_step
 from graders.stability import cases
 from graders.stability.cases import floats
 from graders.strategies import Array
@@ -14,7 +13,11 @@ from propgrade.author import Exercise, Subject, expect_close, show
 from reference import stability as reference
 from reference.stability import lms_step
 
-step = Exercise(reference.lms_step, returns="w: float[len(w)]", picture=draw_step)
+step = Exercise(
+    reference.lms_step,
+    returns="w: float[len(w)]",
+    picture="assignments.support.plots.stability.draw_step",
+)
 
 step.public(public.step_example, points=0.5)
 step.public(public.rescales_the_error, points=1, given=cases.samples())

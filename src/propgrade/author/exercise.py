@@ -77,6 +77,7 @@ class Answer:
     edits: Mapping[str, str]
     hint: str = ""
     minor: bool = False
+    worth: float | None = None
     function: Callable[..., Any] | None = None
     place: Place = field(default_factory=declared_at)
 
@@ -176,10 +177,22 @@ class Exercise:
         self.law(points, public=True, **options)(check)
 
     def mistake(
-        self, name: str, hint: str, edits: Mapping[str, str] | None = None, *, minor: bool = False
+        self,
+        name: str,
+        hint: str,
+        edits: Mapping[str, str] | None = None,
+        *,
+        minor: bool = False,
+        worth: float | None = None,
     ) -> Answer:
-        """A known mistake. It must lose points; a minor one must keep half."""
-        self.mistakes.append(Answer(name, edits or {}, hint, minor))
+        """A known mistake. It must lose points; a minor one must keep half.
+
+        worth: the share of the points that it earns at least, in place of a near miss's. Set it
+            low where one small edit misses the very idea of the exercise.
+        """
+        if worth is not None and not 0 <= worth < 1:
+            raise Problem(f"{declared_at()}: `worth` is a share: at least 0, and less than 1.")
+        self.mistakes.append(Answer(name, edits or {}, hint, minor, worth))
         return self.mistakes[-1]
 
     def variation(self, name: str, edits: Mapping[str, str] | None = None) -> Answer:

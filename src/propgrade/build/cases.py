@@ -22,7 +22,7 @@ from propgrade.errors import Problem
 from propgrade.files import digest, write_file
 from propgrade.kit.trial import Case, Discard, Invoke, attempt, explain, keys_used
 from propgrade.kit.wording import as_call
-from propgrade.sandbox.channel import returning
+from propgrade.sandbox.channel import calling, returning
 from propgrade.sandbox.codec import NotPlain, decode, encode
 
 FORMAT = 2  # 1 had no salt, and another digest of the strategy
@@ -76,7 +76,7 @@ def recording(name: str, invoke: Invoke, calls: BundledCase) -> Invoke:
     def record(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
         outcome = invoke(args, kwargs)
         with contextlib.suppress(NotPlain):
-            calls.requests.append(encode((name, args, kwargs)))
+            calls.requests.append(calling(name, args, kwargs))
             calls.replies.append(returning(*outcome))
         return outcome
 

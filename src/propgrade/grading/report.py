@@ -23,6 +23,16 @@ class Verdict(Struct, omit_defaults=True):
     has_picture: bool = False
 
 
+class NearMiss(Struct):
+    """How far a failing answer is from one that passes every case."""
+
+    edits: int
+    slips: list[str]  # for the student: the kind of each slip, which does not give the edit away
+    lines: list[str]  # the student's own lines that hold them
+    repair: list[str]  # for staff only: each edit
+    earned: float = 0.0  # the points that this is worth
+
+
 class Marks(Struct, omit_defaults=True):
     """One exercise of one submission."""
 
@@ -36,10 +46,13 @@ class Marks(Struct, omit_defaults=True):
     fault: str = ""  # the grader's own error
     picture: bytes = b""
     code: str = ""  # the student's definition
+    helpers: str = ""  # the definitions of theirs that it calls
+    near_miss: NearMiss | None = None
 
     @property
     def score(self) -> float:
-        return round(float(sum(v.points for v in self.verdicts if v.status == "pass")), 6)
+        passed = sum(v.points for v in self.verdicts if v.status == "pass")
+        return round(float(max(passed, self.near_miss.earned if self.near_miss else 0)), 6)
 
     @property
     def is_full(self) -> bool:
@@ -56,6 +69,8 @@ class Marks(Struct, omit_defaults=True):
     @property
     def suspect_lines(self) -> list[str]:
         """The student's own lines that the feedback points to."""
+        if self.near_miss and self.near_miss.lines:
+            return self.near_miss.lines[:3]
         failed = [verdict for verdict in self.verdicts if verdict.status != "unattempted"]
         raising = [v.lines[-1][1] for v in failed if YOUR_LINE in v.lines]
         forbidden = [words for kind, words in self.shortcut if kind == "code"]

@@ -32,12 +32,12 @@ class Channel:
     ) -> None:
         self.connection, self.wrap, self.find = connection, wrap, find
         self.watch, self.hear = watch, hear
-        self.exported: list[Callable[..., Any]] = []
+        self.exported: dict[int, Invoke] = {}
         self.buffer = b""
         self.depth = 0
 
     def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
-        return encode((target, args, kwargs), self.export)
+        return calling(target, args, kwargs, self.export)
 
     def ask(self, request: bytes) -> bytes:
         """The reply, still encoded. Calls from the other side are served meanwhile."""
@@ -55,15 +55,13 @@ class Channel:
                 self.send(REPLY, self.reply_to(body))
 
     def reply_to(self, request: bytes) -> bytes:
-        match decode(request, self.adopt):
-            case (str(name), tuple(args), dict(kwargs)) if self.find:
-                invoke = self.find(name)
-            case (int(handle), tuple(args), dict(kwargs)) if (
-                0 <= handle < len(self.exported) and self.depth < MAX_NESTED_CALLS
-            ):
-                invoke = self.wrap(self.exported[handle])
-            case _:
-                raise Garbled("not a call")
+        target, args, kwargs = call_in(request, self.adopt)
+        if type(target) is str and self.find:
+            invoke = self.find(target)
+        elif type(target) is int and target in self.exported and self.depth < MAX_NESTED_CALLS:
+            invoke = self.exported[target]
+        else:
+            raise Garbled("not a call")
         self.depth += 1
         try:
             return within_limit(returning(*invoke(args, kwargs)))
@@ -75,8 +73,8 @@ class Channel:
             self.depth -= 1
 
     def export(self, function: Callable[..., Any]) -> int:
-        self.exported.append(function)
-        return len(self.exported) - 1
+        self.exported[handle := len(self.exported)] = self.wrap(function)
+        return handle
 
     def adopt(self, handle: int) -> Callable[..., Any]:
         def remote(*args: Any, **kwargs: Any) -> Any:
@@ -88,7 +86,7 @@ class Channel:
         return remote
 
     def send(self, kind: bytes, body: bytes) -> None:
-        unsent = memoryview(framed(kind, body))
+        unsent = framed(kind, body)
         while unsent:
             try:
                 unsent = unsent[self.connection.send(unsent) :]
@@ -97,9 +95,10 @@ class Channel:
 
     def receive(self) -> tuple[bytes, bytes]:
         self.fill(5)
-        if (end := 5 + int.from_bytes(self.buffer[:4])) > 5 + MAX_MESSAGE:
-            raise Garbled("too long")
-        self.fill(end)
+        if (end := 5 + int.from_bytes(self.buffer[:4])) > len(self.buffer):
+            if end > 5 + MAX_MESSAGE:
+                raise Garbled("too long")
+            self.fill(end)
         kind, body, self.buffer = self.buffer[4:5], self.buffer[5:end], self.buffer[end:]
         self.watch(False)
         return kind, body
@@ -127,14 +126,33 @@ def framed(kind: bytes, body: bytes) -> bytes:
     return len(within_limit(body)).to_bytes(4) + kind + body
 
 
+def calling(
+    target: str | int,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    export: Callable[[Any], int] | None = None,
+) -> bytes:
+    """Calls and replies are flat, since each level of nesting takes time to encode."""
+    return encode((target, kwargs or None, *args), export)
+
+
+def call_in(
+    request: bytes, adopt: Callable[[int], Any] | None = None
+) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    call = decode(request, adopt)
+    if type(call) is not tuple or len(call) < 2 or not (call[1] is None or type(call[1]) is dict):
+        raise Garbled("not a call")
+    return call[0], call[2:], call[1] or {}
+
+
 def returning(result: Any, changed: list[int]) -> bytes:
-    return encode(("return", result, changed))
+    return encode(("return", result, *changed))
 
 
 def outcome_of(reply: bytes) -> tuple[Any, list[int]]:
     """The result, and the positions of the arguments that the other side says it changed."""
-    match decode(reply):
-        case ("return", result, list(changed)) if not changed or {*map(type, changed)} == {int}:
+    match outcome if type(outcome := decode(reply)) is tuple else None:
+        case ("return", result, *changed) if not changed or {*map(type, changed)} == {int}:
             return result, changed
         case ("raise", str(kind), str(text), str(line)):
             raise Raised(kind[:100], text[:500], line[:300])

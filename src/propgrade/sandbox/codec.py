@@ -21,6 +21,7 @@ SCALARS = frozenset({float, str, bool, bytes, type(None)})
 LIFTED = SCALARS | {int}
 COMMON_NAMES = {np.dtype(kind): np.dtype(kind).str for kind in (float, int)}  # nearly every array
 COMMON_TYPES = {name: dtype for dtype, name in COMMON_NAMES.items()}
+PACK, UNPACK = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder().decode
 CONTAINERS = (tuple, list, set, frozenset)
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[US][1-9]\d{0,3})")
 
@@ -36,7 +37,7 @@ class Garbled(Exception):
 def encode(value: Any, export: Callable[[Any], int] | None = None) -> bytes:
     """`export` gives a callable its handle; without it, callables are refused."""
     try:
-        return msgspec.msgpack.encode(lower(value, export, MAX_DEPTH))
+        return PACK(lower(value, export, MAX_DEPTH))
     except UnicodeError:
         raise NotPlain("text that is not valid Unicode") from None
 
@@ -44,7 +45,7 @@ def encode(value: Any, export: Callable[[Any], int] | None = None) -> bytes:
 def decode(data: bytes, adopt: Callable[[int], Any] | None = None) -> Any:
     """Arrays come back read-only. `adopt` turns a handle into a callable."""
     try:
-        return lift(msgspec.msgpack.decode(data), adopt, MAX_DEPTH)
+        return lift(UNPACK(data), adopt, MAX_DEPTH)
     except (msgspec.MsgspecError, ValueError, TypeError, OverflowError, RecursionError) as error:
         raise Garbled(str(error)) from None
 
@@ -59,6 +60,8 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
         return [ARRAY, dtype, value.shape, value.tobytes()]
     if kind is np.float64:
         return float(value)
+    if kind is np.int64:
+        return int(value)
     if depth == 0:
         raise NotPlain(f"data nested more than {MAX_DEPTH} deep")
     if isinstance(value, CONTAINERS):

@@ -12,7 +12,7 @@ from propgrade.course.folders import Course
 from propgrade.grading.statements import statements_in
 from propgrade.kit.syntax import local_names, roots_used
 from propgrade.kit.wording import as_call
-from propgrade.sandbox.codec import decode
+from propgrade.sandbox.channel import call_in
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.simulation.answers import Simulated
 from propgrade.views.autograded import as_jupyter
@@ -76,7 +76,7 @@ class Clutter:
     def calls_of(self, name: str) -> Iterator[str]:
         laws = self.bundle.exercises[name].cases if name in self.bundle.exercises else []
         for request in (request for cases in laws[:1] for request in cases[0].requests[:1]):
-            yield as_call(*decode(request))
+            yield as_call(*call_in(request))
 
 
 def with_a_print(source: str) -> str:
