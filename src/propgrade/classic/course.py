@@ -5,7 +5,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from propgrade.course.folders import STEPS, Course
+from propgrade.course.folders import Course
+from propgrade.course.nbgrader_config import course_fields
 from propgrade.course.settings import AssignmentSettings, Settings, read_limits
 from propgrade.errors import Problem
 
@@ -15,22 +16,25 @@ class ClassicCourse(Course):
     cell_seconds: float
     ignore: list[str]
     exclude_overwriting: dict[str, list[str]]
-    excluded_students: list[str]
     late_plugin: Any
 
     def title(self, assignment: str) -> str:
         return assignment
 
-    def students(self, assignment: str) -> list[str]:
-        return [s for s in super().students(assignment) if s not in self.excluded_students]
+    def deadline(self, assignment: str, due: datetime | None) -> datetime | None:
+        return due
 
-    def deadline(
-        self, assignment: str, student: str, due: datetime | None, extension: timedelta
-    ) -> tuple[datetime | None, timedelta]:
-        return due, extension
+    def extension(self, in_gradebook: timedelta) -> timedelta:
+        return in_gradebook
 
     def penalty(
-        self, assignment: str, student: str, late: timedelta, score: float, points: float
+        self,
+        assignment: str,
+        student: str,
+        late: timedelta,
+        score: float,
+        points: float,
+        grace_days: int = 0,
     ) -> float:
         asked = self.late_plugin.late_submission_penalty(student, score, late.total_seconds())
         return float(min(max(asked or 0, 0), score))
@@ -41,8 +45,8 @@ def is_classic_course(root: Path) -> bool:
     return not (root / "course.yml").exists() and any((root / name).exists() for name in signs)
 
 
-def classic_course() -> ClassicCourse:
-    """The course that `nbgrader autograde` would grade from the working folder."""
+def classic_course(config: Any = None) -> ClassicCourse:
+    """The course of this configuration, or the one that nbgrader finds from the working folder."""
     from nbgrader.apps import AutogradeApp
     from nbgrader.converters import Autograde
     from nbgrader.coursedir import CourseDirectory
@@ -51,25 +55,26 @@ def classic_course() -> ClassicCourse:
     from propgrade.gradebook.database import Database
 
     app = AutogradeApp()
-    app.load_config_file()
+    if config is None:
+        app.load_config_file()
+    else:
+        app.update_config(config)
     directory = CourseDirectory(parent=app)
     autograde = Autograde(coursedir=directory, parent=app)
     lateness = AssignLatePenalties(parent=autograde)
     timeout = Execute(parent=autograde).timeout
     root = Path(directory.root).resolve()
-    scheme, _, file = directory.db_url.partition(":///")
+    fields = course_fields(root, app.config)
     limits = read_limits({**app.config.get("Propgrade", {})}, "nbgrader_config.py: c.Propgrade")
     course = ClassicCourse(
         root,
-        Settings.model_construct(seed=0, assignments=[], limits=limits),
-        f"sqlite:///{root / file}" if scheme == "sqlite" else directory.db_url,
-        directories={step: getattr(directory, f"{step}_directory") for step in STEPS},
-        structure=directory.directory_structure,
-        admits_anyone=autograde.create_student,
+        Settings.model_construct(
+            seed=0, assignments=[], limits=limits, timezone=fields["exchange_zone"]
+        ),
+        **fields,
         cell_seconds=timeout if timeout and timeout > 0 else 3600,
         ignore=list(directory.ignore),
         exclude_overwriting=dict(autograde.exclude_overwriting),
-        excluded_students=directory.student_id_exclude.split(","),
         late_plugin=lateness.plugin_class(parent=lateness),
     )
     if course.db_file and not course.db_file.exists():

@@ -1,31 +1,18 @@
 """`propgrade build`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from propgrade.bundle.contents import Bundle
 from propgrade.bundle.store import current_bundle
 from propgrade.course.folders import Course
+from propgrade.course.nbgrader_config import write_config
 from propgrade.errors import Problem
 from propgrade.files import write_file
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.structure import register
-from propgrade.terminal import say, with_progress
+from propgrade.terminal import say, say_some, with_progress
 from propgrade.workers import as_finished, cores, local_pool
-
-CONFIG = """\
-# Hands nbgrader's grading, feedback and generating to propgrade. Add your own settings below
-# these lines: `propgrade build` keeps them.
-import os
-
-c = get_config()  # noqa: F821
-c.CourseDirectory.root = os.path.dirname(os.path.abspath(__file__))
-c.CourseDirectory.course_id = c.CourseDirectory.get("course_id") or {name!r}
-c.GenerateAssignment.exporter_class = "propgrade.record.nbgrader_plugin.Build"
-c.GenerateFeedback.exporter_class = "propgrade.record.nbgrader_plugin.Feedback"
-c.Autograde.exporter_class = "propgrade.record.nbgrader_plugin.Grade"
-c.Autograde.autograde_preprocessors = []
-c.HTMLExporter.preprocessors = ["propgrade.record.nbgrader_plugin.EscapeNames"]
-"""
 
 
 def build(
@@ -33,14 +20,24 @@ def build(
 ) -> tuple[list[Bundle], Database]:
     """Brings the releases, the gradebook and nbgrader's configuration up to date."""
     bundles = up_to_date(course, course.chosen(ids), redraw)
-    config = course.root / "nbgrader_config.py"
-    existing = config.read_bytes() if config.exists() else b""
-    if b"propgrade.record.nbgrader_plugin" not in existing:
-        write_file(config, CONFIG.format(name=course.root.name).encode() + existing)
+    write_config(course.root)
+    check_gradebook_moved(course)
     db = Database(course, writes=True)
     for bundle in bundles:
-        register(db, course, bundle)
+        say_some(f"{bundle.assignment}: manual marks rescaled", register(db, course, bundle))
     return bundles, db
+
+
+def check_gradebook_moved(course: Course) -> None:
+    """A new `db_url` must not leave the marks behind."""
+    usual = replace(course, db_url=f"sqlite:///{course.root / 'gradebook.db'}")
+    if usual.db_url == course.db_url or not (course.root / "gradebook.db").exists():
+        return
+    if Database(usual, writes=False).has_results():
+        raise Problem(
+            "nbgrader_config.py sets c.CourseDirectory.db_url, but gradebook.db holds marks. "
+            "Move that file to the new place, or remove the setting."
+        )
 
 
 def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list[Bundle]:

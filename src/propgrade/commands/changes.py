@@ -1,10 +1,12 @@
-"""What `grade` says at the end: whose marks moved and why, and who needs a person."""
+"""What commands say at the end: whose marks moved and why, and who needs a person."""
 
 import statistics
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from propgrade.gradebook.student_record import StudentRecord
+from propgrade.record.gate import may_leave, notes, open_marks
 from propgrade.record.recorder import Recorder
+from propgrade.record.records import Records
 from propgrade.terminal import say, say_some
 from propgrade.views import number
 
@@ -41,8 +43,8 @@ def reasons(old: StudentRecord, new: StudentRecord) -> Iterator[str]:
 
 def say_changes(before: Mapping[str, StudentRecord], after: Mapping[str, StudentRecord]) -> None:
     lines = []
-    for student, old in before.items():
-        new = after[student]
+    for student in sorted(before.keys() & after.keys()):
+        old, new = before[student], after[student]
         if why := list(reasons(old, new)):
             shift = automatic_total(new) - automatic_total(old) - (new.penalty - old.penalty)
             now = "ungraded" if new.status == "ungraded" else f"{shift:+g}, now {number(new.score)}"
@@ -56,20 +58,59 @@ def say_summary(
 ) -> None:
     name, everyone = recorder.assignment, records.values()
     say(f"{name}: {graded} graded in {seconds:.1f} s, {len(records) - graded} unchanged.")
-    if marked := [record for record in everyone if record.status != "ungraded"]:
+    if marked := [record for record in everyone if record.marks and not record.is_ungraded]:
         automatic = [record.automatic_marks().values() for record in marked]
         median = statistics.median(sum(m.score or 0 for m in marks) for marks in automatic)
         most = sum(mark.points for mark in automatic[0])
         waiting = sum(record.status == "awaiting marking" for record in marked)
         say(f"  Median automatic mark {number(median)} of {number(most)}; {waiting} await marking.")
         say(f"  Feedback: {recorder.course.folder('feedback', name, 'STUDENT')}")
-    flagged = [s for s in everyone if s.report.concerns and (s.flagged or s.status == "ungraded")]
-    held = [record for record in everyone if record.status == "held"]
+    say_some("Manual marks rescaled", recorder.rescaled)
+    grades = recorder.grades(records=dict(records)).values()
+    again = [g for g in grades if g.status == "awaiting marking" and open_marks(g)]
     for heading, listed in (
-        ("Flagged", [record for record in flagged if record.status != "held"]),
-        (f"Held; `propgrade release {name} STUDENT` lets a grade go as it stands", held),
+        ("Flagged", [grade for grade in grades if grade.status == "ungraded"]),
+        ("To mark again", again),
     ):
-        say_some(heading, [f"{s.student}: {' '.join(s.report.concerns)}" for s in listed])
-    students = {student.casefold() for student in recorder.students()}
-    unused = [s for s in recorder.settings.extensions if s.casefold() not in students]
+        say_some(heading, list(map(with_notes, listed)))
+    say_held(recorder, grades)
+    skipped = [repr(s) for s in recorder.folders if not recorder.can_record(s)]
+    say_some("Skipped: the name is not valid text, or is not on the course's roster", skipped)
+    hand_ins = recorder.hand_ins
+    unused = [s for s in hand_ins.extensions if not hand_ins.has_folder(hand_ins.owner(s))]
     say_some("Extensions with no submission under that id", unused)
+    unknown = [s for s in hand_ins.groups if s not in recorder.roster.people]
+    say_some("Group members who are not yet on the roster; check their ids", unknown)
+
+
+def with_notes(record: StudentRecord) -> str:
+    return f"{record.student}: {' '.join(notes(record))}".removesuffix(": ")
+
+
+def held_heading(records: Records) -> str:
+    return f"Held; `propgrade release {records.assignment} STUDENT` lets a grade go as it stands"
+
+
+def say_held(records: Records, grades: Iterable[StudentRecord]) -> None:
+    say_some(held_heading(records), [with_notes(g) for g in grades if g.status == "held"])
+
+
+def why_it_waits(records: Records, grade: StudentRecord, partial: bool) -> tuple[str, str] | None:
+    """A heading and a line, for a grade that may not go to the LMS."""
+    headings = {
+        "ungraded": "Left as it was: ungraded",
+        "held": held_heading(records),
+        "awaiting marking": "Left as it was: held, awaiting manual marks (--partial sends it too)",
+    }
+    return None if may_leave(grade, partial) else (headings[grade.status], with_notes(grade))
+
+
+def say_untimed(records: Records, grades: Iterable[StudentRecord]) -> None:
+    origins = records.hand_ins.origins
+    untimed = [g for g in grades if g.due and not g.submitted and g.owner in origins]
+    count = sum(origins[grade.owner].system == "Moodle" for grade in untimed)
+    if count and records.hand_ins.lateness_costs:
+        say(
+            f"{records.assignment}: {count} from Moodle have no time, and so no late penalty, "
+            "until `export --template` has read the worksheet."
+        )

@@ -1,144 +1,177 @@
-"""`propgrade collect`: from an LMS's download to `submitted/`."""
+"""`propgrade collect`: from an LMS's download, or from Canvas itself, to `submitted/`."""
 
-import errno
-import re
-import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from propgrade.commands.prepare import prepare
 from propgrade.course.folders import Course
 from propgrade.course.times import as_utc
 from propgrade.errors import Problem
-from propgrade.files import replace_folder
-from propgrade.lms.archive import Entry, list_download, list_inner_zip
-from propgrade.lms.downloads import Claim, Download, sort_out
-from propgrade.record.records import Records, time_of
-from propgrade.submission.files import MAX_BYTES, MAX_FILES, RECEIPTS, Submission
-from propgrade.terminal import say, say_some
+from propgrade.gradebook.facts import Attempt, Due, Group, InLms
+from propgrade.gradebook.people import Origin, put_origin
+from propgrade.lms.archive import list_download
+from propgrade.lms.attempts import Claims, files_of, latest
+from propgrade.lms.canvas import CanvasAssignment, is_address
+from propgrade.lms.downloads import Download, sort_out
+from propgrade.lms.sheets import Sheet
+from propgrade.record.intake import Arrival, Intake
+from propgrade.record.moodle import learn_from
+from propgrade.record.recorder import Recorder
+from propgrade.roster.naming import Naming
+from propgrade.terminal import say, say_some, with_progress
 
-Attempt = list[tuple[Claim, Entry]]
-MAX_ZIP_DEPTH = 3
+SAMPLE = 9  # students whose work shows whether this is the right download
 
 
-def collect(course: Course, assignment: str, source: Path) -> None:
+def collect(
+    course: Course,
+    assignment: str,
+    source: str,
+    worksheet: Path | None = None,
+    only: str | None = None,
+    force: bool = False,
+) -> None:
     (assignment,) = course.chosen([assignment])
-    download = sort_out(list_download(source), assignment)
+    sheet = Sheet.read(worksheet) if worksheet else None
+    if sheet and sheet.system != "Moodle":
+        raise Problem(f"--sheet is for Moodle's worksheet. {sheet.system}'s sheet has no times.")
+    if is_address(source):
+        download = CanvasAssignment(source).download(assignment)
+    else:
+        download = sort_out(list_download(Path(source)), assignment)
     if not download.claims:
         say_some("Not placed", download.unplaced)
-        raise Problem(f"{source} holds neither an LMS's download nor a folder per student.")
-    by_student: dict[str, Attempt] = defaultdict(list)
-    for claim, entry in download.claims:
-        by_student[claim.key].append((claim, entry))
-    passed_over: list[str] = []
-    placed = []
+        what = "no files yet" if download.address else "no LMS's download, nor a folder per student"
+        raise Problem(f"{download.address or source} holds {what}.")
     with course.locked():
-        _, db = prepare(course, [assignment])
-        records = Records(course, db, assignment)
-        ids = student_ids(download, records.origins)
-        for key, claimed in by_student.items():
-            attempt = latest(claimed)
-            passed_over += [str(entry) for claim, entry in claimed if (claim, entry) not in attempt]
+        recorder = Recorder(course, prepare(course, [assignment])[1], assignment)
+        collection = Collection(recorder, download, force)
+        collection.run(only)
+        recorder.read_roster()
+        renamed = learn_from(sheet, recorder) if sheet else []
+        recorder.tidy()
+        collection.report()
+        say_some("By their email", renamed)
+        say_what_is_open(recorder, has_times=bool(sheet) or download.system != "Moodle")
+
+
+class Collection:
+    """One download. Its people go by the LMS's keys, and `ids` gives ours."""
+
+    def __init__(self, recorder: Recorder, download: Download, force: bool) -> None:
+        self.recorder, self.download, self.intake = recorder, download, Intake(recorder, force)
+        self.claims: dict[str, Claims] = defaultdict(list)
+        for claim, entry in download.claims:
+            self.claims[claim.key].append((claim, entry))
+        is_answers = self.intake.recogniser.defines_exercises
+        self.attempts = {key: latest(claims, is_answers) for key, claims in self.claims.items()}
+        self.origins = {key: self.origin_of(attempt) for key, attempt in self.attempts.items()}
+        naming = Naming(recorder.roster, recorder.assignment, self.origins.values())
+        self.ids = {key: naming.id_of(origin) for key, origin in self.origins.items()}
+
+    def origin_of(self, attempt: Claims) -> Origin:
+        claim = max((claim for claim, _ in attempt), key=lambda claim: claim.upload)
+        return Origin(self.download.system, claim.key, claim.name, claim.prefix, claim.late)
+
+    def run(self, only: str | None) -> None:
+        hand_ins, groups = self.recorder.hand_ins, self.download.groups
+        owners = {}  # a group's work stays where it is, with its marks
+        for keys in groups:
+            owner = max(keys, key=lambda key: hand_ins.has_folder(self.ids[key]))
+            owners |= dict.fromkeys(keys, owner)
+        student = only and self.recorder.roster.resolve(only)
+        keys = [key for key, name in self.ids.items() if student in (None, name, key)]
+        if not keys:
+            raise Problem(f"The download holds no work of {only!r}.")
+        wanted = list(dict.fromkeys(owners.get(key, key) for key in keys))
+        if not self.intake.force:
+            self.check_assignment(wanted)
+        for key in with_progress(wanted, len(wanted), "Collecting"):
             try:
-                place(records, ids[key], download, attempt)
-                placed.append((ids[key], attempt))
+                self.intake.take(self.ids[key], self.arrival(key))
             except Problem as problem:
-                download.unplaced.append(f"the work of {ids[key]}: {problem}")
-    say(f"{assignment}: {len(placed)} submissions collected from {download.system}.")
-    say_some("Late, at a time that the LMS does not give", [s for s, a in placed if a[0][0].late])
-    say_some("Other attempts, not used", passed_over)
-    say_some("Not placed", download.unplaced)
+                self.download.unplaced.append(f"the work of {self.ids[key]}: {problem}")
+        if self.download.address:
+            self.note_canvas({key: owners.get(key, key) for key in self.ids}, set(wanted))
+
+    def check_assignment(self, keys: list[str]) -> None:
+        whose = self.intake.recogniser.other_assignment
+        sample = [whose(files_of("", self.attempts[key], [])) for key in islice(keys, SAMPLE)]
+        others = Counter(filter(None, sample))
+        if 2 * others.total() > len(sample):
+            raise Problem(
+                f"This work is for {others.most_common(1)[0][0]}, not {self.recorder.assignment}, "
+                "so nothing was collected. If that is wrong, add --force."
+            )
+
+    def arrival(self, key: str) -> Arrival:
+        attempt = self.attempts[key]
+        claim, unread = attempt[0][0], {c.unread_time for c, _ in self.claims[key]} - {""}
+        upload = max(claim.upload for claim, _ in attempt)
+        packed = max((entry.packed for _, entry in attempt if entry.packed), default=None)
+        arrival = Arrival(
+            self.origins[key],
+            Attempt(time=claim.time, upload=upload, packed=packed),
+            partial(files_of, self.ids[key], attempt, self.download.unplaced),
+        )
+        if claim.unread_time:
+            arrival.time_doubt = f"Its date in the download, {claim.unread_time!r}, is unclear."
+        if unread and len(attempt) < len(self.claims[key]):
+            arrival.doubt = "The dates of its attempts are unclear. Check that this is the last."
+        return arrival
+
+    def note_canvas(self, owners: dict[str, str], wanted: set[str]) -> None:
+        """What only Canvas's API knows: groups, and each student's due date."""
+        recorder, download, facts = self.recorder, self.download, self.recorder.facts
+        members = {owners[keys[0]]: [self.ids[key] for key in keys] for keys in download.groups}
+        with recorder.db.transaction():
+            in_lms = InLms("Canvas", download.points, download.address, in_utc(download.due))
+            facts.put(in_lms)
+            for key, student in self.ids.items():
+                if owners[key] not in wanted:
+                    continue
+                if owners[key] != key:
+                    put_origin(recorder.db, recorder.assignment, student, self.origins[key])
+                facts.put(Group(members.get(key, [])), student)
+                is_own = key in download.own_dues
+                facts.put(Due(is_own, in_utc(download.own_dues.get(key))), student)
+
+    def report(self) -> None:
+        told = self.intake.told
+        new, unchanged = told.pop("new", []), told.pop("unchanged", [])
+        count, system = len(new) + len(unchanged) + len(told["Replaced"]), self.download.system
+        say(
+            f"{self.recorder.assignment}: {count} submissions collected from {system}: "
+            f"{len(new)} new, {len(told['Replaced'])} replaced, {len(unchanged)} unchanged."
+        )
+        for heading, lines in told.items():
+            say_some(heading, lines)
+        unused = [
+            str(entry)
+            for key, claims in self.claims.items()
+            for claim, entry in claims
+            if (claim, entry) not in self.attempts[key]
+        ]
+        say_some("Other attempts, not used", unused)
+        say_some("Not placed", self.download.unplaced)
 
 
-def student_ids(download: Download, origins: Mapping[str, Any]) -> dict[str, str]:
-    """A readable folder name for each student, which stays theirs in a later collection."""
-    known = {o.key: student for student, o in origins.items() if o.system == download.system}
-    names = {
-        c.key: re.sub(r"[^\w.@'-]+", "_", c.name).strip("._-")[:50] for c, _ in download.claims
-    }
-    counts = Counter(name.casefold() for name in names.values())
-    taken = {student.casefold() for student, o in origins.items() if o.system == download.system}
-    ids: dict[str, str] = {}
-    used = set(known.values())
-    for key, name in names.items():
-        is_shared = counts[name.casefold()] > 1 or name.casefold() in taken or not name
-        if download.system == "folders":
-            name = key.lstrip(".") or "unnamed"
-        elif is_shared or download.system == "Canvas":
-            name += "_" + re.sub(r"\W", "_", key)[-20:]
-        while key not in known and name in used:
-            name += "_"
-        ids[key] = known.get(key, name)
-        used.add(ids[key])
-    return ids
+def in_utc(moment: datetime | None) -> datetime | None:
+    return moment and as_utc(moment, UTC)
 
 
-def latest(claimed: Attempt) -> Attempt:
-    """The last attempt that can hold a notebook, with the last upload of each of its files."""
-    usable = [c for c, _ in claimed if c.file[-1].lower().endswith((".ipynb", ".zip"))]
-    times = [claim.time for claim in usable or [claim for claim, _ in claimed] if claim.time]
-    attempt = [(claim, entry) for claim, entry in claimed if claim.time == max(times, default=None)]
-    last = {claim.file: claim.upload for claim, _ in sorted(attempt, key=lambda p: p[0].upload)}
-    return [(claim, entry) for claim, entry in attempt if claim.upload == last[claim.file]]
-
-
-def unzipped(entries: list[Entry], unplaced: list[str], depth: int = 0) -> Iterator[Entry]:
-    for entry in entries:
-        if not entry.read:
-            unplaced.append(f"{entry}: a link")
-            continue
-        yield entry.renamed() if entry.is_zip else entry  # a zip counts towards the limit too
-        if entry.is_zip:
-            if depth == MAX_ZIP_DEPTH:
-                raise Problem(f"it has zips nested more than {MAX_ZIP_DEPTH} deep.")
-            inner = [e.renamed(*entry.parts[:-1], *e.parts) for e in list_inner_zip(entry)]
-            yield from unzipped(inner, unplaced, depth + 1)
-
-
-def files_of(student: str, attempt: Attempt, unplaced: list[str]) -> dict[str, bytes]:
-    files: dict[str, bytes] = {}
-    room, renamed = MAX_BYTES, [entry.renamed(*claim.file) for claim, entry in attempt]
-    try:
-        for count, entry in enumerate(unzipped(renamed, unplaced)):
-            if (room := room - entry.size) < 0 or count >= MAX_FILES:
-                raise Problem(f"it expands past {MAX_BYTES >> 20} MB or {MAX_FILES} files.")
-            if entry.parts and entry.read:
-                content = entry.read()
-                is_taken = files.get(str(entry), content) != content
-                files[f"other-{count}/{entry}" if is_taken else str(entry)] = content
-    except Problem as problem:
-        unplaced.append(f"some of the work of {student}: {problem}")
-        files["not-collected.txt"] = str(problem).encode(errors="replace")
-    return files
-
-
-def place(records: Records, student: str, download: Download, attempt: Attempt) -> None:
-    """Work that is replaced moves to `superseded/`."""
-    course, claim = records.course, attempt[0][0]
-    new = Submission(student, files_of(student, attempt, download.unplaced))
-    for name in [name for name in RECEIPTS if name in new.files]:
-        if download.system == "folders":
-            new.receipts[name] = new.files.pop(name)
-        else:  # only the LMS says when work came in
-            new.files[f"uploaded-{name}"] = new.files.pop(name)
-    if claim.time:
-        new.receipts["timestamp.txt"] = f"{as_utc(claim.time, course.settings.zone)} UTC".encode()
-    folder = course.folder("submitted", records.assignment, student)
-    old = next(records.submissions([student]))
-    if (was := time_of(old)) and (now := time_of(new)) and now < was:
-        raise Problem("submitted/ already holds a later attempt.")
-    origin = {"system": download.system, "key": claim.key, "name": claim.name}
-    with records.db.transaction():
-        records.book.set_origin(student, origin | {"prefix": claim.prefix, "late": claim.late})
-    if (old.files, old.receipts) != (new.files, new.receipts):
-        shelf = course.root / "superseded" / student / records.assignment / str(time.time_ns())
-        try:
-            replace_folder(folder, new.files | new.receipts, keep_as=shelf)
-        except (FileExistsError, NotADirectoryError, IsADirectoryError, ValueError) as error:
-            raise Problem(f"its file names clash: {error}") from None
-        except OSError as error:
-            if error.errno != errno.ENAMETOOLONG:
-                raise
-            raise Problem("a file name is too long.") from None
+def say_what_is_open(recorder: Recorder, has_times: bool) -> None:
+    hand_ins, students = recorder.hand_ins, recorder.students()
+    late = [s for s in students if s in hand_ins.origins and hand_ins.origins[s].late]
+    say_some(
+        "Late, at a time that the LMS does not give", [s for s in late if not hand_ins.time(s)]
+    )
+    twins = [f"{s} and {twin}" for s in students for twin in recorder.gate.twins(s)]
+    say_some("One person or two? Held until you `propgrade merge` or `release` them", twins)
+    dropped = [s for s in recorder.folders if recorder.roster.person(s).is_dropped]
+    say_some("Dropped, so not graded", dropped)
+    if not has_times and hand_ins.lateness_costs:
+        say("Moodle's download has no times. Penalties wait for `export --template` or --sheet.")

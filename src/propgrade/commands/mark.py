@@ -10,6 +10,7 @@ from propgrade.classic.course import ClassicCourse
 from propgrade.commands.feedback import feedback
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
+from propgrade.lms.canvas import TOKEN
 
 
 def mark(course: Course, options: list[str]) -> None:
@@ -17,7 +18,9 @@ def mark(course: Course, options: list[str]) -> None:
         raise Problem("There is nothing to mark yet. Build and grade first.")
     path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader", *options]
-    with subprocess.Popen(command, env=os.environ | {"PATH": path}) as server:
+    # A marker may run a student's notebook there.
+    environment = {name: value for name, value in os.environ.items() if name != TOKEN}
+    with subprocess.Popen(command, env=environment | {"PATH": path}) as server:
         while server.poll() is None:
             with contextlib.suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks
                 server.wait()

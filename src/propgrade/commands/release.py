@@ -1,21 +1,27 @@
 """`propgrade release`: lets held grades go out as they stand."""
 
-from propgrade.commands.prepare import recorders
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
+from propgrade.record.gate import STALE
+from propgrade.record.opening import recorders
 from propgrade.terminal import say
 from propgrade.views import number
 
 
-def release(course: Course, assignment: str, students: list[str]) -> None:
+def release(course: Course, assignment: str, names: list[str]) -> None:
     for recorder in recorders(course, [assignment]):
-        records = recorder.current()
-        if unknown := [student for student in students if student not in records]:
-            raise Problem(f"{unknown[0]!r} has no submission of {assignment}.")
-        for record in (records[student] for student in students):
+        students = [recorder.roster.known(name) for name in names]
+        for student in students:
+            if not recorder.grades(student):
+                raise Problem(f"{student!r} has no submission of {assignment}.")
+        for student in students:
+            record = recorder.grades(student)[student]
             if record.status != "held":
-                say(f"{record.student} is not held: the work is {record.status}.")
-                continue
-            recorder.release(record)
-            total = f"{number(record.score)} / {number(record.points)}"
-            say(f"{record.student}: released at {total}, {record.status}.")
+                say(f"{student} is not held: the work is {record.status}.")
+            elif record.is_stale and not record.total:
+                say(f"{student} stays held. {STALE}")
+            else:
+                recorder.release(record)
+                record = recorder.refresh(student)[student]
+                grade = f"{number(record.grade())} / {number(record.worth)}"
+                say(f"{student}: released at {grade}, {record.status}.")

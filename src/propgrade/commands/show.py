@@ -6,11 +6,12 @@ from typing import Any
 import msgspec
 
 from propgrade.bundle.store import stored_bundle
-from propgrade.commands.prepare import readers
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 from propgrade.gradebook.student_record import StudentRecord
 from propgrade.kit.wording import as_code
+from propgrade.record.gate import notes
+from propgrade.record.opening import readers
 from propgrade.sandbox.codec import decode
 from propgrade.terminal import say, say_some, say_table
 from propgrade.views import number
@@ -19,12 +20,15 @@ from propgrade.views.marks import marks_text
 
 def show(course: Course, assignment: str, student: str, inputs: bool, as_json: bool) -> None:
     for reader in readers(course, [assignment]):
-        if not (record := reader.current(student).get(student)):
+        student = reader.roster.resolve(student)
+        if reader.roster.person(student).is_dropped:
+            raise Problem(f"{student} has been dropped; `propgrade restore` undoes that.")
+        if not (record := reader.grades(student).get(student)):
             raise Problem(f"{student!r} has no submission of {assignment}.")
         if as_json:
             print(json.dumps(report_json(reader.assignment, record), indent=1))
             return
-        total = f"{number(record.score)} / {number(record.points)}, "
+        total = f"{number(record.grade())} / {number(record.worth)}, "
         say(f"{student}: {total * (record.status != 'ungraded')}{record.status}.")
         say(reader.timing(record))
         rows = [
@@ -33,7 +37,7 @@ def show(course: Course, assignment: str, student: str, inputs: bool, as_json: b
             for name, mark in marks.items()
         ]
         say_table("", ["cell", "automatic", "manual", "extra", "of"], rows)
-        say_some("Notes", [*record.report.concerns, *record.report.notes])
+        say_some("Notes", [*notes(record), *record.report.notes])
         bundle = stored_bundle(course, reader.assignment)
         for marks in record.report.exercises:
             say(f"\n{marks_text(marks)}")
@@ -66,8 +70,9 @@ def report_json(assignment: str, record: StudentRecord) -> dict[str, Any]:
         "assignment": assignment,
         "student": record.student,
         "status": record.status,
-        "total": None if record.status == "ungraded" else record.score,
-        "points": record.points,
+        "total": None if record.status == "ungraded" else record.grade(record.points),
+        "points": record.points or record.worth,
         "exercises": exercises,
-        **{key: getattr(report, key) for key in ("notes", "attention", "holds", "ungradable")},
+        "holds": notes(record) if record.status == "held" else [],
+        **{key: getattr(report, key) for key in ("notes", "attention", "ungradable")},
     }

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from propgrade.course.settings import AssignmentSettings, Settings, read_settings
+from propgrade.course.nbgrader_config import STEPS, honoured_settings
+from propgrade.course.settings import AssignmentSettings, LatePolicy, Settings, read_settings
 from propgrade.errors import Problem
 from propgrade.sandbox.policy import Confinement, Policy
-
-STEPS = ("source", "release", "submitted", "autograded", "feedback")
 
 
 @dataclass
@@ -26,6 +25,9 @@ class Course:
     directories: Mapping[str, str] = field(default_factory=lambda: {s: s for s in STEPS})
     structure: str = "{nbgrader_step}/{student_id}/{assignment_id}"
     admits_anyone: bool = True  # or only the students whom the gradebook already knows
+    excluded_students: Sequence[str] = ()
+    exchange_zone: str = "UTC"
+    is_group_shared: bool = False
 
     @classmethod
     def at(cls, root: Path) -> "Course":
@@ -35,7 +37,7 @@ class Course:
                 "There is no course.yml here. Run this in a course's folder, "
                 "or make one with `propgrade init DIR`."
             )
-        return cls(root, read_settings(root / "course.yml"), f"sqlite:///{root / 'gradebook.db'}")
+        return cls(root, read_settings(root / "course.yml"), **honoured_settings(root))
 
     def chosen(self, ids: Sequence[str] | None) -> list[str]:
         """The given assignments, or all, in the course's order."""
@@ -66,34 +68,39 @@ class Course:
         text = self.assignment(assignment).due
         return self.settings.moment(text) if text else None
 
-    def deadline(
-        self, assignment: str, student: str, due: datetime | None, extension: timedelta
-    ) -> tuple[datetime | None, timedelta]:
-        """A student's due date and extension. Those in `course.yml` replace the gradebook's."""
-        due, extensions = self.due(assignment), self.assignment(assignment).extensions
-        any_case = {name.casefold(): until for name, until in extensions.items()}
-        until = extensions.get(student) or any_case.get(student.casefold())
-        if not (due and until):
-            return due, timedelta()
-        return due, max(self.settings.moment(until) - due, timedelta())
+    def deadline(self, assignment: str, due: datetime | None) -> datetime | None:
+        """The class's due date. The one in `course.yml` replaces the gradebook's."""
+        return self.due(assignment)
+
+    def extension(self, in_gradebook: timedelta) -> timedelta:
+        """Only those in `course.yml` count."""
+        return timedelta()
+
+    def late_policy(self, assignment: str) -> LatePolicy:
+        return self.assignment(assignment).late or self.settings.late
 
     def penalty(
-        self, assignment: str, student: str, late: timedelta, score: float, points: float
+        self,
+        assignment: str,
+        student: str,
+        late: timedelta,
+        score: float,
+        points: float,
+        grace_days: int = 0,
     ) -> float:
-        policy = self.assignment(assignment).late or self.settings.late
-        return policy.penalty(late, score, points)
+        return self.late_policy(assignment).penalty(late, score, points, grace_days)
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         return self.root / self.structure.format(
             nbgrader_step=self.directories[step], student_id=student, assignment_id=assignment
         )
 
-    def students(self, assignment: str) -> list[str]:
-        """Everyone with a folder in `submitted/` for this assignment."""
-        before, _, after = str(self.folder("submitted", assignment, "\n")).partition("\n")
+    def students(self, assignment: str, step: str = "submitted") -> list[str]:
+        """Everyone with a folder for this assignment."""
+        before, _, after = str(self.folder(step, assignment, "\n")).partition("\n")
         found = glob.glob(glob.escape(before) + "*" + glob.escape(after))
         students = {path[len(before) :].removesuffix(after) for path in found}
-        return sorted(students)
+        return sorted(students.difference(self.excluded_students))
 
     def state(self, name: str) -> Path:
         """A file that can be made again at any time."""

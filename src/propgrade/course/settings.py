@@ -71,13 +71,26 @@ class LatePolicy(Section):
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
     percent_per_day: Percent = 0
     cap_percent: Percent = 100
+    grace_days: int = Field(default=0, ge=0)  # each student's budget for the term
 
-    def penalty(self, late: timedelta, score: float, points: float) -> float:
-        """Past the grace, each day begun since the due time costs its share of the points."""
-        if late <= timedelta(minutes=self.grace_minutes):
-            return 0.0
-        percent = min(self.cap_percent, -(-late // timedelta(days=1)) * self.percent_per_day)
+    def days(self, late: timedelta) -> int:
+        """Past the grace minutes, each day begun since the due time counts."""
+        return 0 if late <= timedelta(minutes=self.grace_minutes) else -(-late // timedelta(days=1))
+
+    def penalty(self, late: timedelta, score: float, points: float, grace_days: int = 0) -> float:
+        percent = min(self.cap_percent, (self.days(late) - grace_days) * self.percent_per_day)
         return round(max(0.0, min(score, points * percent / 100)), 6)
+
+
+def lists_of_members(given: Any) -> Any:
+    """Groups may have names, and `ada, bob` will do for `[ada, bob]`."""
+    groups = list(given.values()) if isinstance(given, dict) else given
+    if not isinstance(groups, list):
+        return groups
+    groups = [re.findall(r"[^,;\s][^,;]*", g) if isinstance(g, str) else g for g in groups]
+    if any(len(group) < 2 for group in groups):
+        raise ValueError("a group needs two students or more; write each as `- [ada, bob]`")
+    return groups
 
 
 class AssignmentSettings(Section):
@@ -86,6 +99,13 @@ class AssignmentSettings(Section):
     due: Time | None = None
     late: LatePolicy | None = None
     extensions: dict[str, Time] = {}
+    groups: Annotated[list[list[str]], BeforeValidator(lists_of_members)] = []
+
+    @model_validator(mode="after")
+    def grace_days_are_the_courses(self) -> Self:
+        if self.late and self.late.grace_days:
+            raise ValueError("`grace_days` is for the whole term; move it to the course's `late`")
+        return self
 
     @model_validator(mode="after")
     def extensions_need_a_due_date(self) -> Self:

@@ -2,11 +2,15 @@
 
 import re
 import warnings
-from datetime import UTC, datetime, tzinfo
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
+
+ABBREVIATED = re.compile(r"(?i)(.*\d:\d.*?)\s+(?!UTC|GMT)([a-z]{3,5})")
+USUALLY_MEANT = {"PST": "America/Los_Angeles", "CDT": "America/Chicago"}  # not Manila or Havana
 
 
 @cache
@@ -20,11 +24,33 @@ def zone_named(name: str) -> ZoneInfo:
     raise ValueError(f"{name} is not a time zone; use a name such as Europe/Berlin")
 
 
-def parse_time(text: str, zone: tzinfo) -> datetime:
+def offsets_called(name: str, year: int, zones: Iterable[tzinfo]) -> set[timedelta | None]:
+    seasons = (datetime(year, month, 15, tzinfo=zone) for zone in zones for month in (1, 7))
+    return {moment.utcoffset() for moment in seasons if str(moment.tzname()).upper() == name}
+
+
+@cache
+def abbreviated_zone(name: str, year: int, nearby: tuple[tzinfo, ...]) -> tzinfo | None:
+    """What EST or CET stands for: in a nearby zone, or else in every zone that uses it."""
+    usual = [ZoneInfo(USUALLY_MEANT[name])] if name in USUALLY_MEANT else []
+    offsets = (
+        offsets_called(name, year, nearby)
+        or offsets_called(name, year, usual)
+        or offsets_called(name, year, map(ZoneInfo, available_timezones()))
+    )
+    if len(offsets) > 1:
+        raise ValueError(f"{name} names several time zones; use a name such as America/Chicago")
+    return timezone(offsets.pop() or timedelta()) if offsets else None
+
+
+def parse_time(text: str, zone: tzinfo, *nearby: tzinfo) -> datetime:
     """`zone` applies unless the text names its own. A bare date means the end of that day."""
     advice = "write it as 2027-03-14 23:59, perhaps followed by a zone such as Europe/Berlin"
     if named := re.fullmatch(r"(.*\S)\s+([A-Za-z]+/[\w/+-]+)", text.strip()):
         text, zone = named[1], zone_named(named[2])
+    elif (short := ABBREVIATED.fullmatch(text.strip())) and (year := re.search(r"20\d\d", text)):
+        meant = abbreviated_zone(short[2].upper(), int(year[0]), (*nearby, zone))
+        text, zone = (short[1], meant) if meant else (text, zone)
     text = re.sub(r"(?i)\b(?:UTC|GMT) ?(?=[+-]\d)", "", text)  # dateutil reverses UTC+2
     has_clock = re.search(r"(?i)\d:\d|\d ?[ap]\.?m\b|\dT\d", text)
     clock = (0, 0, 0) if has_clock else (23, 59, 59)
@@ -49,3 +75,7 @@ def as_utc(moment: datetime, zone: tzinfo) -> datetime:
 
 def local_time(moment: datetime, zone: tzinfo) -> str:
     return moment.replace(tzinfo=UTC).astimezone(zone).strftime("%Y-%m-%d %H:%M %Z")
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

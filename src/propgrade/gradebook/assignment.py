@@ -8,7 +8,9 @@ from typing import Any
 import msgspec
 
 from propgrade.errors import Problem
+from propgrade.files import digest
 from propgrade.gradebook.database import Database
+from propgrade.gradebook.facts import EarlierMark, Facts, RemovedCells
 from propgrade.gradebook.student_record import Mark, StudentRecord
 from propgrade.grading.report import Report
 from propgrade.submission.notebook import Cell
@@ -19,6 +21,7 @@ class Gradebook:
         if not (found := db.rows("assignment", name=assignment)):
             raise Problem(f"{assignment} is not in the gradebook. Build it first.")
         self.db, self.name, self.assignment = db, assignment, found[0]
+        self.facts = Facts(db, assignment)
         rows = db.rows("notebook", assignment_id=self.assignment.id)
         self.notebooks = {row.id: row.name for row in rows}
         self.kernels = {row.name: json.loads(row.kernelspec or "{}") for row in rows}
@@ -56,6 +59,15 @@ class Gradebook:
             notebooks[self.notebooks[row.notebook_id]].append(cell)
         return notebooks
 
+    def cells_digest(self) -> str:
+        """It changes when a test or its points do, whichever tool changed them."""
+        rows = self.db.rows("source_cell", notebook_id=list(self.notebooks))
+        return digest(sorted(row.checksum or "" for row in rows), sorted(self.points.items()))
+
+    def bundles(self) -> set[str]:
+        """The digests of all that have graded someone's present marks."""
+        return {row.plan for row in self.db.rows("propgrade_result", assignment=self.name)} - {""}
+
     def records(self, student: str | None = None) -> dict[str, StudentRecord]:
         """Everyone's, or one student's in time that does not grow with the class."""
         db, due = self.db, self.assignment.duedate
@@ -87,9 +99,6 @@ class Gradebook:
             if found := records.get(row.student):
                 found.work, found.bundle, found.page = row.work, row.plan, row.page
                 found.report = msgspec.json.decode(row.result, type=Report)
-        for row in db.rows("propgrade_release", **keys):
-            if found := records.get(row.student):
-                found.released = row.holds
         return dict(sorted(records.items()))
 
     def rows_of(
@@ -104,13 +113,6 @@ class Gradebook:
         for row in self.db.rows("propgrade_notebooks", assignment=self.name, student=student):
             return msgspec.msgpack.decode(row.notebooks, type=dict[str, list[Cell]])
         return {}
-
-    def origins(self) -> dict[str, Any]:
-        return {row.student: row for row in self.db.rows("propgrade_origin", assignment=self.name)}
-
-    def set_origin(self, student: str, origin: dict[str, Any]) -> None:
-        self.db.put("student", {}, id=student)
-        self.db.put("propgrade_origin", origin, assignment=self.name, student=student)
 
     def submission_id(self, student: str) -> str:
         keys = {"assignment_id": self.assignment.id, "student_id": student}
@@ -166,13 +168,49 @@ class Gradebook:
         keys = {"assignment": self.name, "student": record.student}
         self.db.update("propgrade_result", {"page": record.page}, **keys)
 
-    def set_released(self, record: StudentRecord) -> None:
-        record.released = record.holds_digest
-        keys = {"assignment": self.name, "student": record.student}
-        self.db.put("propgrade_release", {"holds": record.released}, **keys)
-        submission = self.submission_id(record.student)
-        notebooks = list(self.notebooks)
-        unflagged = {"flagged": False}
-        self.db.update(
-            "submitted_notebook", unflagged, assignment_id=submission, notebook_id=notebooks
-        )
+    def unflag(self, student: str) -> None:
+        keys = {"assignment_id": self.submission_id(student), "notebook_id": list(self.notebooks)}
+        self.db.update("submitted_notebook", {"flagged": False}, **keys)
+
+    def set_mark(self, student: str, notebook: str, cell: str, mark: Mark) -> None:
+        """Replaces what a marker gave."""
+        values = {
+            "manual_score": mark.manual,
+            "extra_credit": mark.extra,
+            "needs_manual_grade": mark.score is None,
+        }
+        self.update_cell("grade", values, student, notebook, cell)
+
+    def set_comment(self, student: str, notebook: str, cell: str, comment: str) -> None:
+        self.update_cell("comment", {"manual_comment": comment or None}, student, notebook, cell)
+
+    def set_hint(self, student: str, notebook: str, cell: str, hint: str) -> None:
+        """The formgrader shows it, greyed, in the empty box for a comment."""
+        self.update_cell("comment", {"auto_comment": hint}, student, notebook, cell)
+
+    def update_cell(
+        self, table: str, values: dict[str, Any], student: str, notebook: str, cell: str
+    ) -> None:
+        key = next(key for key, name in self.notebooks.items() if name == notebook)
+        keys = {"assignment_id": self.submission_id(student), "notebook_id": key}
+        (submitted,) = self.db.rows("submitted_notebook", **keys)
+        cells = [c.id for c in self.cells.values() if (c.notebook_id, c.name) == (key, cell)]
+        self.db.update(table, values, cell_id=cells, notebook_id=submitted.id)
+
+    def take_shelf(self, student: str) -> list[EarlierMark]:
+        """The marks on cells that have left the assignment, which no longer return with them."""
+        keys = {"assignment": self.name, "student": student}
+        rows, removed = self.db.rows("propgrade_shelf", **keys), self.facts.get(RemovedCells)
+        self.db.delete("propgrade_shelf", **keys)
+        return [
+            EarlierMark(
+                notebook=self.name,
+                cell=row.cell,
+                points=removed.points.get(row.cell, 0.0),
+                manual=row.manual_score,
+                extra=row.extra_credit,
+                comment=row.manual_comment or "",
+            )
+            for row in rows
+            if row.manual_score is not None or row.extra_credit or row.manual_comment
+        ]

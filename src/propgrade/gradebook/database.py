@@ -35,8 +35,11 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
         per_student(  # a report's notebooks, which are large and seldom needed
             "propgrade_notebooks", schema, Column("notebooks", LargeBinary(2**31))
         ),
-        per_student(  # a digest of the work and the holds that staff have released
-            "propgrade_release", schema, Column("holds", String(64))
+        per_student(  # all else that we remember; see facts.py
+            "propgrade_fact",
+            schema,
+            Column("kind", String(32), primary_key=True),
+            Column("fact", Text),
         ),
         per_student(  # where a collected submission came from
             "propgrade_origin",
@@ -55,14 +58,17 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
     ]
 
 
-def create_gradebook(file: Path) -> None:
+def create_gradebook(file: Path, is_group_shared: bool) -> None:
     """nbgrader makes it, under another name until it is whole."""
     from nbgrader.api import Gradebook
 
     draft = file.with_name(f"{file.name}.draft")
     draft.unlink(missing_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
     Gradebook(f"sqlite:///{draft}").close()  # it runs alembic from PATH
+    if is_group_shared:  # SQLite ignores the umask's leave to write
+        draft.chmod(draft.stat().st_mode | 0o660)
     draft.replace(file)
 
 
@@ -73,7 +79,7 @@ class Database:
         if course.db_file and not course.db_file.exists():
             if not writes:
                 raise Problem("There is no gradebook yet. Build and grade first.")
-            create_gradebook(course.db_file)
+            create_gradebook(course.db_file, course.is_group_shared)
         options = {"timeout": 60} if course.db_file else {}
         engine = sql.create_engine(course.db_url, connect_args=options, poolclass=sql.NullPool)
         schema, self.writes = sql.MetaData(), writes
@@ -142,12 +148,11 @@ class Database:
     def delete(self, table: str, **keys: Any) -> None:
         self.execute("delete", table, keys)
 
+    def has_results(self) -> bool:
+        return bool(self.rows("propgrade_result"))
+
     def assignments(self) -> list[str]:
         return [row.name for row in self.rows("assignment")]
-
-    def people(self) -> dict[str, Any]:
-        """Everyone whom the gradebook knows, with their names, email and LMS id."""
-        return {row.id: row for row in self.rows("student")}
 
 
 @contextmanager

@@ -6,7 +6,10 @@ from typing import Any
 from propgrade.bundle.contents import Bundle
 from propgrade.bundle.notebooks import KERNELSPEC, Cell, is_test, notebook_cell, settings_of
 from propgrade.course.folders import Course
+from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.database import Database
+from propgrade.gradebook.facts import Facts, Graders, RemovedCells
+from propgrade.gradebook.student_record import rescaled
 
 # For each kind of cell: its own table, the table of its marks, and what a marker puts there.
 KINDS = {
@@ -15,7 +18,9 @@ KINDS = {
 }
 
 
-def register(db: Database, course: Course, bundle: Bundle) -> None:
+def register(db: Database, course: Course, bundle: Bundle) -> list[str]:
+    """Says which manual marks it rescaled."""
+    changes = []
     with db.transaction():
         db.put("course", {}, id=course.course_id)
         assignment = db.ensure(
@@ -28,8 +33,16 @@ def register(db: Database, course: Course, bundle: Bundle) -> None:
         cells = [cell for cell in map(notebook_cell, bundle.cells) if settings_of(cell)]
         known = {row.name: row.checksum for row in db.rows("source_cell", notebook_id=notebook.id)}
         if known != {cell["id"]: settings_of(cell)["checksum"] for cell in cells}:
-            Restructuring(db, bundle.assignment, notebook.id).apply(cells)
+            changes = Restructuring(db, bundle.assignment, notebook.id).apply(cells)
+        note_graders(db, bundle.assignment, bundle.digest)
     set_due_date(db, course, bundle.assignment)
+    return changes
+
+
+def note_graders(db: Database, assignment: str, bundle: str) -> None:
+    """From now on, marks that another bundle gave are stale."""
+    book = Gradebook(db, assignment)
+    book.facts.put(Graders(bundle, book.cells_digest()))
 
 
 def set_due_date(db: Database, course: Course, assignment: str) -> None:
@@ -43,8 +56,11 @@ class Restructuring:
         students = {row.id: row.student_id for row in db.rows("submitted_assignment")}
         submitted = db.rows("submitted_notebook", notebook_id=notebook)
         self.students = {row.id: students[row.assignment_id] for row in submitted}
+        self.facts = Facts(db, assignment)
+        self.removed = self.facts.get(RemovedCells)
+        self.changes: list[str] = []
 
-    def apply(self, cells: list[Cell]) -> None:
+    def apply(self, cells: list[Cell]) -> list[str]:
         db, kept = self.db, set()
         db.delete("source_cell", notebook_id=self.notebook)
         for cell in cells:
@@ -57,6 +73,8 @@ class Restructuring:
         for row in db.rows("base_cell", notebook_id=self.notebook):
             if row.id not in kept and row.type in KINDS:
                 self.remove(row)
+        self.facts.put(self.removed)
+        return self.changes
 
     def add(self, cell: Cell, kind: str) -> str:
         """A cell that returns gets its manual marks back. A reweighted test must be run again."""
@@ -81,10 +99,26 @@ class Restructuring:
             if scored:
                 values["needs_manual_grade"] = values.get("manual_score") is None
             db.put(marks, values, cell_id=base.id, notebook_id=submitted)
+            db.update("propgrade_shelf", dict.fromkeys(manual), **keys)
+        if scored:
+            was = old[0].max_score if old else self.removed.points.pop(base.name, meta["points"])
+            self.rescale(base, was, meta["points"])
         return str(base.id)
+
+    def rescale(self, base: Any, was: float, now: float) -> None:
+        """A manual mark keeps its share of the points. Extra credit was never a share."""
+        for row in self.db.rows("grade", cell_id=base.id) if was != now else ():
+            if row.manual_score is not None:
+                score = rescaled(row.manual_score, was, now)
+                self.db.update("grade", {"manual_score": score}, id=row.id)
+                before, after = f"{row.manual_score:g}/{was:g}", f"{score:g}/{now:g}"
+                student = self.students[row.notebook_id]
+                self.changes.append(f"{student}: {base.name} {before} → {after}")
 
     def remove(self, base: Any) -> None:
         db, (table, marks, manual) = self.db, KINDS[base.type]
+        if marks == "grade":
+            self.removed.points[base.name] = db.rows(table, id=base.id)[0].max_score
         for row in db.rows(marks, cell_id=base.id):
             keys = {"student": self.students[row.notebook_id], "cell": base.name}
             values = {name: getattr(row, name) for name in manual}

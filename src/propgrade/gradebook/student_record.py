@@ -4,8 +4,13 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
-from propgrade.files import digest
+from propgrade.gradebook.facts import EarlierMark, Total
 from propgrade.grading.report import Report
+
+
+def rescaled(score: float, was: float, now: float) -> float:
+    """The same share of other points."""
+    return round(score * now / was, 6) if was else score
 
 
 @dataclass
@@ -36,9 +41,20 @@ class StudentRecord:
     work: str = ""  # digests: of the files graded,
     bundle: str = ""  # of the bundle that graded them,
     page: str = ""  # and of what the feedback page shows
-    released: str = ""  # the `holds_digest` that staff have released
-    receipts: dict[str, bytes] = field(default_factory=dict)  # the exchange's, from submitted/
-    is_outdated: bool = False  # submitted/ holds other work than was graded
+
+    # The rest is filled in by `Records`, from the roster, the course's settings and submitted/.
+    owner: str = ""  # whose folder holds the work: the student, or another member of their group
+    members: tuple[str, ...] = ()  # all who get a grade for this work
+    handed_in: str = ""  # the digest of what is in that folder now
+    receipts: dict[str, bytes] = field(default_factory=dict)  # the exchange's, from that folder
+    is_outdated: bool = False  # it holds other work than was graded
+    is_stale: bool = False  # the graders have changed since
+    worth: float = 0.0  # what the exported grade is out of
+    grace_days: int = 0  # spent on this assignment
+    grace_days_left: int | None = None  # after it; None where the course gives none
+    total: Total | None = None  # set by staff, in place of the marks and the penalty
+    earlier_marks: list[EarlierMark] = field(default_factory=list)  # of answers since changed
+    holds: list[str] = field(default_factory=list)  # those that staff have not released
 
     def all_marks(self) -> list[Mark]:
         return [mark for cells in self.marks.values() for mark in cells.values()]
@@ -75,16 +91,28 @@ class StudentRecord:
             return timedelta()
         return max(timedelta(), self.submitted - self.due - self.extension)
 
+    def scaled(self, marks: float) -> float:
+        """From the assignment's own marks to the points that are exported."""
+        return rescaled(marks, self.points, self.worth)
+
+    def grade(self, out_of: float | None = None) -> float:
+        """The one number that every export and page shows."""
+        if self.total:
+            return rescaled(self.total.score, self.total.out_of, out_of or self.worth)
+        return rescaled(self.score, self.points, out_of or self.worth)
+
     @property
-    def holds_digest(self) -> str:
-        """A release lapses with new work, or with a new reason to hold it."""
-        return digest(self.work, self.report.holds)
+    def is_ungraded(self) -> bool:
+        unmarked = [mark for mark in self.all_marks() if mark.score is None]
+        return self.is_outdated or any(m.is_automatic or self.report.ungradable for m in unmarked)
 
     @property
     def status(self) -> Literal["ungraded", "held", "awaiting marking", "graded"]:
-        unmarked = [mark for mark in self.all_marks() if mark.score is None]
-        if self.is_outdated or any(m.is_automatic or self.report.ungradable for m in unmarked):
+        if self.total:
+            return "held" if self.holds else "graded"
+        if self.is_ungraded:
             return "ungraded"
-        if self.report.holds and self.released != self.holds_digest:
+        if self.holds or self.flagged or self.is_stale:
             return "held"
-        return "awaiting marking" if unmarked else "graded"
+        is_marked = all(mark.score is not None for mark in self.all_marks())
+        return "graded" if is_marked else "awaiting marking"

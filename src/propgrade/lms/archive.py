@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -28,12 +29,13 @@ class Entry:
     parts: tuple[str, ...]
     size: int
     read: Callable[[], bytes] | None  # None for a link, which is never followed
+    packed: datetime | None = None  # when it was written, by the clock of whatever wrote it
 
     def __str__(self) -> str:
         return "/".join(self.parts)
 
     def renamed(self, *parts: str) -> "Entry":
-        return Entry(parts, self.size, self.read)
+        return Entry(parts, self.size, self.read, self.packed)
 
     @property
     def is_zip(self) -> bool:
@@ -55,6 +57,7 @@ def list_download(path: Path) -> list[Entry]:
             split(str(Path(item.path).relative_to(path))),
             item.stat(follow_symlinks=False).st_size,
             Path(item.path).read_bytes if item.is_file(follow_symlinks=False) else None,
+            datetime.fromtimestamp(item.stat(follow_symlinks=False).st_mtime),
         )
         for item in entries_under(path)
         if not item.is_dir(follow_symlinks=False)
@@ -90,8 +93,16 @@ def list_zip(name: str, file: Path | io.BytesIO, packed: int) -> list[Entry]:
         if parts and not path.endswith(("/", "\\")) and not any(map(is_clutter, parts)):
             is_link = stat.S_ISLNK(member.external_attr >> 16)
             read = None if is_link else partial(read_member, archive, member)
-            entries.append(Entry(parts, member.file_size, read))
+            entries.append(Entry(parts, member.file_size, read, date_of(member)))
     return entries
+
+
+def date_of(member: zipfile.ZipInfo) -> datetime | None:
+    """1980 is what a zip holds for no date."""
+    try:
+        return datetime(*member.date_time) if member.date_time[0] > 1980 else None
+    except ValueError:
+        return None
 
 
 def read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:

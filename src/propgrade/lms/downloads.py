@@ -7,9 +7,13 @@ from datetime import datetime
 from itertools import takewhile
 
 from propgrade.lms.archive import Entry, list_inner_zip
+from propgrade.lms.dates import lms_time
 
 CANVAS = re.compile(
     r"(?P<name>\S*?)(?P<late>_LATE|_late)?_(?P<key>\d+)_(?:(?P<upload>\d+)_(?P<file>.+)|(?:text|link)\.html)"
+)
+CANVAS_QUIZ = re.compile(
+    r"(?P<name>\S*?)(?P<late>_LATE_?|_late_?)?(?P<key>\d+)_question_\d+_(?P<upload>\d+)_(?P<file>.+)"
 )
 CANVAS_ANONYMOUS = re.compile(
     r"(?P<late>LATE_)?(?P<name>anon)_(?P<key>[A-Za-z0-9]+)_(?P<upload>\d+)_(?P<file>.+)"
@@ -18,10 +22,10 @@ MOODLE = re.compile(
     r"(?P<prefix>(?P<name>.*)_(?P<key>\d+)_assignsubmission_(?P<kind>[a-z]+)_?)(?P<file>.*)"
 )
 BLACKBOARD = re.compile(r"(?P<key>.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)")
-BRIGHTSPACE = re.compile(
-    r"(?P<key>\d+)-\d+ - (?P<name>.+?) - (?P<date>[A-Za-z]{3})[a-z.]* (?P<day>\d+, \d{4}) "
-    r"(?P<hour>\d\d?)[:_]?(?P<minute>\d\d)\s(?P<half>[AP]M)(?: - (?P<file>.+))?"
+BRIGHTSPACE = re.compile(  # the date is the first part that holds a year
+    r"(?P<key>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*?20\d\d\b.*?)(?: - (?P<file>.+))?"
 )
+BRIGHTSPACE_CLOCK = re.compile(r"(?i)(?<=\s)(\d\d?) ?[:_.h]? ?(\d\d)(?=\s*([ap]\.? ?m\.?)?$)")
 
 
 @dataclass
@@ -31,10 +35,11 @@ class Claim:
     key: str  # the LMS's own id for the student
     name: str
     file: tuple[str, ...]  # its path within the submission; empty if it is not a submitted file
-    time: datetime | None = None  # in the LMS's time zone
+    time: datetime | None = None  # with no zone attached, it is in the course's
     late: bool = False
     upload: int = 0
-    prefix: str = ""  # Moodle wants feedback files to start with this
+    prefix: str = ""  # the LMS wants the names of feedback files to start with this
+    unread_time: str = ""  # a time that is stated, but unclear
 
 
 @dataclass
@@ -42,6 +47,12 @@ class Download:
     system: str
     claims: list[tuple[Claim, Entry]] = field(default_factory=list)
     unplaced: list[str] = field(default_factory=list)
+    # Only Canvas's API gives the rest. People go by their keys.
+    address: str = ""
+    points: float = 0.0
+    due: datetime | None = None
+    own_dues: dict[str, datetime | None] = field(default_factory=dict)
+    groups: list[list[str]] = field(default_factory=list)
 
 
 def within(match: re.Match[str], entry: Entry) -> tuple[str, ...]:
@@ -49,11 +60,15 @@ def within(match: re.Match[str], entry: Entry) -> tuple[str, ...]:
 
 
 def canvas(entry: Entry) -> Claim | None:
-    match = CANVAS_ANONYMOUS.fullmatch(str(entry)) or CANVAS.fullmatch(str(entry))
+    patterns = CANVAS_ANONYMOUS, CANVAS_QUIZ, CANVAS
+    match = next(filter(None, (pattern.fullmatch(str(entry)) for pattern in patterns)), None)
+    if match and match.re is CANVAS_QUIZ and re.search(r"_\d+_\d+_", match["name"]):
+        match = CANVAS.fullmatch(str(entry))  # only the student's own file name is like a quiz's
     if not match or len(entry.parts) > 1:
         return None
-    late, upload = bool(match["late"]), int(match["upload"] or 0)
-    return Claim(match["key"], match["name"], within(match, entry), late=late, upload=upload)
+    key, name, upload = match["key"], match["name"].rstrip("_"), int(match["upload"] or 0)
+    prefix = f"{name}_{key}_{upload}_" if match.re is CANVAS_QUIZ else str(entry)[: match.start("file")]
+    return Claim(key, name, within(match, entry), None, bool(match["late"]), upload, prefix)
 
 
 def moodle(entry: Entry) -> Claim | None:
@@ -76,9 +91,11 @@ def blackboard(entry: Entry) -> Claim | None:
 def brightspace(entry: Entry) -> Claim | None:
     if not (match := BRIGHTSPACE.fullmatch(entry.parts[0])):
         return None
-    text = " ".join(match.group("date", "day", "hour", "minute", "half"))
-    time = datetime.strptime(text, "%b %d, %Y %I %M %p")
-    return Claim(match["key"], match["name"], within(match, entry), time)
+    time = lms_time(BRIGHTSPACE_CLOCK.sub(r"\1:\2", match["time"]))
+    prefix = entry.parts[0][: match.end("time")] + (" - " if match["file"] else "/")
+    claim = Claim(match["key"], match["name"], within(match, entry), time, prefix=prefix)
+    claim.unread_time = "" if time else match["time"]
+    return claim
 
 
 SYSTEMS: dict[str, Callable[[Entry], Claim | None]] = {

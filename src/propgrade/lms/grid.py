@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from propgrade.errors import Problem
 
 DELIMITERS = ",;\t|"
+UNDECODED = re.compile("[\udc80-\udcff]")
 UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -18,6 +19,8 @@ class Field:
     @property
     def text(self) -> str:
         raw = self.raw.strip()
+        if UNDECODED.search(raw):  # not UTF-8, so most likely saved on Windows
+            raw = raw.encode(errors="surrogateescape").decode("cp1252", "replace")
         quoted = len(raw) > 1 and raw[0] == raw[-1] == '"'
         return (raw[1:-1].replace('""', '"') if quoted else raw).strip()
 

@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
-from typing import Any
+from collections.abc import Iterator
 
+from propgrade.gradebook.people import Origin
 from propgrade.lms.sheets import Sheet, plain_words
+from propgrade.lms.worksheet import participants
+from propgrade.roster.roster import Roster
 
+EMAILS = ("email", "email address")
 IDENTITIES = (
     *("id", "sis user id", "sis login id", "integration id", "username", "student id"),
-    *("orgdefinedid", "id number", "email", "email address"),
+    *("orgdefinedid", "id number", *EMAILS),
 )
 
 
@@ -23,66 +27,102 @@ def name_of(text: str) -> str:
     return " ".join(sorted(plain_words(text).split()))
 
 
-class Roster:
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
+class Matcher:
+    def __init__(self, sheet: Sheet, roster: Roster) -> None:
+        self.sheet, self.roster = sheet, roster
+        self.participants = participants(sheet) if sheet.system == "Moodle" else {}
         self.index: dict[tuple[str, str], set[int]] = defaultdict(set)
-        for row, cells in sheet.rows.items():
-            entries = [("any", key_of(text)) for text in sheet.cells(row, *IDENTITIES)]
-            entries += [
-                ("any", key_of(t.partition("@")[0])) for t in sheet.cells(row, *IDENTITIES[-2:])
-            ]
-            entries += [("name", name_of(" ".join(sheet.cells(row, "first name", "last name"))))]
-            entries += [("organisation", key_of(text)) for text in sheet.cells(row, "orgdefinedid")]
-            if sheet.system == "Moodle":
-                identifier = (sheet.cells(row, "identifier") or [next(filter(None, cells))])[0]
-                entries += [("key", number) for number in re.findall(r"\d+", identifier)[-1:]]
-                before_grade = cells[3 : sheet.columns[0].index]
-                entries += [("team", plain_words(text)) for text in before_grade]
-            elif sheet.system == "Canvas":
-                entries += [("key", key_of(text)) for text in sheet.cells(row, "id")]
-            else:  # in a localised Blackboard sheet, the username is still the third column
-                has_header = "username" in sheet.names or sheet.system == "Brightspace"
-                usernames = sheet.cells(row, "username") if has_header else cells[2:3]
-                entries += [("key", key_of(text)) for text in usernames]
-            for entry in entries:
-                if entry[1]:
-                    self.index[entry].add(row)
+        for row in sheet.rows:
+            for kind, key in self.entries(row):
+                if key:
+                    self.index[kind, key].add(row)
+        self.keys_by_name: dict[str, set[str]] = defaultdict(set)
+        for origins in roster.origins.values():
+            for origin in (o for o in origins.values() if o.system == "Brightspace"):
+                self.keys_by_name[name_of(origin.name)].add(origin.key)
+
+    def entries(self, row: int) -> Iterator[tuple[str, str]]:
+        sheet, person = self.sheet, self.participants.get(row)
+        emails = [person.email] if person else sheet.cells(row, *EMAILS)
+        ids = [*sheet.cells(row, *IDENTITIES), *emails, *(e.partition("@")[0] for e in emails)]
+        yield from (("any", key_of(text)) for text in ids)
+        yield from (("organisation", key_of(text)) for text in sheet.cells(row, "orgdefinedid"))
+        if person:
+            yield from [("key", person.key), ("name", name_of(person.name))]
+            yield from (("team", team) for team in person.teams)
+        elif sheet.system == "Canvas":
+            yield from (("key", key_of(text)) for text in sheet.cells(row, "id"))
+            name = plain_words(" ".join(sheet.cells(row, "student", "lastname", "firstname")))
+            yield "folder", f"{name.replace(' ', '')}_{key_of(sheet.cells(row, 'id')[0])}"
+        else:  # in a localised Blackboard sheet, the username is still the third column
+            has_header = "username" in sheet.names or sheet.system == "Brightspace"
+            usernames = sheet.cells(row, "username") if has_header else sheet.rows[row][2:3]
+            yield from (("key", key_of(text)) for text in usernames)
+            yield "name", name_of(" ".join(sheet.cells(row, "first name", "last name")))
 
     def find(self, kind: str, key: str) -> set[int]:
         return self.index.get((kind, key), set())
 
-    def team(self, origin: Any) -> set[int]:
+    def team(self, origin: Origin) -> set[int]:
         """A Moodle team's files carry the group's name, and an id that is no participant's."""
-        is_moodle = origin and origin.system == self.sheet.system == "Moodle"
-        return self.find("team", plain_words(origin.name)) if is_moodle else set()
+        return self.find("team", plain_words(origin.name)) if origin.system == "Moodle" else set()
 
-    def rows_of(self, student: str, origin: Any, lms_id: str | None) -> set[int]:
-        if not origin or origin.system != self.sheet.system:
-            return self.find("any", key_of(lms_id or student)) or self.find("any", key_of(student))
-        if origin.system == "Blackboard":
+    def rows_of(self, student: str, assignment: str) -> set[int]:
+        """By what this LMS calls the student, this week or any other; else by their id here."""
+        origins, system = self.roster.origins.get(student, {}), self.sheet.system
+        origin, by_id = origins.get(assignment), self.rows_by_id(student)
+        if system == "Moodle":
+            is_moodles = origin and origin.system == system
+            return self.moodle_rows(origin) if origin and is_moodles else by_id
+        known = [o for o in [origin, *origins.values()] if o and o.system == system]
+        if not (origin := next((o for o in known if not o.is_anonymous), None)):
+            return by_id
+        if system == "Blackboard":
             endings = [origin.key[m.end() :] for m in re.finditer("_", origin.key)]
             longer = [ending for ending in endings if len(ending) > len(origin.name)]
             found = (self.find("key", key_of(name)) for name in [origin.name, *longer])
-            return next(filter(None, found), set())
-        if origin.system == "Brightspace":
-            return self.brightspace_rows(origin)
+            return next(filter(None, found), self.stated_rows(student))
+        if system == "Brightspace":
+            return self.stated_rows(student) or self.brightspace_rows(origin)
         return self.find("key", key_of(origin.key))
 
-    def brightspace_rows(self, origin: Any) -> set[int]:
+    def stated_rows(self, student: str) -> set[int]:
+        person = self.roster.people.get(student)
+        ids = filter(None, [*([person.lms_user_id, person.email] if person else []), student])
+        return next(filter(None, (self.find("any", key_of(name)) for name in ids)), set())
+
+    def rows_by_id(self, student: str) -> set[int]:
+        """The ids that `collect` makes hold a name, so a name will do for the last of them."""
+        by_name = self.find("folder", student.casefold()) or self.find("name", name_of(student))
+        return self.stated_rows(student) or by_name
+
+    def moodle_rows(self, origin: Origin) -> set[int]:
+        """Where there may be teams, a participant's name must bear out the number."""
+        words = set(plain_words(origin.name).split())
+        return {
+            row
+            for row in self.find("key", key_of(origin.key))
+            if not self.participants[row].teams
+            or words & set(plain_words(" ".join(self.first_cells(row, 2))).split())
+        }
+
+    def brightspace_rows(self, origin: Origin) -> set[int]:
         """Its folders give a name, perhaps after a username, and an id that sheets rarely hold."""
         first, _, rest = origin.name.partition(" ")
-        by_username, by_name = (
-            self.find("key", key_of(first)),
-            self.find("name", name_of(origin.name)),
-        )
-        has_names = "last name" in self.sheet.names
-        if by_username and (
-            by_username & self.find("name", name_of(rest)) if has_names else " " in rest
-        ):
-            return by_username
+        by_username = self.find("key", key_of(first))
         by_id = self.find("organisation", key_of(origin.key))
-        return by_id & by_name or by_name or by_id or (by_username if " " in rest else set())
+        if "last name" not in self.sheet.names:
+            return (by_username if " " in rest else set()) or by_id
+        if by_username & self.find("name", name_of(rest)):
+            return by_username
+        by_name = self.find("name", name_of(origin.name))
+        has_namesake = len(self.keys_by_name[name_of(origin.name)]) > 1
+        if has_namesake and len(by_name) == 1:  # the one row could be either's
+            return by_id & by_name
+        return by_id & by_name or by_name or (by_username if " " in rest else set())
+
+    def first_cells(self, row: int, count: int) -> list[str]:
+        return [text for text in self.sheet.rows[row] if text][:count]
 
     def label(self, row: int) -> str:
-        return ", ".join([text for text in self.sheet.rows[row] if text][:3])
+        return ", ".join(self.first_cells(row, 3))

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from propgrade.errors import Problem
 from propgrade.lms.grid import DELIMITERS, Grid
+from propgrade.lms.numbers import NUMBER
 
 MAX_SHEET = 100 * 2**20
-NUMBER = r"\d[\d.,]*"
 BLACKBOARD_COLUMN = re.compile(rf"(.*?)\s*(?:\[[^\]]*?({NUMBER})?[^\]\d]*\])?\s*\|\s*\d+")
 BRIGHTSPACE_COLUMN = re.compile(
     rf"(.*?)\s+Points\s+Grade\s*(?:<(?:.*?Max ?Points:?\s*({NUMBER}))?.*>)?", re.IGNORECASE
@@ -27,16 +27,6 @@ class Column:
 
 def plain_words(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold()))
-
-
-def as_number(text: str) -> float:
-    digits = re.sub(r"\s", "", unicodedata.normalize("NFKC", text)).replace(",", ".")
-    if not re.fullmatch(NUMBER, digits):
-        raise Problem(f"The sheet's points, {text!r}, are not a number.")
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):
-        raise Problem(f"The sheet's points, {text}, can be read two ways. Write them more plainly.")
-    whole, mark, fraction = digits.rpartition(".")
-    return float(whole.replace(".", "") + mark + fraction)
 
 
 class Sheet:
@@ -71,29 +61,6 @@ class Sheet:
     def cells(self, row: int, *names: str) -> list[str]:
         return [text for name, text in zip(self.names, self.rows[row]) if name in names and text]
 
-    def column_for(self, wanted: Sequence[str], others: Sequence[str], asked: str | None) -> Column:
-        """The only column that fits. `others` are the ids of the other assignments."""
-
-        def mentions(column: Column, name: str) -> bool:
-            return f" {plain_words(name)} " in f" {plain_words(column.title)} "
-
-        titles = {plain_words(title) for title in ([asked] if asked else wanted)}
-        free = [c for c in self.columns if not any(mentions(c, other) for other in others)]
-        for candidates in (
-            [c for c in self.columns if titles & {plain_words(c.title), self.names[c.index]}],
-            [c for c in free if not asked and any(mentions(c, title) for title in wanted)],
-            free if len(self.columns) == 1 and not asked else [],
-        ):
-            if len(candidates) == 1:
-                return candidates[0]
-            if candidates:
-                break
-        choices = "; ".join(self.header[column.index] for column in candidates or self.columns)
-        raise Problem(
-            f"{'Several columns fit' if candidates else 'No column fits'} {asked or wanted[0]}. "
-            f"Name one with --column: {choices or 'the sheet has no grade column'}"
-        )
-
     def decimal_mark(self) -> str:
         """As in the sheet's own numbers; with none, a semicolon sheet has decimal commas."""
         samples = [column.points for column in self.columns if self.system in ("Canvas", "Moodle")]
@@ -118,7 +85,7 @@ def moodle_grade_index(header: Sequence[str]) -> int | None:
 
 def system_of(header: Sequence[str]) -> str | None:
     names = {plain_words(title) for title in header}
-    if {"student", "id"} <= names:
+    if {"student", "id"} <= names or {"lastname", "firstname", "id"} <= names:
         return "Canvas"
     if names & {"orgdefinedid", "username"} and any(map(BRIGHTSPACE_COLUMN.fullmatch, header)):
         return "Brightspace"
@@ -129,11 +96,13 @@ def system_of(header: Sequence[str]) -> str | None:
 
 def canvas_columns(sheet: Sheet) -> list[Column]:
     """Rows with no ID, such as `Points Possible`, are not students."""
-    student, key = sheet.names.index("student"), sheet.names.index("id")
-    labels = {plain_words(row[student]): row for row in sheet.rows.values() if not row[key]}
+    key = sheet.names.index("id")
+    others = [row for row in sheet.rows.values() if not row[key]]
+    labels = {plain_words(text): row for row in others for text in row}
     points = labels.get("points possible", [""] * len(sheet.header))
     sheet.rows = {index: row for index, row in sheet.rows.items() if row[key]}
     fixed = {"student", "id", "sis user id", "sis login id", "integration id", "root account"}
+    fixed |= {"lastname", "firstname"}
     totals = re.compile(r"(current|final) (score|points|grade)$|^(section|notes|)$")
     return [
         Column(index, re.sub(r"\s*[(\[]\d+[)\]]$", "", sheet.header[index]), points[index])

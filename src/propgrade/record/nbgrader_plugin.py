@@ -15,8 +15,14 @@ from typing import Any
 from nbconvert.exporters import NotebookExporter
 from nbconvert.preprocessors import Preprocessor
 from nbgrader.converters.base import NbGraderException
+from nbgrader.exchange.default import ExchangeReleaseFeedback
 
+from propgrade.classic.course import classic_course, is_classic_course
 from propgrade.course.folders import Course
+from propgrade.course.sharing import share
+from propgrade.errors import Problem
+from propgrade.files import write_file
+from propgrade.terminal import inert
 
 
 class Build(NotebookExporter):
@@ -32,7 +38,11 @@ class Build(NotebookExporter):
 
     def run(self) -> None:
         directory, log = self.converter.coursedir, self.converter.log
-        known = Course.at(Path(directory.root)).chosen(None)
+        try:
+            known = Course.at(Path(directory.root)).chosen(None)
+        except Problem as problem:
+            log.error("%s", problem)
+            raise NbGraderException(str(problem)) from None
         ids = fnmatch.filter(known, directory.assignment_id) or [directory.assignment_id]
         command = [
             sys.executable,
@@ -64,6 +74,34 @@ class Grade(Feedback):
 
     def options(self) -> list[str]:
         return super().options() + ["--force"] * self.converter.force
+
+
+class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
+    """Releases the pages as they are now, past the gate, and stops for no one submission."""
+
+    def copy_files(self) -> None:
+        try:
+            self.release(Path(self.coursedir.root))
+        except Problem as problem:
+            self.fail(str(problem))
+
+    def release(self, root: Path) -> None:
+        from propgrade.record.opening import recorders
+        from propgrade.record.outbox import Outbox
+
+        course = classic_course(self.config) if is_classic_course(root) else Course.at(root)
+        share(course)
+        wanted, student = self.coursedir.assignment_id, self.coursedir.student_id
+        ids = fnmatch.filter(course.chosen(None), wanted) or [wanted]
+        for recorder in recorders(course, ids):
+            outbox = Outbox(recorder, None if student in ("*", "") else student)
+            pages = dict(outbox.for_exchange())
+            for name, page in pages.items():
+                write_file(file := Path(self.dest_path, name), page.read_bytes())
+                file.chmod(0o664 if course.is_group_shared else 0o644)
+            self.log.info("Released %d pages of %s.", len({*pages.values()}), recorder.assignment)
+            for words in outbox.waiting:
+                self.log.warning("Not released: %s", inert(words))
 
 
 class EscapeNames(Preprocessor):

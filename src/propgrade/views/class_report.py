@@ -62,12 +62,13 @@ class ClassSummary:
     title: str
     records: Mapping[str, StudentRecord]
     models: Iterable[str]
+    notes: Mapping[str, list[str]]  # for staff, by student
 
     def __post_init__(self) -> None:
         everyone = self.records.values()
         self.statuses = Counter(record.status for record in everyone)
-        self.marked = [record for record in everyone if record.status != "ungraded"]
-        self.needing = [s for s in everyone if s.status in ("ungraded", "held") or s.flagged]
+        self.marked = [record for record in everyone if not record.is_ungraded]
+        self.needing = [s for s in everyone if s.status in ("ungraded", "held")]
         self.exercises: dict[str, ExerciseSummary] = {}
         self.code: dict[str, dict[str, str]] = defaultdict(dict)
         for record in self.marked:
@@ -89,7 +90,7 @@ class ClassSummary:
                 (sum(m.score or 0 for m in marks), sum(m.points for m in marks))
                 for marks in automatic
             ],
-            "Final marks": [(s.score, s.points) for s in self.marked if s.status == "graded"],
+            "Final marks": [(s.grade(), s.worth) for s in self.marked if s.status == "graded"],
         }
         found = []
         for title, pairs in samples.items():

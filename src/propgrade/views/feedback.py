@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from propgrade.gradebook.facts import InLms
 from propgrade.gradebook.student_record import Mark, StudentRecord
+from propgrade.lms.numbers import figure
 from propgrade.submission.notebook import Cell
-from propgrade.views import render
+from propgrade.views import number, render
 from propgrade.views.cells import Formatter
 from propgrade.views.marks import marks_html
 
@@ -26,8 +28,22 @@ class Part:
         return [output.text.partition("\n")[0] for output in outputs if output.kind == "error"]
 
 
+def workings(record: StudentRecord, in_lms: InLms) -> str:
+    """From the marks to each number that is exported, where they are not all the same."""
+    steps = []
+    if not record.total and record.points != record.worth:
+        steps.append(f"Your marks come to {number(record.score)} / {number(record.points)}")
+    in_course = f"{figure(record.grade(), 4)} / {number(record.worth)}"
+    is_rescaled = in_lms.points not in (0, record.worth)
+    if steps or is_rescaled or figure(record.grade(), 4) != number(record.grade()):
+        steps.append(f"which is {in_course}" if steps else f"Your grade is {in_course}")
+    if is_rescaled:
+        steps.append(f"scaled above to the {number(in_lms.points)} points in {in_lms.system}")
+    return ", ".join(steps) + "." if steps else ""
+
+
 def feedback_page(
-    title: str, record: StudentRecord, notebook: str, cells: list[Cell], timing: str
+    title: str, record: StudentRecord, notebook: str, cells: list[Cell], timing: str, in_lms: InLms
 ) -> str:
     marks, comments = record.marks.get(notebook, {}), dict(record.comments.get(notebook, {}))
     exercises = {f"{exercise.exercise}-tests": exercise for exercise in record.report.exercises}
@@ -45,6 +61,8 @@ def feedback_page(
         record=record,
         report=record.report,
         timing=timing,
+        out_of_points=in_lms.points or record.worth,
+        workings=workings(record, in_lms),
         parts=parts,
         other_comments=[f"({name}) {comment}" for name, comment in comments.items()],
         cells=[cell for cell in cells if cell.grade_id not in tests],

@@ -1,0 +1,61 @@
+"""`propgrade roster`, `drop`, `restore` and `merge`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from propgrade.course.folders import Course
+from propgrade.errors import Problem
+from propgrade.gradebook.database import Database
+from propgrade.record.opening import unlocked_recorders
+from propgrade.roster import moves
+from propgrade.roster.naming import folder_name, identity
+from propgrade.roster.roster import Roster
+from propgrade.terminal import say, say_table
+
+
+def list_roster(course: Course) -> None:
+    with course.locked(writes=False):
+        roster = Roster(course, Database(course, writes=False))
+        students = sorted(s for s in roster.ids if not roster.is_intruder(s))
+        rows = [row_of(roster, student) for student in students]
+    say_table(f"{len(rows)} on the roster", ["student", "in the LMS", "email", ""], rows)
+
+
+def row_of(roster: Roster, student: str) -> list[str]:
+    origins, person = roster.origins.get(student, {}).values(), roster.person(student)
+    known = {" ".join(found) for o in origins if o.system != "folders" and (found := identity(o))}
+    states = {
+        "dropped": person.is_dropped,
+        "a team": person.is_team,
+        "excluded in nbgrader_config.py": student in roster.course.excluded_students,
+    }
+    email = getattr(roster.people.get(student), "email", None) or ""
+    return [student, ", ".join(sorted(known)), email, ", ".join(s for s in states if states[s])]
+
+
+@contextmanager
+def changing(course: Course) -> Iterator[Roster]:
+    """Afterwards, the pages are as the new roster has them."""
+    with course.locked():
+        yield Roster(course, Database(course, writes=True))
+        for recorder in unlocked_recorders(course, None):
+            recorder.refresh()
+
+
+def set_dropped(course: Course, names: list[str], is_dropped: bool) -> None:
+    with changing(course) as roster, roster.db.transaction():
+        students = [roster.known(name) for name in names]
+        for student in students:
+            (person := roster.person(student)).is_dropped = is_dropped
+            roster.facts.put(person, student)
+    outcome = "Dropped; their work and marks are kept" if is_dropped else "Restored"
+    say(f"{outcome}: {', '.join(students)}.")
+
+
+def merge(course: Course, name: str, new: str) -> None:
+    with changing(course) as roster:
+        old = roster.known(name)
+        if old == new or not (new in roster.ids or (new and new == folder_name(new))):
+            raise Problem("Give another student's id, or this student's username in the LMS.")
+        moves.merge(course, roster.db, old, new)
+    say(f"{old} is now {new}, in every assignment. Use that id in course.yml too.")

@@ -1,0 +1,52 @@
+"""`propgrade total`: a grade that staff set by hand, for work on paper or an integrity case."""
+
+from propgrade.course.folders import Course
+from propgrade.errors import Problem
+from propgrade.gradebook.facts import Total
+from propgrade.gradebook.people import put_person
+from propgrade.record.opening import recorders
+from propgrade.roster.naming import folder_name
+from propgrade.terminal import say
+from propgrade.views import number
+
+ADVICE = "If they have handed nothing in yet, add --new."
+
+
+def set_total(
+    course: Course, assignment: str, name: str, score: str, reason: str, is_new: bool = False
+) -> None:
+    if not reason.strip():
+        raise Problem("Say why with --reason. The student sees it on their page.")
+    for recorder in recorders(course, [assignment]):
+        roster = recorder.roster
+        student = roster.resolve(name) if is_new else roster.known(name, ADVICE)
+        if student not in roster.ids and not (student and student == folder_name(student)):
+            raise Problem(f"{name!r} cannot be an id. Use the student's id or username in the LMS.")
+        if not roster.gets_grades(student) or roster.person(student).is_team:
+            raise Problem(f"{student} gets no grades: see `propgrade roster`.")
+        points = within(score, recorder.worth)
+        total = Total(points, recorder.worth, reason.strip(), recorder.hand_ins.digest(student))
+        with recorder.db.transaction():
+            put_person(recorder.db, student)
+            recorder.facts.put(total, student)
+        recorder.refresh(student)
+        say(f"{student}: {number(points)} / {number(recorder.worth)}, set by hand.")
+
+
+def within(score: str, worth: float) -> float:
+    try:
+        if 0 <= (points := float(score.replace(",", "."))) <= worth:
+            return points
+    except ValueError:
+        pass
+    raise Problem(f"The total must be a number from 0 to {number(worth)}, not {score!r}.")
+
+
+def clear_total(course: Course, assignment: str, name: str) -> None:
+    for recorder in recorders(course, [assignment]):
+        student = recorder.roster.known(name)
+        with recorder.db.transaction():
+            recorder.facts.put(Total(), student)
+        recorder.tidy()
+        record = recorder.refresh(student).get(student)
+        say(f"{student} has no total set by hand: {record.status if record else 'missing'}.")

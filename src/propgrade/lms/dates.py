@@ -1,0 +1,30 @@
+"""Dates as an LMS writes them: in its user's language, and with no time zone."""
+
+import contextlib
+import re
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any
+
+from propgrade.course.times import parse_time
+
+
+@cache
+def any_language() -> Any:
+    from dateparser.date import DateDataParser
+
+    return DateDataParser(settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]})
+
+
+@cache
+def lms_time(text: str) -> datetime | None:
+    """None if it has no clock, or cannot be read in just one way, as 03/04/2027 cannot."""
+    if not re.search(r"\d[:.]\d\d", text) or not re.search(r"\d{4}", text):
+        return None
+    if ":" in text:
+        with contextlib.suppress(ValueError):
+            return parse_time(text, UTC)
+    if re.search(r"\b\d\d?[-/._ ]+\d\d?[-/._ ]+\d{4}", text):
+        return None
+    found: datetime | None = any_language().get_date_data(text).date_obj
+    return found

@@ -1,0 +1,101 @@
+"""The one gate before a grade leaves: why it must wait, and what would release it."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from propgrade.gradebook.facts import Attempts, EarlierMark, Released
+from propgrade.gradebook.student_record import StudentRecord
+from propgrade.record.hand_ins import HandIns
+from propgrade.roster.roster import by_case
+
+NEW_WORK = "This submission has not been graded yet."
+STALE = "The graders have changed since it was graded. Run `propgrade grade`."
+FLAGGED = "It is flagged. Read it, and take the flag off in the formgrader."
+UNFINISHED = "Its latest attempt did not reach submitted/. Collect that download again."
+TOTAL_IS_OLDER = (
+    "The work has changed since its total was set by hand. Set the total again, or --clear it."
+)
+
+
+class Gate:
+    def __init__(self, hand_ins: HandIns, folders: Iterable[str]) -> None:
+        self.hand_ins, self.roster, self.folders = hand_ins, hand_ins.roster, folders
+
+    @cached_property
+    def by_case(self) -> dict[str, list[str]]:
+        return by_case({*self.roster.people, *self.folders})
+
+    def twins(self, student: str) -> list[str]:
+        """Ids that differ from this one only in case, and that nobody has told apart from it."""
+        settled = [student, *self.roster.person(student).differs_from]
+        alike = self.by_case.get(student.casefold(), [])
+        return [other for other in alike if other not in settled and self.roster.gets_grades(other)]
+
+    def holds(self, record: StudentRecord, unsure: list[str]) -> list[str]:
+        """Those that staff have not released. A release lapses with new work."""
+        released = self.hand_ins.facts.get(Released, record.owner)
+        settled = released.holds if released.work == record.handed_in else []
+        holds = [*self.about_the_person(record, unsure)]
+        if not record.total:
+            holds += filter(None, self.about_the_work(record))
+        return [hold for hold in holds if hold not in settled]
+
+    def about_the_person(self, record: StudentRecord, unsure: list[str]) -> Iterator[str]:
+        student = record.student
+        for twin in self.twins(student):
+            yield (
+                f"Are {student} and {twin} one person? If so, `propgrade merge {student} {twin}`; "
+                "if not, release."
+            )
+        if record.total and record.handed_in not in ("", record.total.work):
+            yield TOTAL_IS_OLDER
+        for assignment in unsure:
+            yield f"Its grace days depend on when {assignment} was handed in. Settle that first."
+
+    def about_the_work(self, record: StudentRecord) -> Iterator[str]:
+        owner, attempts = record.owner, self.hand_ins.facts.get(Attempts, record.owner)
+        yield from record.report.holds
+        yield UNFINISHED if attempts.is_unfinished else attempts.doubt
+        if record.work and not record.is_outdated:
+            yield self.hand_ins.time_doubt(owner, record.due)
+        if rivals := self.hand_ins.choice(owner)[1]:
+            yield (
+                f"{' and '.join(rivals)} of this group handed in other work, and no times say "
+                f"which is later. This is {owner}'s; move a folder out of submitted/ to choose."
+            )
+        for earlier in open_marks(record):
+            mark = record.marks[earlier.notebook].get(earlier.cell)
+            if mark and mark.is_automatic and (earlier.manual is not None or earlier.extra):
+                yield f"{earlier} Mark it again, or release it with its automatic mark."
+
+
+def open_marks(record: StudentRecord) -> list[EarlierMark]:
+    """The last earlier mark of each answer that has not been marked again."""
+    found = []
+    for earlier in {(each.notebook, each.cell): each for each in record.earlier_marks}.values():
+        marks = record.marks.get(earlier.notebook)
+        mark = marks and marks.get(earlier.cell)
+        if marks and not (mark and (mark.manual is not None or mark.extra)):
+            found.append(earlier)
+    return found
+
+
+def may_leave(record: StudentRecord, partial: bool = False) -> bool:
+    return record.status == "graded" or (partial and record.status == "awaiting marking")
+
+
+def notes(record: StudentRecord) -> list[str]:
+    """What staff should know of a grade: above all, why it waits and what would release it."""
+    if record.total:
+        return [*record.holds, f"The total was set by hand: {record.total.reason}"]
+    if record.is_outdated:
+        return [NEW_WORK]
+    found = [concern for concern in record.report.concerns if concern not in record.report.holds]
+    found += record.holds
+    if record.status == "held":
+        is_only_flagged = record.flagged and not any(h in record.holds for h in record.report.holds)
+        found += [STALE] * record.is_stale + [FLAGGED] * is_only_flagged
+    if record.status != "graded":
+        said = " ".join(found)
+        found += [str(earlier) for earlier in open_marks(record) if str(earlier) not in said]
+    return found

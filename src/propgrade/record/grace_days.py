@@ -1,0 +1,38 @@
+"""Each student's budget of grace days, spent on late work in the order in which it was due."""
+
+from datetime import datetime
+from functools import cached_property
+
+from propgrade.gradebook.facts import Facts, Total
+from propgrade.record.hand_ins import HandIns
+
+
+class GraceDays:
+    """Nothing is stored, so an extension or a corrected time gives its days back."""
+
+    def __init__(self, hand_ins: HandIns) -> None:
+        self.hand_ins, self.course = hand_ins, hand_ins.course
+        self.budget = self.course.settings.late.grace_days
+
+    @cached_property
+    def earlier(self) -> list[HandIns]:
+        roster, names = self.hand_ins.roster, self.course.chosen(None)
+        every = [HandIns(roster, name, Facts(roster.db, name)) for name in names]
+        every.sort(key=lambda hand_ins: hand_ins.deadline("")[0] or datetime.max)
+        position = [hand_ins.assignment for hand_ins in every].index(self.hand_ins.assignment)
+        return [hand_ins for hand_ins in every[:position] if hand_ins.lateness_costs]
+
+    def left_before(self, student: str) -> tuple[int, list[str]]:
+        """The days left, and the earlier assignments that may have used more of them."""
+        left, unsure = self.budget, []
+        for hand_ins in self.earlier:
+            owner = hand_ins.owner(student)
+            if not hand_ins.has_folder(owner) or hand_ins.facts.get(Total, student).reason:
+                continue
+            (due, extension), time = hand_ins.deadline(owner), hand_ins.time(owner)
+            if due and time:
+                policy = self.course.late_policy(hand_ins.assignment)
+                left = max(0, left - policy.days(time - due - extension))
+            elif due and hand_ins.is_time_open(owner, due):
+                unsure.append(hand_ins.assignment)
+        return left, unsure

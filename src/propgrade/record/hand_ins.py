@@ -1,0 +1,176 @@
+"""Who handed in what for one assignment, with whom, and when. Nothing here writes."""
+
+import os
+from collections.abc import Iterable, Iterator
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+
+from propgrade.course.times import as_utc, parse_time, zone_named
+from propgrade.errors import Problem
+from propgrade.gradebook.facts import Attempts, Due, Facts, Group, InLms, Released
+from propgrade.gradebook.people import Origin, origins
+from propgrade.roster.roster import Roster
+from propgrade.submission.files import RECEIPTS, Submission, read_submission
+
+MAX_RECEIPT = 1000  # bytes
+
+
+class HandIns:
+    """A group's work lies in the folder of one student, its owner."""
+
+    def __init__(self, roster: Roster, assignment: str, facts: Facts) -> None:
+        self.roster, self.course, self.assignment = roster, roster.course, assignment
+        self.facts, self.settings = facts, roster.course.assignment(assignment)
+        self.choices: dict[tuple[str, ...], tuple[str, list[str]]] = {}
+
+    @cached_property
+    def origins(self) -> dict[str, Origin]:
+        return origins(self.roster.db, self.assignment)
+
+    def folder(self, student: str) -> Path:
+        return self.course.folder("submitted", self.assignment, student)
+
+    def has_folder(self, student: str) -> bool:
+        return os.path.lexists(self.folder(student))
+
+    def submissions(self, students: Iterable[str]) -> Iterator[Submission]:
+        top = self.course.root / self.course.directories["submitted"]
+        for student in students:
+            folder = self.folder(student)
+            base = top if folder.is_relative_to(top) else self.course.root
+            yield read_submission(student, folder, base)
+
+    def digest(self, student: str) -> str:
+        """Of the work that counts for a student; empty if there is none."""
+        owner = self.owner(student)
+        return next(self.submissions([owner])).digest() if self.has_folder(owner) else ""
+
+    def receipts(self, student: str) -> dict[str, bytes]:
+        """Read apart from the work, since a submission that is refused has them too."""
+        found, folder = {}, self.folder(student)
+        for file in () if folder.is_symlink() else (folder / name for name in RECEIPTS):
+            if os.access(file, os.R_OK) and file.is_file() and not file.is_symlink():
+                with file.open("rb") as stream:
+                    found[file.name] = stream.read(MAX_RECEIPT)
+        return found
+
+    # Groups
+
+    @cached_property
+    def groups(self) -> dict[str, tuple[str, ...]]:
+        """Each member's. Whoever `course.yml` puts in a group leaves the one in the LMS."""
+        groups: dict[str, tuple[str, ...]] = {}
+        for names in self.settings.groups:
+            members = tuple(sorted({self.roster.resolve(name.strip()) for name in names}))
+            if twice := [member for member in members if member in groups]:
+                raise Problem(f"course.yml: {twice[0]} is in two groups of {self.assignment}.")
+            groups |= dict.fromkeys(members, members)
+        for student, group in self.facts.all(Group).items():
+            members = tuple(sorted({student, *group.members} - groups.keys()))
+            groups |= dict.fromkeys(members, members)
+        return groups
+
+    def group(self, student: str) -> tuple[str, ...]:
+        return self.groups.get(student, (student,))
+
+    def members(self, student: str) -> tuple[str, ...]:
+        """All who get a grade for this student's work. A team stands in for unknown members."""
+        people = [m for m in self.group(student) if not self.roster.person(m).is_team]
+        return tuple(filter(self.roster.gets_grades, people or [student]))
+
+    def owner(self, student: str) -> str:
+        return self.choice(student)[0]
+
+    def choice(self, student: str) -> tuple[str, list[str]]:
+        """The owner, and the members whose other work cannot be shown to be earlier."""
+        if len(group := self.group(student)) == 1:
+            return student, []
+        if group not in self.choices:
+            present = list(filter(self.has_folder, group))
+            self.choices[group] = self.latest(present) if present else ("", [])
+        owner, rivals = self.choices[group]
+        return owner or student, rivals
+
+    def latest(self, students: list[str]) -> tuple[str, list[str]]:
+        """Of copies of the same work, the first counts."""
+        if len(students) == 1:
+            return students[0], []
+        times = {student: self.time(student) for student in students}
+        uploads = {student: self.facts.get(Attempts, student).last.upload for student in students}
+        order: dict[str, float] = dict.fromkeys(students, 0)
+        if all(times.values()):
+            order = {student: time.timestamp() for student, time in times.items() if time}
+        elif all(uploads.values()):
+            order = {student: float(upload) for student, upload in uploads.items()}
+        work = {each.student: each.digest() for each in self.submissions(students)}
+        last = max(students, key=order.__getitem__)
+        rivals = [s for s in students if order[s] == order[last] and work[s] != work[last]]
+        return min((s for s in students if work[s] == work[last]), key=order.__getitem__), rivals
+
+    # Times
+
+    def stamp(self, owner: str) -> str:
+        content = self.receipts(owner).get("timestamp.txt", b"")
+        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell's `>` writes
+        return content.decode("utf-16" if is_wide else "utf-8-sig", "replace").strip()
+
+    def stated_time(self, owner: str) -> datetime | None:
+        """A timestamp.txt that we did not write outranks the LMS. Raises if it is unreadable."""
+        stamp, attempt = self.stamp(owner), self.facts.get(Attempts, owner).last
+        zone = self.course.settings.zone
+        if stamp and stamp != attempt.stamp:
+            return parse_time(stamp, zone, zone_named(self.course.exchange_zone))
+        return as_utc(attempt.time, zone) if attempt.time else None
+
+    def time(self, owner: str) -> datetime | None:
+        try:
+            return self.stated_time(owner)
+        except ValueError:
+            return None
+
+    @cached_property
+    def extensions(self) -> dict[str, datetime]:
+        given, moment = self.settings.extensions, self.course.settings.moment
+        return {self.roster.resolve(name): moment(until) for name, until in given.items()}
+
+    def deadline(
+        self, owner: str, due: datetime | None = None, extension: timedelta = timedelta()
+    ) -> tuple[datetime | None, timedelta]:
+        """The due date and extension, given the gradebook's. A group has its latest member's."""
+        group = self.group(owner)
+        own = [d.when for member in group if (d := self.facts.get(Due, member)).is_own]
+        due = self.course.deadline(self.assignment, due) or self.facts.get(InLms).due
+        if None in own or not (due or own):  # Canvas lets one student have no due date at all
+            return None, timedelta()
+        dates = [date for date in own if date] + ([due] if due and len(own) < len(group) else [])
+        dates += [self.extensions[member] for member in group if member in self.extensions]
+        if due and (granted := self.course.extension(extension)):
+            dates.append(due + granted)
+        due = min(due or max(dates), max(dates))
+        return due, max(dates) - due
+
+    @cached_property
+    def lateness_costs(self) -> bool:
+        return self.course.penalty(self.assignment, "", timedelta(days=3650), 1, 1) > 0
+
+    def time_doubt(self, owner: str, due: datetime | None) -> str:
+        """Why the penalty cannot be worked out, and what would settle it."""
+        if not self.lateness_costs:
+            return ""
+        file = os.path.relpath(self.folder(owner) / "timestamp.txt", self.course.root)
+        is_late = owner in self.origins and self.origins[owner].late
+        if not due:
+            return "The LMS says that it was late, but it has no due date. Set `due`." * is_late
+        try:
+            if self.stated_time(owner):
+                return ""
+        except ValueError as error:
+            return f"{file}: {error}."
+        late = "The LMS says that it was late, but not by how much." * is_late
+        doubt = self.facts.get(Attempts, owner).time_doubt or late
+        return doubt and f"{doubt} Put its time in {file}."
+
+    def is_time_open(self, owner: str, due: datetime) -> bool:
+        doubt = self.time_doubt(owner, due)
+        return bool(doubt) and doubt not in self.facts.get(Released, owner).holds

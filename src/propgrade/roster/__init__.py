@@ -1,0 +1,1 @@
+"""Who is who, for the whole course."""
