@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from propgrade.gradebook.database import create_gradebook
 from tests.engine.harness import Classroom
+from tests.engine.quick import QuickCourse
 
 TOY = Path(__file__).parent / "engine" / "toy"
 LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
@@ -43,6 +45,17 @@ def new_toy(toy_template, tmp_path_factory):
 @pytest.fixture
 def toy(new_toy):
     return new_toy()
+
+
+@pytest.fixture(scope="session")
+def empty_gradebook(tmp_path_factory):
+    create_gradebook(file := tmp_path_factory.mktemp("empty") / "gradebook.db", False)
+    return file
+
+
+@pytest.fixture
+def quick(tmp_path, monkeypatch, empty_gradebook):
+    return QuickCourse(tmp_path / "quick", monkeypatch, empty_gradebook)
 
 
 @pytest.fixture(scope="module")

@@ -28,16 +28,21 @@ Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Assignments;
 Jobs = Annotated[int | None, Option(min=1, help="Processes; default: one per core.")]
 Student = Annotated[str | None, Option(help="Only this student.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+Students = Annotated[list[str], Argument(metavar="STUDENT...")]
+Partial = Annotated[bool, Option("--partial", help="Also totals that still lack manual marks.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Also over grades that we did not write.")]
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
 
 
 def here(or_classic: bool = False) -> "Course":
     from propgrade.classic.course import classic_course, is_classic_course
     from propgrade.course.folders import Course
+    from propgrade.course.sharing import share
 
-    if or_classic and is_classic_course(Path.cwd()):
-        return classic_course()
-    return Course.at(Path.cwd())
+    is_classic = or_classic and is_classic_course(Path.cwd())
+    course = classic_course() if is_classic else Course.at(Path.cwd())
+    share(course)
+    return course
 
 
 @app.command()
@@ -91,22 +96,34 @@ def simulate(
     ids: Ids = None,
     students: Annotated[int, Option(min=1, max=100_000, help="The size of the class.")] = 30,
     seed: int = 0,
+    answers: Annotated[
+        Path | None,
+        Option(metavar="DIR", exists=True, file_okay=False, help="More right answers, as ID.py."),
+    ] = None,
+    tidy: Annotated[bool, Option("--tidy", help="No saved outputs or scratch cells.")] = False,
 ) -> None:
     """Fill submitted/ with a simulated class."""
     from propgrade.commands.build import build
+    from propgrade.commands.practice import practice_course
     from propgrade.commands.simulate import simulate
 
-    with (course := here()).locked():
+    with (course := practice_course(here())).locked():
         for bundle in build(course, ids)[0]:
-            simulate(course, bundle, students, seed)
+            simulate(course, bundle, students, seed, answers, tidy)
 
 
 @app.command()
-def collect(assignment: Id, download: Annotated[Path, Argument(metavar="ZIP_OR_DIR")]) -> None:
-    """Turn an LMS download into submitted/."""
+def collect(
+    assignment: Id,
+    source: Annotated[str, Argument(metavar="ZIP_DIR_OR_URL")],
+    sheet: Annotated[Path | None, Option(help="Moodle's worksheet, for times and teams.")] = None,
+    student: Student = None,
+    force: Annotated[bool, Option("--force", help="Take it, whatever is there now.")] = False,
+) -> None:
+    """Turn an LMS download, or an assignment's address in Canvas, into submitted/."""
     from propgrade.commands.collect import collect
 
-    collect(here(or_classic=True), assignment, download)
+    collect(here(or_classic=True), assignment, source, sheet, student, force)
 
 
 @app.command()
@@ -149,11 +166,65 @@ def show(
 
 
 @app.command()
-def release(assignment: Id, students: Annotated[list[str], Argument(metavar="STUDENT...")]) -> None:
+def release(assignment: Id, students: Students) -> None:
     """Let held grades go out as they stand."""
     from propgrade.commands.release import release
 
     release(here(or_classic=True), assignment, students)
+
+
+@app.command()
+def total(
+    assignment: Id,
+    student: Annotated[str, Argument(metavar="STUDENT")],
+    score: Annotated[str | None, Argument(metavar="[SCORE]", help="As it is exported.")] = None,
+    reason: Annotated[str, Option(help="Why. The student sees it.")] = "",
+    new: Annotated[bool, Option("--new", help="The student is not on the roster yet.")] = False,
+    clear: Annotated[bool, Option("--clear", help="Go back to the marks.")] = False,
+) -> None:
+    """Set a student's grade by hand."""
+    from propgrade.commands.total import clear_total, set_total
+
+    if clear == (score is not None):
+        raise Problem("Give either a score and --reason, or --clear.")
+    if score is None:
+        clear_total(here(or_classic=True), assignment, student)
+    else:
+        set_total(here(or_classic=True), assignment, student, score, reason, new)
+
+
+@app.command()
+def roster() -> None:
+    """List the course's students."""
+    from propgrade.commands.roster import list_roster
+
+    list_roster(here(or_classic=True))
+
+
+@app.command()
+def drop(students: Students) -> None:
+    """Leave students out of grading, exports and reports. Nothing is deleted."""
+    from propgrade.commands.roster import set_dropped
+
+    set_dropped(here(or_classic=True), students, True)
+
+
+@app.command()
+def restore(students: Students) -> None:
+    """Bring dropped students back."""
+    from propgrade.commands.roster import set_dropped
+
+    set_dropped(here(or_classic=True), students, False)
+
+
+@app.command()
+def merge(
+    old: Annotated[str, Argument(metavar="OLD")], new: Annotated[str, Argument(metavar="NEW")]
+) -> None:
+    """Say that two ids are one person, who keeps the second."""
+    from propgrade.commands.roster import merge
+
+    merge(here(or_classic=True), old, new)
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -178,14 +249,27 @@ def export(
     ids: Ids = None,
     template: Annotated[Path | None, Option(help="The LMS's grade sheet, to fill in.")] = None,
     column: Annotated[str | None, Option(help="The title of the column to fill in.")] = None,
-    partial: Annotated[
-        bool, Option("--partial", help="Also totals that still lack manual marks.")
-    ] = False,
+    partial: Partial = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write the grades as CSV, or into the LMS's own sheet."""
     from propgrade.commands.export import export
 
-    export(here(or_classic=True), ids, output, template, column, partial)
+    export(here(or_classic=True), ids, output, template, column, partial, overwrite)
+
+
+@app.command()
+def post(
+    assignment: Id,
+    address: Annotated[str | None, Argument(metavar="[URL]", help="Default: as collected.")] = None,
+    partial: Partial = False,
+    overwrite: Overwrite = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Post grades and feedback pages to Canvas."""
+    from propgrade.commands.post import post
+
+    post(here(or_classic=True), assignment, address, partial, overwrite, yes)
 
 
 @app.command()
@@ -212,8 +296,11 @@ def demo(
 def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
     """Pack an assignment as a Gradescope autograder."""
     from propgrade.commands.gradescope import pack
+    from propgrade.course.outputs import ZIPS, check_output
 
-    pack(here(), assignment, output or Path(f"{assignment}-gradescope.zip"))
+    output = output or Path(f"{assignment}-gradescope.zip")
+    check_output(course := here(), output, ZIPS)
+    pack(course, assignment, output)
 
 
 def main() -> None:

@@ -8,7 +8,6 @@ from propgrade.bundle.store import current_bundle
 from propgrade.course.folders import Course
 from propgrade.course.nbgrader_config import write_config
 from propgrade.errors import Problem
-from propgrade.files import write_file
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.structure import register
 from propgrade.terminal import say, say_some, with_progress

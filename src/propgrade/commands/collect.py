@@ -78,7 +78,7 @@ class Collection:
 
     def run(self, only: str | None) -> None:
         hand_ins, groups = self.recorder.hand_ins, self.download.groups
-        owners = {}  # a group's work stays where it is, with its marks
+        owners: dict[str, str] = {}  # a group's work stays where it is, with its marks
         for keys in groups:
             owner = max(keys, key=lambda key: hand_ins.has_folder(self.ids[key]))
             owners |= dict.fromkeys(keys, owner)

@@ -20,6 +20,7 @@ feedback/
 gradebook.db*
 release/
 report*.html
+simulated/
 source/
 submitted/
 superseded/

@@ -167,10 +167,11 @@ class Plan:
     def without_split_groups(self, changes: list[Change], submissions: list[Any]) -> list[Change]:
         if getattr(self.remote.assignment, "grade_group_students_individually", False):
             return changes
-        ours, grades = {c.submission: c.grade for c in changes}, defaultdict(set)
+        ours = {change.submission: change.grade for change in changes}
+        grades: dict[int | None, set[float | None]] = defaultdict(set)
         for submission in submissions:
             if (group := canvas.group_of(submission)) and not submission.excused:
                 grades[group].add(ours.get(submission))
-        split = [c for c in changes if len(grades.get(canvas.group_of(c.submission), ())) > 1]
+        split = [c for c in changes if len(grades[canvas.group_of(c.submission)]) > 1]
         self.left[ONE_FOR_ALL] += [change.student for change in split]
         return [change for change in changes if change not in split]

@@ -1,16 +1,13 @@
 """What commands start from, in a propgrade course and in an ordinary nbgrader one alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from propgrade.bundle.contents import Bundle, ClassicBundle
 from propgrade.classic.course import ClassicCourse
 from propgrade.commands.build import build
 from propgrade.course.folders import Course
-from propgrade.errors import Problem
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.structure import note_graders
-from propgrade.record.recorder import Recorder
-from propgrade.record.records import Records
 
 
 def prepare(

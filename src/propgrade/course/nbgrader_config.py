@@ -79,7 +79,7 @@ def honoured_settings(root: Path) -> dict[str, Any]:
 
 
 def load(file: Path) -> dict[str, dict[str, Any]]:
-    from traitlets.config import PyFileConfigLoader
+    from traitlets.config.loader import PyFileConfigLoader
 
     try:
         config = PyFileConfigLoader(str(file)).load_config()

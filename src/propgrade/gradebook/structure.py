@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from propgrade.bundle.contents import Bundle
-from propgrade.bundle.notebooks import KERNELSPEC, Cell, is_test, notebook_cell, settings_of
+from propgrade.bundle.notebooks import KERNELSPEC, CellJson, is_test, notebook_cell, settings_of
 from propgrade.course.folders import Course
 from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.database import Database
@@ -60,7 +60,7 @@ class Restructuring:
         self.removed = self.facts.get(RemovedCells)
         self.changes: list[str] = []
 
-    def apply(self, cells: list[Cell]) -> list[str]:
+    def apply(self, cells: list[CellJson]) -> list[str]:
         db, kept = self.db, set()
         db.delete("source_cell", notebook_id=self.notebook)
         for cell in cells:
@@ -76,7 +76,7 @@ class Restructuring:
         self.facts.put(self.removed)
         return self.changes
 
-    def add(self, cell: Cell, kind: str) -> str:
+    def add(self, cell: CellJson, kind: str) -> str:
         """A cell that returns gets its manual marks back. A reweighted test must be run again."""
         db, meta, (table, marks, manual) = self.db, settings_of(cell), KINDS[kind]
         base = db.ensure(

@@ -5,8 +5,10 @@ an exception inside a property is the grader's fault.
 """
 
 import ast
+import dataclasses
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,6 +57,8 @@ class Form:
         shapes = self.shapes(*args, **kwargs)
         if len(self.fields) == 1:
             return conform_field(result, *self.fields[0], shapes[0])
+        if type(result) is not tuple and not isinstance(result, Collection):
+            result = parts_of(result)
         is_sequence = isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0
         assert is_sequence and len(result) == len(self.fields), (
             f"The result should be the tuple ({', '.join(name for name, _ in self.fields)})."
@@ -65,6 +69,15 @@ class Form:
         )
 
 
+def parts_of(value: Any) -> tuple[Any, ...] | None:
+    """The tuple that an object of the student's own class stands for, if it does."""
+    if isinstance(value, Iterable) and not isinstance(value, Iterator):
+        return tuple(itertools.islice(value, 100_000))
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return tuple(getattr(value, field.name) for field in dataclasses.fields(value))
+    return None
+
+
 def is_text(item: Any) -> bool:
     return (
         item.dtype.kind in "US" if isinstance(item, np.ndarray) else isinstance(item, str | bytes)
@@ -73,7 +86,7 @@ def is_text(item: Any) -> bool:
 
 def as_array(value: Any) -> Any:
     """Text in a list stays as objects: NumPy would pad every entry to the longest."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and not {*map(type, value)} <= {int, float}:
         items = np.asarray(value, dtype=object)
         if any(map(is_text, items.flat)):
             return items
@@ -85,6 +98,9 @@ def conform_field(value: Any, name: str, kind: str, shape: tuple[Any, ...]) -> A
         return value
     if not shape and type(value).__name__ == kind and (kind != "float" or math.isfinite(value)):
         return value
+    is_array = type(value) is np.ndarray and shape and value.shape == shape
+    if is_array and kind == "float" and value.dtype == float and math.isfinite(value.sum()):
+        return value.copy()
     wanted = "an array" if shape else FIELD_KINDS[kind]
     try:
         array = as_array(sorted(value) if isinstance(value, set | frozenset) else value)

@@ -70,14 +70,15 @@ class CanvasAssignment:
             try:
                 return request()
             except exceptions.InvalidAccessToken:
-                raise ConnectionError(f"Canvas refuses the token. Put a new one in {TOKEN}.") from None
+                cause = f"Canvas refuses the token, which may have expired. Renew {TOKEN}."
             except exceptions.ResourceDoesNotExist:
-                raise ConnectionError(f"Canvas has no {self.address}, or a part of it is gone.") from None
+                cause = f"Canvas has no {self.address}, or a part of it is gone."
             except (exceptions.CanvasException, RequestException, ValueError) as error:
                 words = str(error).replace(self.requester.access_token, "…")
-                if "Rate Limit Exceeded" not in words or not (pause := next(pauses, 0)):
-                    raise ConnectionError(f"Canvas failed: {type(error).__name__}: {words:.200}") from None
-                time.sleep(pause)
+                cause = f"Canvas failed: {type(error).__name__}: {words:.200}"
+            if "Rate Limit Exceeded" not in cause or not (pause := next(pauses, 0)):
+                raise ConnectionError(cause)
+            time.sleep(pause)
 
     def submissions(self, *include: str) -> list[Any]:
         pages = self.assignment.get_submissions(include=["user", "group", *include])

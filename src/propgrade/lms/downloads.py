@@ -67,7 +67,8 @@ def canvas(entry: Entry) -> Claim | None:
     if not match or len(entry.parts) > 1:
         return None
     key, name, upload = match["key"], match["name"].rstrip("_"), int(match["upload"] or 0)
-    prefix = f"{name}_{key}_{upload}_" if match.re is CANVAS_QUIZ else str(entry)[: match.start("file")]
+    is_quiz = match.re is CANVAS_QUIZ
+    prefix = f"{name}_{key}_{upload}_" if is_quiz else str(entry)[: match.start("file")]
     return Claim(key, name, within(match, entry), None, bool(match["late"]), upload, prefix)
 
 

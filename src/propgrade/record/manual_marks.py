@@ -9,6 +9,8 @@ from propgrade.gradebook.student_record import StudentRecord, rescaled
 from propgrade.grading.report import Report
 from propgrade.submission.notebook import Cell
 
+NOTHING_HERE = "*[Nothing is written here."  # shown for an answer that may be somewhere else
+
 
 @dataclass
 class Answers:
@@ -33,8 +35,8 @@ class Answers:
         if cell.kind == "code" and cell.nbgrader.get("grade") and not is_answer(cell):
             tested = [tidy(above.source) for above in cells[:position] if is_answer(above)]
             return digest(tested[-1:], score)
-        is_elsewhere = score == 0 or any(file in cell.source for file in self.report.attached)
-        if is_elsewhere:  # the cell is blank, or points to another file
+        is_blank = score == 0 or cell.source.startswith(NOTHING_HERE)
+        if is_blank or any(file in cell.source for file in self.report.attached):
             return self.work
         text = tidy(cell.source) if cell.kind == "code" else cell.source.split()
         return digest(text, *cell.attachments.values())

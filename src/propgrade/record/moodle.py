@@ -26,7 +26,9 @@ def learn_from(sheet: Sheet, records: Records) -> list[str]:
     matcher = Matcher(sheet, records.roster)
     with records.db.transaction():
         for owner in records.students():
-            rows = {m: matcher.rows_of(m, records.assignment) for m in records.hand_ins.group(owner)}
+            rows = {
+                m: matcher.rows_of(m, records.assignment) for m in records.hand_ins.group(owner)
+            }
             people = {m: matcher.participants[min(r)] for m, r in rows.items() if len(r) == 1}
             is_team = records.roster.person(owner).is_team
             dated = [p for member, p in people.items() if is_team or member == owner]
@@ -78,7 +80,9 @@ class Identification:
     def rename(self, old: str, new: str) -> None:
         """An id that was made for this week's folder alone is merged away."""
         course, others = self.records.course, self.roster.origins[old].keys() - {self.assignment}
-        folders = [name for name in course.chosen(None) if course.folder("submitted", name, old).exists()]
+        folders = [
+            name for name in course.chosen(None) if course.folder("submitted", name, old).exists()
+        ]
         if others or old in self.emails or folders != [self.assignment]:
             move(course, self.db, self.assignment, old, new)
         else:

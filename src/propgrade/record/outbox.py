@@ -46,7 +46,7 @@ class Outbox:
                     self.keep(record, "The team's grades differ. Send this page from feedback/.")
 
     def for_exchange(self) -> Iterator[tuple[str, Path]]:
-        """`fetch_feedback` looks for a page for each notebook, by the name that the student used."""
+        """`fetch_feedback` looks for each notebook's page under the name that it was given."""
         hand_ins = self.recorder.hand_ins
         for record in self.ready:
             secret = hand_ins.receipts(record.student).get("submission_secret.txt")
