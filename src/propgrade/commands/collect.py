@@ -89,13 +89,13 @@ class Collection:
         wanted = list(dict.fromkeys(owners.get(key, key) for key in keys))
         if not self.intake.force:
             self.check_assignment(wanted)
+        if self.download.address:
+            self.note_canvas({key: owners.get(key, key) for key in self.ids}, set(wanted))
         for key in with_progress(wanted, len(wanted), "Collecting"):
             try:
                 self.intake.take(self.ids[key], self.arrival(key))
             except Problem as problem:
                 self.download.unplaced.append(f"the work of {self.ids[key]}: {problem}")
-        if self.download.address:
-            self.note_canvas({key: owners.get(key, key) for key in self.ids}, set(wanted))
 
     def check_assignment(self, keys: list[str]) -> None:
         whose = self.intake.recogniser.other_assignment

@@ -98,13 +98,9 @@ class Matcher:
 
     def moodle_rows(self, origin: Origin) -> set[int]:
         """Where there may be teams, a participant's name must bear out the number."""
-        words = set(plain_words(origin.name).split())
-        return {
-            row
-            for row in self.find("key", key_of(origin.key))
-            if not self.participants[row].teams
-            or words & set(plain_words(" ".join(self.first_cells(row, 2))).split())
-        }
+        words, people = set(plain_words(origin.name).split()), self.participants
+        rows = self.find("key", key_of(origin.key))
+        return {row for row in rows if not people[row].teams or words & people[row].words}
 
     def brightspace_rows(self, origin: Origin) -> set[int]:
         """Its folders give a name, perhaps after a username, and an id that sheets rarely hold."""
@@ -121,8 +117,5 @@ class Matcher:
             return by_id & by_name
         return by_id & by_name or by_name or (by_username if " " in rest else set())
 
-    def first_cells(self, row: int, count: int) -> list[str]:
-        return [text for text in self.sheet.rows[row] if text][:count]
-
     def label(self, row: int) -> str:
-        return ", ".join(self.first_cells(row, 3))
+        return ", ".join([text for text in self.sheet.rows[row] if text][:3])

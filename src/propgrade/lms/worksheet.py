@@ -14,6 +14,7 @@ EXTENSION = re.compile(r"(?i)extension granted until:?\s*(.*?\d:\d\d(?:\s*[AP]M)
 class Participant:
     key: str
     name: str  # with blind marking, the identifier
+    words: set[str]  # of the identifier and the name, as in their folder's name
     email: str
     teams: set[str]  # the words of each cell that may name their group
     submitted: str  # times, as they are written
@@ -31,14 +32,15 @@ def participants(sheet: Sheet) -> dict[int, Participant]:
         first = next(index for index, text in enumerate(cells) if text)
         identifier = (sheet.cells(row, "identifier") or [cells[first]])[0]
         email = next(filter(EMAIL.fullmatch, cells), "")
-        names = sheet.cells(row, "full name") if is_english else [cells[first + 1]] * bool(email)
+        names = sheet.cells(row, "full name") if is_english else cells[first + 1 : first + 2]
         teams = sheet.cells(row, "group") if is_english else cells[first + 2 : grade]
         status = " ".join(sheet.cells(row, "status"))
         own_dues = EXTENSION.findall(status)
         own_dues += [d for d in sheet.cells(row, "due date") if d != dues.most_common(1)[0][0]]
         found[row] = Participant(
             key="".join(re.findall(r"\d+", identifier)[-1:]),
-            name=(names or [identifier])[0],
+            name=names[0] if names and (is_english or email) else identifier,
+            words=set(plain_words(" ".join([identifier, *names])).split()),
             email=email,
             teams={plain_words(team) for team in teams} - {""},
             submitted=cells[time] if time is not None and re.search(r"\d", cells[time]) else "",

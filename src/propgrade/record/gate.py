@@ -55,7 +55,7 @@ class Gate:
     def about_the_work(self, record: StudentRecord) -> Iterator[str]:
         owner, attempts = record.owner, self.hand_ins.facts.get(Attempts, record.owner)
         yield from record.report.holds
-        yield UNFINISHED if attempts.is_unfinished else attempts.doubt
+        yield UNFINISHED if self.hand_ins.is_unfinished(owner) else attempts.doubt
         if record.work and not record.is_outdated:
             yield self.hand_ins.time_doubt(owner, record.due)
         if rivals := self.hand_ins.choice(owner)[1]:

@@ -27,6 +27,8 @@ class GraceDays:
         left, unsure = self.budget, []
         for hand_ins in self.earlier:
             owner = hand_ins.owner(student)
+            if hand_ins.is_unfinished(student):
+                unsure.append(hand_ins.assignment)
             if not hand_ins.has_folder(owner) or hand_ins.facts.get(Total, student).reason:
                 continue
             (due, extension), time = hand_ins.deadline(owner), hand_ins.time(owner)
@@ -35,4 +37,4 @@ class GraceDays:
                 left = max(0, left - policy.days(time - due - extension))
             elif due and hand_ins.is_time_open(owner, due):
                 unsure.append(hand_ins.assignment)
-        return left, unsure
+        return left, list(dict.fromkeys(unsure))

@@ -46,6 +46,10 @@ class HandIns:
         owner = self.owner(student)
         return next(self.submissions([owner])).digest() if self.has_folder(owner) else ""
 
+    def is_unfinished(self, student: str) -> bool:
+        """Whether collecting the work of this student's group was cut short."""
+        return any(self.facts.get(Attempts, member).is_unfinished for member in self.group(student))
+
     def receipts(self, student: str) -> dict[str, bytes]:
         """Read apart from the work, since a submission that is refused has them too."""
         found, folder = {}, self.folder(student)
