@@ -56,10 +56,10 @@ def grade_assignment(
     force: bool,
 ) -> set[str]:
     started = time.monotonic()
-    course, before = recorder.course, recorder.book.records(only)
+    course, before = recorder.course, recorder.book.records(only and recorder.hand_ins.owner(only))
     after, present = recorder.current(only), set(recorder.students())
-    for student in sorted(set(course.students(bundle.assignment)) - present):
-        say(f"Skipped {student!r}: the name is not valid text, or is not on the course's roster.")
+    if only is None:
+        recorder.tidy()
     stale = [
         student
         for student, record in after.items()
@@ -77,7 +77,7 @@ def grade_assignment(
     results = workforce.grade(bundle, submissions) if stale else iter(())
     for student, report in with_progress(results, len(stale), f"Grading {bundle.assignment}"):
         submission, old = waiting.pop(student), after[student]
-        if report.is_engine_failure and old.status != "ungraded":
+        if report.is_engine_failure and not old.is_ungraded:
             faults.add(f"{student} keeps the earlier marks: {report.ungradable}")
             continue
         digest = "" if report.is_engine_failure else bundle.digest
@@ -91,5 +91,5 @@ def grade_assignment(
 
 def needs_grading(record: StudentRecord, bundle: str) -> bool:
     """Another bundle graded it, or one of its scores has been cleared since."""
-    is_cleared = record.status == "ungraded" and not record.report.ungradable
+    is_cleared = record.is_ungraded and not record.report.ungradable
     return record.bundle != bundle or is_cleared
