@@ -1,9 +1,13 @@
 """Public properties and data for the lesson on linear feature extraction."""
 
-import numpy as np
+from typing import Any
 
-from assignments.support.plots.canvas import Array
+import numpy as np
+from numpy.typing import NDArray
+
 from propgrade.kit import Subject, expect_close, show
+
+Array = NDArray[Any]
 
 
 def example_points() -> Array:

@@ -1,9 +1,13 @@
 """Public properties and data for the lesson on neural principal components."""
 
-import numpy as np
+from typing import Any
 
-from assignments.support.plots.canvas import Array
+import numpy as np
+from numpy.typing import NDArray
+
 from propgrade.kit import Subject, expect_close, show
+
+Array = NDArray[Any]
 
 
 def tilted_cloud(count: int, seed: int = 0) -> tuple[Array, Array]:

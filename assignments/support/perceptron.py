@@ -1,9 +1,13 @@
 """The data and public properties of the assignment on perceptron learning."""
 
-import numpy as np
+from typing import Any
 
-from assignments.support.plots.canvas import Array
+import numpy as np
+from numpy.typing import NDArray
+
 from propgrade.kit import Subject, expect_close, show
+
+Array = NDArray[Any]
 
 
 def textbook_sets() -> tuple[Array, Array, Array]:
