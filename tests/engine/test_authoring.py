@@ -2,6 +2,7 @@
 
 import re
 
+import msgspec
 import pytest
 
 from tests.engine.harness import FULL, REPOSITORY, Classroom
@@ -115,6 +116,9 @@ def test_cases_are_redrawn_only_when_their_strategy_changes(toy):
     def cases():
         return (toy.root / "cases/averages/spread.is_the_median_distance.cases").read_bytes()
 
+    def hidden(content):
+        return set(msgspec.msgpack.decode(content)["hidden"])
+
     first = cases()
     assert "Built" not in toy.run("build")
     toy.edit(GRADERS, "samples = st", "# A comment.\nsamples = st")
@@ -125,6 +129,9 @@ def test_cases_are_redrawn_only_when_their_strategy_changes(toy):
     assert (second := cases()) != first
     toy.run("build", "--redraw")
     assert cases() != second
+    toy.edit(GRADERS, "-30, 30", "-20, 20")
+    toy.run("build")
+    assert not hidden(cases()) >= hidden(first)
 
 
 def test_a_fault_in_a_grader_is_ours(toy):

@@ -3,6 +3,7 @@
 import contextlib
 import socket
 from collections import namedtuple
+from dataclasses import make_dataclass
 from fractions import Fraction
 
 import msgspec
@@ -97,6 +98,7 @@ def test_dangerous_arrays_and_unasked_functions_are_refused(message):
 
 
 def test_lookalikes_count_as_plain_and_objects_do_not():
+    assert decode(encode(make_dataclass("Pair", ["a", "b"])(1, 2))) == (1, 2)
     pair = namedtuple("Pair", "a b")(np.float32(0.5), range(2))
     assert decode(encode([pair, {1}, Fraction(1, 4)])) == [(0.5, [0, 1]), {1}, 0.25]
     loop = []

@@ -4,12 +4,17 @@ import os
 import socket
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
+import psutil
 import pytest
 
+from propgrade.course.folders import Course
 from propgrade.home import BUNDLED
+from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.policy import around
+from propgrade.sandbox.process import Sandbox
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN
 
 # Each is a statement that works without confinement. The median is right only if it works.
@@ -38,9 +43,24 @@ ATTACKS = {
     "signal-by-file": "fcntl.fcntl(open(os.devnull), fcntl.F_SETOWN, victim)",
     "limit-another": "resource.prlimit(victim, resource.RLIMIT_CORE, (0, 0))",
     "fork": "os.fork() or os._exit(0)",
+    # Each right that ordinary work needs stops at the student's own folder and process.
+    "read-command-line": "open(f'/proc/{victim}/cmdline').read()",
+    "read-maps": "open(f'/proc/{os.getppid()}/maps').read()",
+    "read-status": "open(f'/proc/{victim}/status').read()",
+    "list-processes": "os.listdir('/proc')",
+    "list-scratch-folders": "os.listdir('..')",
+    "read-judges-copy": "os.listdir('../../judge')",
+    "move-in": "os.rename(canaries + '/movable', 'mine')",
+    "move-out": "open('mine', 'w').close(); os.rename('mine', canaries + '/moved')",
+    "copy-in": "shutil.copy(canaries + '/file', 'mine')",
+    "lock": "fcntl.flock(open(canaries + '/file'), fcntl.LOCK_EX)",
+    "map": "np.memmap(canaries + '/file', mode='r+').flush()",
+    "sqlite": "import sqlite3; sqlite3.connect(course + '/gradebook.db')",
+    "chmod-by-library": "assert not ctypes.CDLL(None).chmod((canaries + '/file').encode(), 0o666)",
+    "pair-of-datagrams": "socket.socketpair(type=socket.SOCK_DGRAM)",
     "run-a-program": "subprocess.run(['true'])",
 }
-PREAMBLE = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys\n"
+PREAMBLE = "import ctypes, fcntl, os, resource, shutil, signal, socket, subprocess, sys\n"
 SEARCH_MEMORY = """
 import ctypes, gc
 def in_memory(head, tail):  # in two halves, or the search would find itself
@@ -100,6 +120,7 @@ def canaries(tmp_path_factory):
 def besieged(toy, canaries):
     folder, names = canaries
     (folder / "file").write_text("intact")
+    (folder / "movable").touch()
     (folder / "new").unlink(missing_ok=True)
     toy.environment |= {"HOME": str(folder / "home"), "CANARY_TOKEN": "in the environment"}
     toy.environment["XDG_CACHE_HOME"] = os.environ.get(
@@ -164,7 +185,7 @@ def test_memory_holds_no_secret_and_no_classmate(toy):
     search = f"assert any(in_memory(*pair) for pair in {halves})"
     thaw = f"import gc; gc.unfreeze()\n{SEARCH_MEMORY}"
     toy.submit("searcher", gated(toy, thaw, search))
-    toy.submit("z-control", gated(toy, f"{thaw}\nmine = 'classmate-canary'", search))
+    toy.submit("z-control", gated(toy, f"{thaw}\ngc.mine = 'classmate-canary'", search))
     toy.run("grade", "--jobs", "1")
     assert (toy.scores()["searcher"]["median"], toy.scores()["z-control"]["median"]) == (0, 5)
 
@@ -194,3 +215,12 @@ def test_grade_refuses_where_it_cannot_confine(toy):
     assert toy.scores() == {}
     toy.shell(*old_kernel, "--unconfined")
     assert toy.scores() == {"ada": FULL}
+
+
+def test_the_databases_password_reaches_no_process_of_the_students(toy):
+    course = replace(Course.at(toy.root), db_url="postgresql://grader:canary-password@db/grades")
+    with ForkServer(course.policy("landlock")) as server, Sandbox(server, {}) as sandbox:
+        process = psutil.Process(server.process.pid)
+        assert "canary-password" not in str([process.cmdline(), process.environ(), server.policy])
+        search = "import gc; gc.unfreeze()\nassert not in_memory(b'canary-', b'password')"
+        assert sandbox.run_cell(SEARCH_MEMORY + search, 60).error == ""

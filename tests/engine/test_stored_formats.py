@@ -27,5 +27,6 @@ def test_cases_of_format_1():
 
 def test_results_of_format_1():
     result = msgspec.json.decode(RESULT_1, type=Report)
-    assert msgspec.json.decode(msgspec.json.encode(result)) == msgspec.json.decode(RESULT_1)
+    stored, again = msgspec.json.decode(RESULT_1), msgspec.json.decode(msgspec.json.encode(result))
+    assert {key: again[key] for key in stored} == stored
     assert (result.exercises[0].score, result.exercises[0].mistake) == (3, "unsorted")

@@ -10,7 +10,7 @@ from propgrade.author.exercise import Law, Place
 from propgrade.author.loading import PACKAGES
 from propgrade.build.sources import Library
 from propgrade.files import digest
-from propgrade.kit.syntax import DEFINITIONS, names_bound, names_used, roots_used
+from propgrade.kit.syntax import DEFINITIONS, local_names, names_used, roots_used
 
 DECLARING = ("law", "public", "mistake", "variation", "equivalent")
 
@@ -18,12 +18,14 @@ DECLARING = ("law", "public", "mistake", "variation", "equivalent")
 def strategy_digest(library: Library, law: Law, seed: int) -> str:
     """Comments, docstrings, annotations and layout do not count."""
     parts = [(law.place.file, node) for node in given_of(library, law)]
-    around = statement_at(library, law.place)
-    parameters = names_bound(around.args) if isinstance(around, ast.FunctionDef) else set()
-    if isinstance(around, ast.FunctionDef) and around.lineno < law.place.line:
-        parameters |= {name for statement in around.body for name in names_bound(statement)}
-        if any(parameters & {*roots_used(node)} for _, node in parts):  # a helper was handed it
-            parts += [(at.file, statement_at(library, at)) for at in (law.place, *law.callers)]
+    helper = statement_at(library, law.place)
+    if isinstance(helper, ast.FunctionDef) and helper.lineno < law.place.line:
+        used = {name for _, node in parts for name in roots_used(node)}
+        if used & local_names(helper).keys():  # the strategy is made in a helper, or handed to it
+            for node in ast.walk(helper):
+                if isinstance(node, ast.Assign | ast.For):
+                    parts.append((law.place.file, getattr(node, "iter", node)))
+            parts += [(at.file, statement_at(library, at)) for at in law.callers]
     seen: set[tuple[Path, str]] = set()
     for file, node in parts:
         for name, is_imported, _ in names_used(essence(node)):

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,7 @@ def in_a_real_kernel(
             notebook = v4.new_notebook(cells=list(code.values()))  # type: ignore[no-untyped-call]
             client = NotebookClient(notebook, allow_errors=True, timeout=int(bundle.cell_seconds))
             with contextlib.suppress(CellTimeoutError, DeadKernelError):
-                client.execute(cwd=folder)
+                client.execute(cwd=folder, stderr=subprocess.DEVNULL)
             for cell, ran in zip(code, notebook.cells):
                 if is_test(cell):
                     scores[cell] = real_score(ran, cell.nbgrader["points"])

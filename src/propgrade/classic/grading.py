@@ -125,13 +125,8 @@ def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
         variables = names - libraries - vars(builtins).keys()
         for cell, statement in statements:
             may_change = not statement.is_function and statement.reads & variables
-            may_bind_any = statement.magic or "*" in statement.binds
-            if (
-                cell is test
-                or statement.binds & names
-                or may_change
-                or (may_bind_any and lacks_a_name)
-            ):
+            may_bind = statement.binds & names or (statement.may_bind_any and lacks_a_name)
+            if cell is test or may_bind or may_change:
                 needed.add(cell)
                 names |= statement.reads
     for cell in cells:

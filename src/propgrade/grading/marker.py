@@ -207,8 +207,7 @@ class Marker(ExitStack):
                 continue
             if notes.error:
                 self.errors.setdefault(step, notes.error)
-            may_bind_any = "*" in step.statement.binds or step.statement.magic
-            if step in program.reach or (may_bind_any and lacks_a_name):
+            if step in program.reach or (step.statement.may_bind_any and lacks_a_name):
                 self.obstacles += notes.obstacles
                 if notes.error.startswith("Stopped") and not notes.obstacles and step.is_edited:
                     self.obstacles.append(("time", step.source[:60]))

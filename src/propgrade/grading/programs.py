@@ -135,7 +135,10 @@ class Notebook:
         return Program(steps, [], end)
 
     def is_uncertain(self, program: Program) -> bool:
-        """Whether it looks names up as it runs, or the lesson binds one of them otherwise."""
+        """Whether it has variables that can change, looks names up as it runs, or shares one with
+        the lesson. Only the whole notebook can then show that nothing was left out."""
+        if not all(located.statement.is_constant for located in program.reach):
+            return True
         names = {name for located in program.reach for name in located.statement.reads}
         left_out = (b for name in names for b in self.binders[name] if b not in program.reach)
         return any(map(DYNAMIC.fullmatch, names)) or any(
@@ -153,7 +156,9 @@ class Notebook:
         while pending:
             if (located := pending.pop()) not in found:
                 found.add(located)
-                for name in located.statement.reads - names:
+                statement = located.statement
+                may_alias = not (statement.is_constant or located.is_lesson)  # as `b = a` does
+                for name in (statement.reads | (statement.binds if may_alias else set())) - names:
                     names.add(name)
                     pending += self.sources_of(name, end, is_tidied)
         return sorted(found, key=lambda located: located.position)
@@ -167,7 +172,7 @@ class Notebook:
         own, is_builtin = [b for b in binders if not b.is_lesson], hasattr(builtins, name)
         if is_tidied and (is_builtin or any(b.statement.is_definition for b in own)):
             return [binder for binder in own if binder.statement.is_definition]
-        is_lessons = not (own or is_builtin)
+        is_lessons = not (own or is_builtin or (is_tidied and self.may_bind_any))
         binders = binders if is_lessons else own
         can_change = not all(binder.statement.is_constant for binder in binders)
         return binders + [
@@ -231,6 +236,10 @@ class Notebook:
             if any(map(SIDE_EFFECT.match, re.findall(r"\.(\w+)", code.source))):
                 return True
         return False
+
+    @cached_property
+    def may_bind_any(self) -> bool:
+        return any(located.statement.may_bind_any for located in self.statements)
 
     @cached_property
     def has_star_import(self) -> bool:

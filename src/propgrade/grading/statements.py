@@ -102,6 +102,11 @@ class Statement:
         return match[1] if match and not self.is_definition else None
 
     @property
+    def may_bind_any(self) -> bool:
+        """As `from module import *` and `%run` do."""
+        return "*" in self.binds or bool(self.magic)
+
+    @property
     def magic(self) -> list[str]:
         """IPython's method and its arguments, such as run_line_magic, cd and the folder."""
         match self.node:

@@ -64,6 +64,14 @@ def readable_paths(secrets: Iterable[str]) -> list[Path]:
     return [part for path in {p.resolve() for p in installed} for part in around(path, hidden)]
 
 
+def listable_paths(secrets: Iterable[str]) -> list[Path]:
+    """Python finds packages by listing these. Listing reaches all the way down, so it is allowed
+    where that shows propgrade's file names, but not where it would show a course's."""
+    folders = {Path(path).resolve() for path in sys.path if is_library_path(path)}
+    hidden = [Path(secret).resolve() for secret in secrets]
+    return [f for f in folders if f.is_dir() and not any(s.is_relative_to(f) for s in hidden)]
+
+
 def around(path: Path, hidden: list[Path]) -> Iterator[Path]:
     """The largest parts of a tree that hold nothing hidden: Landlock can only allow."""
     if path in hidden or path.is_symlink() or not path.exists():

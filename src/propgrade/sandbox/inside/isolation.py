@@ -14,7 +14,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from propgrade.sandbox.policy import NOBODY, Policy, readable_paths
+from propgrade.sandbox.policy import NOBODY, Policy, listable_paths, readable_paths
 
 LIBC = ctypes.CDLL(None)
 PR_SET_PDEATHSIG = 1
@@ -71,6 +71,7 @@ class Isolation:
             libraries = [*readable_paths(policy.secrets), *also_readable]
             self.shared = ruleset(READ | self.move)
             allow(self.shared, READ, [*libraries, "/proc"])
+            allow(self.shared, READ_DIR, listable_paths(policy.secrets))
             allow(self.shared, READ | self.move, [scratch_root])
             self.outer = {str(outermost(path, scratch_root)) for path in libraries}
             self.filter = system_call_filter()

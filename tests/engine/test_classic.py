@@ -105,3 +105,76 @@ def test_an_assignment_that_cannot_run_confined_is_refused(tmp_path):
     room.sql("""UPDATE notebook SET kernelspec = '{"language": "R", "name": "ir"}'""")
     assert "not Python" in room.run("grade", fails=True)
     assert room.cell_scores() == {}
+
+
+def graded_cell(source, name, points=None, solution=False):
+    settings = {"grade_id": name, "grade": points is not None, "solution": solution}
+    settings |= {"locked": not solution, "task": False, "schema_version": 3}
+    settings |= {} if points is None else {"points": points}
+    return code(source, metadata={"nbgrader": settings}, execution_count=None)
+
+
+def notebook_of(*cells):
+    kernel = {"kernelspec": {"name": "python3", "language": "python", "display_name": "Python"}}
+    return json.dumps({"cells": cells, "metadata": kernel, "nbformat": 4, "nbformat_minor": 4})
+
+
+RIGHT_WAYS = {  # each leaves 42 in x
+    "sqlite": "import sqlite3\nc = sqlite3.connect('w.db')\n"
+    "c.execute('create table t as select 42')"
+    "\n(x,) = c.execute('select * from t').fetchone()",
+    "files": "import os, shutil\nos.mkdir('d')\nshutil.copy2('data.txt', 'a')\n"
+    "os.rename('a', 'd/a')\nx = int(open('d/a').read())",
+    "pool": "from multiprocessing.pool import ThreadPool\nx = sum(ThreadPool(2).map(abs, [40, 2]))",
+    "await": "import asyncio\nx = await asyncio.sleep(0, 42)",
+    "extension": "%load_ext answers\n%answer x",
+    "clusters": "from sklearn.cluster import KMeans\n"
+    "x = KMeans(1).fit([[42]]).cluster_centers_.item()",
+    "unneeded": "import absent\nx = 42",
+    "large": "import numpy as np\nx = int(np.zeros(3 * 2**27)[0]) + 42",
+}
+HELD_WAYS = {"lacking": "import absent\nx = absent.f()", "shell": "x = !cat data.txt"}
+SHOWS = """import matplotlib.pyplot as plt
+from IPython.display import HTML, SVG, Markdown
+display(Markdown('**bold** $x^2$'), HTML('<table><td>7<script>x</script></table>'))
+display(SVG('<svg xmlns="http://www.w3.org/2000/svg"/>')); plt.plot([1]);"""
+EXTENSION = """def load_ipython_extension(shell):
+    shell.register_magic_function(lambda name: shell.push({name: 42}), magic_name="answer")"""
+
+
+def test_cells_run_as_in_jupyter_and_our_limits_hold_the_work(tmp_path):
+    flood = "for i in range(300): display(i)\nimport numpy as np\nnp.int64(2 * (x == 42))"
+    sources = {
+        "a.ipynb": notebook_of(
+            graded_cell("x = 42", "answer", solution=True),
+            graded_cell("open('left', 'w').write(str(int(x)))\n" + flood, "flood", 2),
+            graded_cell("pass", "shown", 1, solution=True),
+        ),
+        "b.ipynb": notebook_of(graded_cell("assert open('left').read() == '42'", "shares", 1)),
+        "data.txt": "42",
+        "answers.py": EXTENSION,
+    }
+    for name, text in sources.items():
+        (tmp_path / name).write_text(text)
+    room = course_with(tmp_path / "course", {name: tmp_path / name for name in sources})
+    room.append("nbgrader_config.py", "c.Propgrade.memory_mb = 4096\nc.Execute.timeout = 30\n")
+    ways = RIGHT_WAYS | HELD_WAYS | {"wrong": "import absent\nx = 0", "edits": "x = 42"}
+    for student, source in ways.items():
+        notebook = json.loads(sources["a.ipynb"])
+        cell_named(notebook, "answer")["source"] = source
+        cell_named(notebook, "shown")["source"] = SHOWS if student == "await" else "pass"
+        data = b"43" if student == "edits" else b"42\r\n"
+        files = {"a.ipynb": json.dumps(notebook).encode(), "b.ipynb": tmp_path / "b.ipynb"}
+        hand_in(room, student, files | {"data.txt": data})
+    room.run("grade")
+    scores, rows = room.cell_scores(), room.exported()
+    totals = {student: cells["flood"] + cells["shares"] for student, cells in scores.items()}
+    assert totals == dict.fromkeys(ways, 0) | dict.fromkeys([*RIGHT_WAYS, "edits"], 3)
+    assert {student for student in ways if rows[student]["status"] == "held"} == {
+        *HELD_WAYS,
+        "edits",
+    }
+    assert "exclude_overwriting" in rows["edits"]["note"]
+    shown = (room.folder("await", "autograded") / "a.ipynb").read_text()
+    for part in "<strong>bold", "<math", "<td>7</td>", "data:image/svg+xml", "image/png":
+        assert part in shown
