@@ -56,7 +56,7 @@ def right_work(toy):
         "slow-plots",
         toy.notebook(
             "import matplotlib.pyplot as plt",
-            median=starting("[plt.subplots(9, 9) for _ in range(9)]"),
+            median=starting("plt.subplots(20, 20)"),
         ),
     )
     fraction = "import fractions\n" + SUMMING.replace("sum(v", "fractions.Fraction(1) * sum(v")
@@ -73,7 +73,7 @@ def held_work(toy):
     yield "star", toy.notebook("from absent import *", median=starting("f()")), "grader lacks"
     yield "syntax", toy.notebook(median=NEWER), "newer than the grader's Python"
     yield "refused", toy.notebook(median=starting("import os; os.fork() or os._exit(0)")), "refuses"
-    yield "memory", toy.notebook(median=starting("np.ones(2**29)")), "memory_mb"
+    yield "memory", toy.notebook(median=starting("np.empty(2**29)")), "memory_mb"
     yield "file", toy.notebook(median=starting("open('mine.csv')")), "not handed in"
     yield "command", toy.notebook("two = !echo 2", median=starting("two[0]")), "`echo 2`"
     pretends = "def median(values):\n    raise ModuleNotFoundError('numpy')"
@@ -128,6 +128,11 @@ def graded(new_toy):
     toy.submit("copy", toy.notebook(), "averages-Copy1.ipynb")
     toy.submit("rivals", toy.notebook(median=WRONG_MEDIAN))
     toy.submit("rivals", toy.notebook(), "final.ipynb")
+    for name in "averages (1).ipynb", "averages-Copy1.ipynb":
+        toy.submit("twins", toy.notebook(), name)
+    toy.submit("sibling", toy.notebook("%run helpers.ipynb", median=BY_HELPER))
+    helpers = {"cells": [code(CENTRE, execution_count=None)], "metadata": {}, "nbformat": 4}
+    toy.submit("sibling", helpers | {"nbformat_minor": 4}, "helpers.ipynb")
     toy.submit("script", "\n\n".join(RIGHT.values()).encode(), "averages.py")
     toy.submit("blank", toy.notebook())
     toy.printed = toy.run("grade")
@@ -136,7 +141,7 @@ def graded(new_toy):
 
 
 def test_right_work_keeps_its_marks_and_is_not_held(graded):
-    students = [*graded.groups[right_work], "copy", "script"]
+    students = [*graded.groups[right_work], "copy", "twins", "sibling", "script"]
     assert {s: graded.marks[s] for s in students if graded.marks[s] != FULL} == {}
     assert [s for s in students if s != "script" and graded.rows[s]["status"] == "held"] == []
     assert "averages-Copy1.ipynb was graded, and not averages.ipynb" in graded.feedback("copy")

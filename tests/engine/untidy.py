@@ -6,6 +6,7 @@ from tests.engine.harness import RIGHT, WRONG_MEDIAN, cell_named, code
 
 TWO = [  # cells that leave the number 2 in an expression, each by another road
     (["two = 2"], "two"),
+    (["def kept(*new, old=[]):\n    old += new\n    return old", "kept(2)"], "kept()[0]"),
     (["parts = []", "parts.append(1)", "parts += [1]"], "len(parts)"),
     (["def set_up():\n    global two\n    two = 2", "set_up()"], "two"),
     (["class Settings: pass", "setattr(Settings, 'two', 2)"], "Settings.two"),

@@ -4,6 +4,7 @@ import builtins
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
+from pathlib import PurePosixPath
 
 from propgrade.bundle.contents import ClassicBundle
 from propgrade.classic.cells import is_test, restore, work_in
@@ -28,13 +29,13 @@ def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submiss
     report, choices = Report(), choose_notebooks(bundle, submission)
     files = {n: c for choice in choices.values() for n, c in submission.beside(choice.name).items()}
     own = {name for name, content in files.items() if not is_intact(bundle, name, content)}
+    own -= {PurePosixPath(name).name for name in submission.notebooks()}
     report.holds += [
         f"The student changed {name}, and the copy in source/ replaced it in grading. If theirs "
         f"should count, add it to c.Autograde.exclude_overwriting[{bundle.assignment!r}]."
         for name in sorted(own & bundle.files.keys())
     ]
     report.attached = sorted(own)
-    files |= {name: submission.files[name] for name in submission.notebooks()}
     files |= {f"{name}.ipynb": submission.files[choice.name] for name, choice in choices.items()}
     files |= bundle.files
     earlier: list[Obstacle] = []

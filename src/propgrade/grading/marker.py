@@ -1,5 +1,6 @@
 """Marks the exercises of one notebook. Each gets the best mark of its fair readings."""
 
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
@@ -146,8 +147,9 @@ class Marker(ExitStack):
         if self.notebook.is_uncertain(program) or SOMETHING_MISSING.search(" ".join(told)):
             yield Reading(self.notebook.in_full(name))
         libraries = " ".join(library for step in program.steps for library in step.imports)
-        if has_hung and re.search("matplotlib|_support", libraries):
-            yield Reading(program, lambda sandbox: sandbox.command("mute_plots"))
+        if re.search("matplotlib|seaborn|_support", libraries):  # its plots were slow, or needed
+            calls = 0 if has_hung else math.inf
+            yield Reading(program, lambda sandbox: sandbox.command("allow_plots", calls))
 
     def called(self, name: str, program: Program) -> set[str]:
         """The other exercises that a program names, or that one of the student's modules does."""

@@ -82,8 +82,11 @@ class Statement:
     def is_constant(self) -> bool:
         """Whether what it binds is a function, a library or a number, which no use changes."""
         if isinstance(self.node, ast.Assign):
-            return all(isinstance(node, LITERALS) for node in ast.walk(self.node.value))
-        return self.is_function or self.binds <= self.imports.keys()
+            return is_literal(self.node.value)
+        if isinstance(self.node, ast.FunctionDef):  # a default such as {} can be filled
+            defaults = [*self.node.args.defaults, *filter(None, self.node.args.kw_defaults)]
+            return self.is_function and all(map(is_literal, defaults))
+        return self.binds <= self.imports.keys()
 
     @cached_property
     def is_stub(self) -> bool:
@@ -113,6 +116,10 @@ class Statement:
             case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args)):
                 return [method, *(str(a.value) for a in args if isinstance(a, ast.Constant))]
         return []
+
+
+def is_literal(value: ast.expr) -> bool:
+    return all(isinstance(node, LITERALS) for node in ast.walk(value))
 
 
 @lru_cache(maxsize=256)

@@ -60,8 +60,11 @@ def choose(submission: Submission, expected: str, candidates: list[str], work_in
             continue
     most = max(map(len, work.values()), default=0)
     best = [name for name in work if len(work[name]) == most] if most else candidates
+    named = sorted({*best} & {*copies_of(submission, expected)})
     if len(best) == 1:
         (name,) = best
+    elif named and expected not in best and all(work.get(n) == work.get(named[0]) for n in named):
+        name = named[0]
     else:
         name = choose_notebook(replace(submission, files=dict.fromkeys(best, b"")), expected)
     cells, others = cells_in(submission, name), sorted({*candidates} - {name})

@@ -34,11 +34,11 @@ class Submission:
 
     def beside(self, notebook: str) -> dict[str, bytes]:
         """The other files, as the notebook sees them from its own folder."""
-        folder, notebooks = PurePosixPath(notebook).parent, self.notebooks()
+        folder = PurePosixPath(notebook).parent
         return {
             str(path.relative_to(folder)): content
             for name, content in self.files.items()
-            if (path := PurePosixPath(name)).is_relative_to(folder) and name not in notebooks
+            if (path := PurePosixPath(name)).is_relative_to(folder) and name != notebook
         }
 
 

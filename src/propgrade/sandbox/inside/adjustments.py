@@ -72,10 +72,14 @@ def suit_confinement(run_command: Callable[[str], None]) -> None:
     context.Lock, context.RLock = staticmethod(threading.Lock), staticmethod(threading.RLock)
 
 
-def close_figures() -> None:
+def close_figures() -> bool:
+    """Whether there were any."""
     with contextlib.suppress(Exception):
-        if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
-            pyplot.close("all")
+        figures = sys.modules["matplotlib._pylab_helpers"].Gcf
+        if figures.get_num_fig_managers():
+            figures.destroy_all()
+            return True
+    return False
 
 
 class Nothing:

@@ -34,6 +34,7 @@ class Kernel:
         """Runs once, in the fork server."""
         self.shell = Shell.start(is_confined=policy.confinement != "none")
         self.variables = self.shell.user_ns
+        self.plots_left = 5.0
         self.import_early(libraries)
         self.shell.run("def _(): pass\ndel _", [], False, False)  # IPython loads much on first use
         self.shell.reset(new_session=True)  # type: ignore[no-untyped-call]
@@ -68,8 +69,8 @@ class Kernel:
                 error.message = error.message.replace(Folder.path, ".")
                 raise
             finally:
-                if "matplotlib.pyplot" in sys.modules:
-                    adjustments.close_figures()
+                if "matplotlib.pyplot" in sys.modules and adjustments.close_figures():
+                    self.allow_plots(self.plots_left - 1)
 
         return invoke
 
@@ -120,8 +121,11 @@ class Kernel:
 
         self.define(name, conforming)
 
-    def mute_plots(self) -> None:
-        adjustments.mute_plots()
+    def allow_plots(self, calls: float) -> None:
+        """Nobody sees what an answer draws, so once a few calls have drawn, pyplot does nothing."""
+        self.plots_left = calls
+        if calls == 0:
+            adjustments.mute_plots()
 
     def names_exported(self, module: str) -> list[str]:
         return names_exported(module)
