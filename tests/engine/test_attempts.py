@@ -5,7 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.engine.quick import work
+from propgrade.classic.course import classic_course
+from propgrade.gradebook.structure import note_graders
+from propgrade.record.opening import readers, recorders
+from tests.engine.quick import report_on, work
 
 NAMES = {
     "Canvas": "ada_1_90{n}_one.ipynb",
@@ -158,3 +161,32 @@ def test_a_mark_for_an_answer_written_elsewhere_lapses_when_that_changes(toy):
         toy.run("grade")
         assert toy.sql("SELECT count(*) FROM grade WHERE needs_manual_grade") == [(1,)]
         toy.mark_by_hand("ada", "why_median", 1)
+
+
+def test_a_course_that_nbgrader_reweights_has_its_marks_rescaled(quick):
+    quick.hand_in("ada", work(4, "Because."))
+    quick.hand_in("bob", work(4, "Because."))
+    quick.run("grade")
+    Path("course.yml").unlink()
+    Path("nbgrader_config.py").write_text("")
+    course = classic_course()
+
+    def regrade():
+        for recorder in recorders(course, ["one"]):
+            bundle, before = quick.bundles(course, ["one"])[0], recorder.book.records()
+            with recorder.db.transaction():
+                note_graders(recorder.db, "one", bundle.digest)
+            for each in recorder.submissions(["ada", "bob"]):
+                recorder.record(each, report_on(bundle, each), bundle.digest, before[each.student])
+
+    def grades():
+        (reader,) = readers(course, ["one"])
+        return {student: (r.status, r.grade()) for student, r in reader.grades().items()}
+
+    quick.mark_by_hand("ada", "why", 1)
+    regrade()
+    quick.mark_by_hand("bob", "why", 1)  # before the reweighting or after: we cannot know
+    quick.sql("UPDATE grade_cells SET max_score = 4")
+    assert grades() == {"ada": ("held", 5), "bob": ("held", 5)}
+    regrade()
+    assert grades() == {"ada": ("graded", 6), "bob": ("held", 6)}

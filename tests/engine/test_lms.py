@@ -95,7 +95,8 @@ def test_from_download_to_sheet(toy, system):
     assert f"4 submissions collected from {system}" in collected and "index.html" in collected
     assert all(name in collected for name in NAMES[system][4:])
     graded = toy.run("grade")
-    assert ("not by how much" in graded) == (system == "Canvas")
+    assert ("at a time that the LMS does not give" in collected) == (system == "Canvas")
+    assert "Held" not in graded  # this course has no late penalty
     for save in str.encode, resaved, tabbed:
         (toy.root / "sheet.csv").write_bytes(save(SHEETS[system].format("", "")))
         told = toy.run("export", "averages", "--template", "sheet.csv", "-o", "out.csv")

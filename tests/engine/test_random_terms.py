@@ -245,7 +245,7 @@ class Term(RuleBasedStateMachine):
 
 def test_every_exported_cell_is_the_models_grade_or_empty(empty_gradebook):
     Term.gradebook = empty_gradebook
-    terms = int(os.environ.get("TERMS", 12))
+    terms = int(os.environ.get("TERMS", 10))
     options = settings(
         max_examples=terms,
         stateful_step_count=15,

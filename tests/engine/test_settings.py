@@ -29,6 +29,8 @@ def read(tmp_path, text, encoding="utf-8"):
         (GOOD + "seed: 2", "line 5: `seed` is given twice"),
         (GOOD.replace("id: lms", "id: ../lms"), "use letters"),
         (GOOD + "\tlate: 3", "line 5"),
+        (GOOD + "    groups: [ada, bob]", "two students or more"),
+        (GOOD + "    late: {grace_days: 2}", "for the whole term"),
         ("", "key: value"),
     ],
 )
@@ -50,10 +52,20 @@ def test_settings_as_people_type_them(tmp_path, encoding):
     [
         *("2027-07-14 23:00", "14.07.2027 23:00", "July 14, 2027 11pm", "2027-07-14T21:00:00Z"),
         *("2027-07-14 23:00 UTC+2", "2027-07-14 17:00 America/New_York", "2027/07/14 23:00 +02:00"),
+        *("2027-07-14 23:00:00.000000 CEST", "2027-07-14 17:00 EDT", "2027-07-14 2:00 pm pdt"),
+        *("2027-07-15 06:00 JST", "2027-07-14 18:00:00.000000 -03"),
     ],
 )
 def test_one_moment_in_many_spellings(text):
     assert parse_time(text, ZoneInfo("Europe/Berlin")) == datetime(2027, 7, 14, 21)
+
+
+def test_an_abbreviation_of_several_zones_needs_one_nearby():
+    text, utc = "2027-01-02 12:00:00.000000 CST", ZoneInfo("UTC")
+    assert parse_time(text, utc, ZoneInfo("Asia/Shanghai")) == datetime(2027, 1, 2, 4)
+    assert parse_time(text, ZoneInfo("America/Chicago")) == datetime(2027, 1, 2, 18)
+    with pytest.raises(ValueError, match="several time zones"):
+        parse_time(text, utc)
 
 
 def test_a_bare_date_is_the_end_of_that_day():

@@ -59,7 +59,8 @@ def test_regrades_do_only_what_changed_and_keep_manual_marks(toy):
     toy.run("grade")
     assert toy.scores() == {"ada": FULL, "bob": FULL}
     assert (toy.exported()["ada"]["status"], toy.exported()["ada"]["score"]) == ("graded", "9.5")
-    assert toy.sql("SELECT count(*) FROM comment WHERE manual_comment = 'Say <more>.'") == [(8,)]
+    kept = toy.sql("SELECT count(*) FROM comment WHERE manual_comment = 'Say <more>.'")
+    assert kept == [(7,)]  # all but the one on the median that was rewritten
     assert toy.sql("SELECT count(*) FROM grade WHERE needs_manual_grade") == [(0,)]
 
 
@@ -71,8 +72,8 @@ def test_a_resubmission_that_cannot_be_graded_loses_the_old_marks_but_not_the_ma
     toy.shell("nbgrader", "autograde", "averages", "--student", "ada")
     assert toy.exported()["ada"]["score"] == "" and "Not graded" in toy.feedback("ada")
     toy.submit("ada", toy.notebook(why_median="Outliers."))
-    assert "manual marks were given to an earlier submission" in toy.run("grade")
-    assert toy.exported()["ada"]["score"] == "11"
+    toy.run("grade")
+    assert (toy.exported()["ada"]["status"], toy.exported()["ada"]["score"]) == ("graded", "11")
 
 
 def test_an_appeal_shows_verdicts_and_inputs(toy):

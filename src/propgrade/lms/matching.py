@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from propgrade.gradebook.people import Origin
 from propgrade.lms.sheets import Sheet, plain_words
 from propgrade.lms.worksheet import participants
+from propgrade.roster.naming import folder_name
 from propgrade.roster.roster import Roster
 
 EMAILS = ("email", "email address")
@@ -83,13 +84,15 @@ class Matcher:
             found = (self.find("key", key_of(name)) for name in [origin.name, *longer])
             return next(filter(None, found), self.stated_rows(student))
         if system == "Brightspace":
-            return self.stated_rows(student) or self.brightspace_rows(origin)
+            is_merged = not student.startswith(folder_name(origin.name))  # staff chose this id
+            return self.stated_rows(student, is_merged) or self.brightspace_rows(origin)
         return self.find("key", key_of(origin.key))
 
-    def stated_rows(self, student: str) -> set[int]:
+    def stated_rows(self, student: str, by_own_id: bool = True) -> set[int]:
         person = self.roster.people.get(student)
-        ids = filter(None, [*([person.lms_user_id, person.email] if person else []), student])
-        return next(filter(None, (self.find("any", key_of(name)) for name in ids)), set())
+        ids = [person.lms_user_id, person.email] if person else []
+        found = (self.find("any", key_of(name)) for name in ids + [student] * by_own_id if name)
+        return next(filter(None, found), set())
 
     def rows_by_id(self, student: str) -> set[int]:
         """The ids that `collect` makes hold a name, so a name will do for the last of them."""

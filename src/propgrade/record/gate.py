@@ -65,7 +65,7 @@ class Gate:
             )
         for earlier in open_marks(record):
             mark = record.marks[earlier.notebook].get(earlier.cell)
-            if mark and mark.is_automatic and (earlier.manual is not None or earlier.extra):
+            if mark and mark.auto is not None and (earlier.manual is not None or earlier.extra):
                 yield f"{earlier} Mark it again, or release it with its automatic mark."
 
 

@@ -156,12 +156,16 @@ class HandIns:
 
     @cached_property
     def lateness_costs(self) -> bool:
-        return self.course.penalty(self.assignment, "", timedelta(days=3650), 1, 1) > 0
+        """An ordinary nbgrader course has a plugin for a policy, so the way to know is to ask."""
+        student = next(iter(self.roster.people), "")
+        return self.course.penalty(self.assignment, student, timedelta(days=3650), 1, 1) > 0
 
     def time_doubt(self, owner: str, due: datetime | None) -> str:
         """Why the penalty cannot be worked out, and what would settle it."""
-        if not self.lateness_costs:
-            return ""
+        doubt = self.why_untimed(owner, due)
+        return doubt if doubt and self.lateness_costs else ""
+
+    def why_untimed(self, owner: str, due: datetime | None) -> str:
         file = os.path.relpath(self.folder(owner) / "timestamp.txt", self.course.root)
         is_late = owner in self.origins and self.origins[owner].late
         if not due:

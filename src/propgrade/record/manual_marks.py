@@ -35,8 +35,9 @@ class Answers:
         if cell.kind == "code" and cell.nbgrader.get("grade") and not is_answer(cell):
             tested = [tidy(above.source) for above in cells[:position] if is_answer(above)]
             return digest(tested[-1:], score)
-        is_blank = score == 0 or cell.source.startswith(NOTHING_HERE)
-        if is_blank or any(file in cell.source for file in self.report.attached):
+        is_unsearched = score == 0 and not self.report.exercises  # blank, in nbgrader's own course
+        is_elsewhere = is_unsearched or cell.source.startswith(NOTHING_HERE)
+        if is_elsewhere or any(file in cell.source for file in self.report.attached):
             return self.work
         text = tidy(cell.source) if cell.kind == "code" else cell.source.split()
         return digest(text, *cell.attachments.values())

@@ -24,6 +24,7 @@ from propgrade.views.autograded import autograded_notebook
 from propgrade.views.feedback import feedback_page
 
 DOUBTFUL = "The manual marks were given to an earlier submission."  # version 0.1 flagged this
+RESCALED = "If it was marked after the reweighting, mark it again. Then release it."
 UNREPEATABLE = (
     "The same work and the same graders gave other marks than last time, so the answer depends on "
     "the clock or is very close to a time limit. Read it, and set the mark by hand if need be."
@@ -45,6 +46,8 @@ class Recorder(Records):
         is_new = before.work not in ("", work)
         if is_unrepeatable(before, report, work, bundle):
             report.holds.append(UNREPEATABLE)
+        if not is_new:
+            report.holds += [hold for hold in before.report.holds if hold.endswith(RESCALED)]
         if before.flagged and DOUBTFUL in before.report.attention:
             report.attention.append(DOUBTFUL)
         is_news = report.concerns != before.report.concerns or (is_new and report.concerns)
@@ -54,9 +57,7 @@ class Recorder(Records):
             for change, is_sure in follow_points(book, before):
                 self.rescaled.append(f"{student}: {change}")
                 if not is_sure:
-                    report.holds.append(
-                        f"Rescaled {change}. If it was marked after the reweighting, mark it again."
-                    )
+                    report.holds.append(f"Rescaled {change}. {RESCALED}")
             book.set_report(student, report, work, "" if report.faults else bundle, flag)
             record = book.records(student)[student]
             if carry_over(book, record, old, Answers(work, report, report.notebooks)):
