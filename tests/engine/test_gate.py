@@ -92,6 +92,8 @@ def test_the_page_shows_the_number_that_is_exported(quick):
     sheet = "Student,ID,SIS Login ID,One (1)\nPoints Possible,,,50\nA,1,ada,{}\n"
     assert quick.fill(sheet.format("")) == sheet.format("33.33")
     assert quick.total_on_page("ada") == "33.33 / 50"
+    sheet = sheet.replace("Points Possible", "Mögliche Punkte")
+    assert quick.fill(sheet.format("")) == sheet.format("33.33")
 
 
 def test_moodles_worksheet_gives_the_times(quick):

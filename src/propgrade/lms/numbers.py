@@ -14,6 +14,8 @@ def figure(value: float, places: int = 4) -> str:
 
 def as_number(text: str) -> float:
     digits = re.sub(r"\s", "", unicodedata.normalize("NFKC", text)).replace(",", ".")
+    if re.fullmatch(r"(?i)\d(\.\d+)?e[+-]?\d\d?", digits):
+        return float(digits)
     if not re.fullmatch(NUMBER, digits):
         raise Problem(f"The sheet's points, {text!r}, are not a number.")
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", digits):

@@ -98,14 +98,15 @@ def canvas_columns(sheet: Sheet) -> list[Column]:
     """Rows with no ID, such as `Points Possible`, are not students."""
     key = sheet.names.index("id")
     others = [row for row in sheet.rows.values() if not row[key]]
-    labels = {plain_words(text): row for row in others for text in row}
-    points = labels.get("points possible", [""] * len(sheet.header))
+    labelled = [row for row in others if "points possible" in map(plain_words, row)]
+    numeric = [row for row in others if any(re.fullmatch(NUMBER, text) for text in row)]
+    points = [*labelled, *numeric, [""] * len(sheet.header)][0]  # the label may be translated
     sheet.rows = {index: row for index, row in sheet.rows.items() if row[key]}
     fixed = {"student", "id", "sis user id", "sis login id", "integration id", "root account"}
     fixed |= {"lastname", "firstname"}
     totals = re.compile(r"(current|final) (score|points|grade)$|^(section|notes|)$")
     return [
-        Column(index, re.sub(r"\s*[(\[]\d+[)\]]$", "", sheet.header[index]), points[index])
+        Column(index, re.sub(r"\s*[(\[（]\d+[)\]）]$", "", sheet.header[index]), points[index])
         for index, name in enumerate(sheet.names)
         if name not in fixed
         and not totals.search(name)
