@@ -112,6 +112,8 @@ def note_members(records: Records, owner: str, people: dict[str, Participant]) -
         records.facts.put(Due(bool(due), due and as_utc(due, zone)), member)
         if member not in origins and owner in origins and origins[owner].system == "Moodle":
             put_origin(records.db, records.assignment, member, origin_of(person))
+            if person.email:
+                put_person(records.db, member, email=person.email)
 
 
 def note_time(records: Records, owner: str, person: Participant) -> None:
