@@ -94,6 +94,8 @@ def test_marking_in_the_formgrader_and_text_stays_text(toy, browser, tmp_path):
             page.fill("#why_median-comment", "Name the outlier.")
             page.click("input#why_median")
 
+    assert "No grade yet" in toy.feedback(STUDENT)  # it is held for its second notebook
+    toy.run("release", "averages", STUDENT)
     page.goto((toy.folder(STUDENT, "feedback") / "averages.html").as_uri())
     assert_inert(page)
     assert page.inner_text(".total") == "8.5 / 11" and "Name the outlier." in page.inner_text(

@@ -129,7 +129,7 @@ def note_time(records: Records, owner: str, person: Participant) -> None:
         unread = f"Moodle's time for it, {person.submitted!r}, is unclear."
         attempts.time_doubt = unread if person.submitted else attempts.time_doubt
     elif any(attempt.time and time <= attempt.time.replace(tzinfo=None) for attempt in earlier):
-        attempts.time_doubt = "The worksheet is older than this work, so download it again. Or:"
+        attempts.time_doubt = "The worksheet is older than this work; a fresh one has its time."
     elif is_after(records, time, last):
         attempts.doubt = HANDED_IN_AGAIN
     else:
