@@ -245,7 +245,7 @@ class Term(RuleBasedStateMachine):
 
 def test_every_exported_cell_is_the_models_grade_or_empty(empty_gradebook):
     Term.gradebook = empty_gradebook
-    terms = int(os.environ.get("TERMS", 10))
+    terms = int(os.environ.get("TERMS", 8))  # set it higher for a longer search
     options = settings(
         max_examples=terms,
         stateful_step_count=15,

@@ -165,10 +165,11 @@ def test_simulated_students_leave_when_a_real_one_arrives(quick):
     assert quick.zipped_feedback() == ["ada/one/one.html"]
 
 
-def test_simulating_in_a_real_course_uses_a_copy(toy):
-    toy.submit("ada", toy.notebook())
-    assert "simulated/" in toy.run("simulate", "--students", "1", "--tidy")
-    assert [path.name for path in (toy.root / "submitted").iterdir()] == ["ada"]
-    assert [path.name for path in (toy.root / "simulated/submitted").iterdir()] == [
-        "simulated-0001"
-    ]
+def test_simulating_in_a_real_course_uses_a_copy(quick, monkeypatch):
+    roots = []
+    monkeypatch.setattr("propgrade.commands.simulate.simulate", lambda c, *_: roots.append(c.root))
+    quick.run("simulate", "one")
+    quick.hand_in("ada")
+    assert "simulated/" in quick.run("simulate", "one")
+    assert roots == [quick.root, quick.root / "simulated"]
+    assert Path("simulated/course.yml").exists() and not Path("simulated/submitted").exists()
