@@ -6,6 +6,9 @@ seed: 7305918264410937
 # Dates below are in this zone unless they name their own.
 timezone: UTC
 
+# What an answer earns at least if one small edit makes it right.
+near_miss_percent: 65
+
 late:
   grace_minutes: 15
   percent_per_day: 10

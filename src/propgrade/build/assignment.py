@@ -73,6 +73,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         solved = {name: authored.solutions[name].solution_cell() for name in bundle.exercises}
         slowest = rehearse(server, bundle, lesson, solved)
     bundle.lesson_seconds = max(bundle.limits.cell_seconds, math.ceil(HEADROOM * slowest))
+    if (percent := course.settings.near_miss_percent) is not None:
+        bundle.near_miss_share = percent / 100
     bundle.files = {name: (course.root / name).read_bytes() for name in sorted(used)}
     for name, question in authored.graders.questions.items():
         solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"

@@ -109,4 +109,4 @@ def fingerprint(
         probes = take_probes(suite, invoke, marks)
     except Stopped:  # it hangs on a case after its first failure, so it is left unnamed
         return Fingerprint(mistake.name, mistake.hint, [], [])
-    return Fingerprint(mistake.name, mistake.hint, outcome(marks), probes)
+    return Fingerprint(mistake.name, mistake.hint, outcome(marks), probes, mistake.worth)

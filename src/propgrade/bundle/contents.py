@@ -47,6 +47,7 @@ class Fingerprint(Struct):
     hint: str
     outcome: list[str]  # how each law ended
     probes: list[Probe]
+    worth: float | None = None  # the share that it earns, in place of a near miss's
 
 
 class BundledExercise(Struct):
@@ -63,6 +64,7 @@ class Bundle(Struct):
     exercises: dict[str, BundledExercise]
     libraries: list[str]  # for the fork server to load: the course's, and the right answers'
     limit_values: dict[str, Any]
+    near_miss_share: float | None = None  # what one edit from right earns; None gives hints only
     lesson_seconds: float = 0.0  # the budget of the lesson's own code
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
     digest: str = ""  # of everything above, and of the engine

@@ -25,7 +25,8 @@ def inputs_digest(course: Course, assignment: str, sources: Iterable[str]) -> st
     files += sorted((course.root / "cases" / assignment).glob("*.cases"))
     contents = [file.read_bytes() if file.exists() else None for file in files]
     settings = course.settings
-    return digest(engine_digest(), settings.seed, settings.limits, settings.libraries, *contents)
+    policy = settings.limits, settings.libraries, settings.near_miss_percent
+    return digest(engine_digest(), settings.seed, policy, *contents)
 
 
 def pack(bundle: Bundle | ClassicBundle) -> bytes:

@@ -127,6 +127,7 @@ class Settings(Section):
     seed: int
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     late: LatePolicy = LatePolicy()
+    near_miss_percent: Annotated[Percent, Field(lt=100)] | None = None
     limits: Limits = Limits()
     libraries: Annotated[list[str], BeforeValidator(listed)] = []  # that students may use
     assignments: list[Annotated[AssignmentSettings, BeforeValidator(entry_or_id)]]

@@ -46,10 +46,10 @@ def essence(suite: Suite, call: Call) -> Any:
     return call.result
 
 
-def alike(one: Any, other: Any) -> bool:
+def alike(one: Any, other: Any, tolerance: float = 1e-6) -> bool:
     sequences = (list, tuple)
     if isinstance(one, sequences) and isinstance(other, sequences):
-        return len(one) == len(other) and all(map(alike, one, other))
+        return len(one) == len(other) and all(alike(a, b, tolerance) for a, b in zip(one, other))
     try:
         a, b = as_array(one), as_array(other)
         if a.shape != b.shape or not {a.dtype.kind, b.dtype.kind} <= set("biufc"):
@@ -58,7 +58,7 @@ def alike(one: Any, other: Any) -> bool:
         return False
     with np.errstate(all="ignore"):
         a, b = (np.nan_to_num([array.real * 1.0, array.imag], nan=1e-300) for array in (a, b))
-        return is_close(a, b, 1e-6, np.abs(b).max(initial=1e-6, where=np.abs(b) < 1e308))
+        return is_close(a, b, tolerance, np.abs(b).max(initial=tolerance, where=np.abs(b) < 1e308))
 
 
 def spread(items: Sequence[int]) -> list[int]:

@@ -10,11 +10,13 @@ from functools import partial
 from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.holds import holds_for
+from propgrade.grading.near_misses.search import Search
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks, Report
+from propgrade.grading.report import Marks, NearMiss, Report
 from propgrade.grading.shortcuts import shortcuts_in
 from propgrade.grading.stand_ins import foundations, install, model_session
+from propgrade.grading.statements import Statement
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.sandbox.process import Notes, Obstacle, Sandbox
 from propgrade.sandbox.session import Session, Workspace
@@ -85,26 +87,49 @@ class Marker(ExitStack):
     def mark(self, name: str, suite: Suite) -> Marks:
         best = self.best_attempt(name, suite)
         marks = best.marks
-        for located in self.notebook.definitions(name):
-            if located in best.session.steps or not marks.code:
-                marks.code = located.source[:8000]
+        own = self.notebook.own_code(
+            best.reading.program if best.reading.program.reach else self.programs[name], name
+        )
+        marks.code = "".join(s.source for s in own if name in s.binds)[:8000]
         if marks.shortcut:
             rule, line = (words for _, words in marks.shortcut)
             self.report.shortcuts.append(f"{name} lost its marks. {rule} {line}")
         elif not marks.is_full:
             self.report.holds += holds_for(name, self.obstacles)
-            if not (marks.is_unattempted or marks.was_stopped):
-                function = RemoteFunction(best.session, name, self.bundle.exercises[name].budget)
-                suite.illustrate(function, marks)
-            self.name_mistake(suite, best)
+            if not marks.is_unattempted or any(not statement.node for statement in own):
+                marks.helpers = "\n\n".join(s.source for s in own if name not in s.binds)[:8000]
+                self.explain(suite, best, own)
         return marks
 
-    def name_mistake(self, suite: Suite, attempt: Attempt) -> None:
-        marks = attempt.marks
-        bundled = self.bundle.exercises[marks.exercise]
-        function = RemoteFunction(attempt.session, marks.exercise, bundled.budget)
+    def explain(self, suite: Suite, attempt: Attempt, own: list[Statement]) -> None:
+        """Adds a picture, the name of the mistake, and how far the answer is from right."""
+        marks, name = attempt.marks, attempt.marks.exercise
+        bundled, share = self.bundle.exercises[name], self.bundle.near_miss_share
+        function = RemoteFunction(attempt.session, name, bundled.budget)
+        if not marks.was_stopped:
+            suite.illustrate(function, marks)
         if known := diagnose(suite, function, marks, bundled.fingerprints):
             marks.mistake, marks.hint = known.mistake, known.hint
+        worth = known.worth if known else None
+        near_miss = None if self.obstacles else self.search(suite, attempt, own)
+        if share is not None and worth is not None:
+            near_miss = near_miss or NearMiss(0, [], [], [])
+            near_miss.earned = worth * marks.points
+        elif share is not None and near_miss:
+            near_miss.earned = share**near_miss.edits * marks.points
+        marks.near_miss = near_miss
+
+    def search(self, suite: Suite, attempt: Attempt, own: list[Statement]) -> NearMiss | None:
+        """In a process of its own, with right stand-ins for whatever it builds on."""
+        name, program = suite.exercise.name, attempt.reading.program
+        program = program if program.reach else self.programs[name]
+        (reading,) = self.followed_through(name, program, False) or [Reading(program)]
+        session = Session(self.workspace, program.steps, adjust=reading.adjust)
+        budget = self.bundle.exercises[name].budget / HEADROOM
+        function = RemoteFunction(self.sessions.enter_context(session), name, budget)
+        defined = {n for s in program.reach if s.statement.is_constant for n in s.statement.binds}
+        defined |= {n for statement in own for n in statement.binds} | self.suites.keys()
+        return Search(suite, function, [s.source for s in own], defined).run(attempt.marks)
 
     def best_attempt(self, name: str, suite: Suite) -> Attempt:
         program = self.programs[name]

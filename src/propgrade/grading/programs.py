@@ -96,6 +96,21 @@ class Notebook:
     def definitions(self, name: str) -> list[Located]:
         return [b for b in self.binders[name] if not (b.statement.is_stub or b.is_lesson)]
 
+    def own_code(self, program: Program, name: str) -> list[Statement]:
+        """The last definition of an exercise in a program, and of each helper and constant that it
+        reaches other than through another exercise."""
+        latest = {n: located for located in program.reach for n in located.statement.binds}
+        found = [latest[name]] if name in latest else []
+        for located in found:
+            for used in sorted(located.statement.reads - self.bundle.exercises.keys()):
+                if (helper := latest.get(used)) and helper.is_edited and helper not in found:
+                    statement = helper.statement
+                    if not (statement.imports or helper.is_lesson) and (
+                        statement.is_definition or statement.is_constant or not statement.node
+                    ):
+                        found.append(helper)
+        return [located.statement for located in sorted(found, key=lambda s: s.position)]
+
     def checks(self, name: str) -> list[int]:
         """Where the exercise's check would find an answer, the last first."""
         first = min((d.position for d in self.definitions(name)), default=len(self.statements))

@@ -18,12 +18,25 @@ class RemoteFunction:
         self.session, self.name, self.budget = session, name, budget
         self.notes, self.is_quick = Notes(), True
         self.ahead: deque[tuple[bytes, bytes]] = deque()  # calls made early, with their replies
+        self.candidate: list[str] = []  # definitions that replace the student's
         self.connect()
 
     def connect(self) -> None:
         self.sandbox = self.session.alive()
         self.sandbox.notes = self.notes
         self.sandbox.meter.allow(self.budget, TOTAL_BUDGETS)
+
+    def try_out(self, definitions: list[str], lines: int | None) -> bool:
+        """Replaces the student's definitions. A call may then run only so many of their lines."""
+        self.candidate = definitions
+        with contextlib.suppress(Stopped):
+            return self.sandbox.command("try_out", lines, *definitions) is True
+        return False
+
+    def lines_run(self) -> list[tuple[int, int]]:
+        with contextlib.suppress(Stopped, TypeError, ValueError, OverflowError):
+            return [(int(index), int(line)) for index, line in self.sandbox.command("lines_run")]
+        return []
 
     def begin_law(self) -> None:
         with contextlib.suppress(Stopped):  # the first call then reports it
@@ -51,5 +64,7 @@ class RemoteFunction:
         self.notes.obstacles.clear()
         self.session.close()
         self.connect()
+        if self.candidate:
+            self.try_out(self.candidate, None)
         self.begin_law()
         return []

@@ -22,6 +22,7 @@ from propgrade.kit.trial import Invoke, Raised, call_here
 from propgrade.sandbox.channel import NOTE, Channel
 from propgrade.sandbox.codec import encode
 from propgrade.sandbox.inside import adjustments
+from propgrade.sandbox.inside.candidates import Candidates
 from propgrade.sandbox.inside.obstacles import Folder, forgive_imports, is_theirs, obstacle_in
 from propgrade.sandbox.inside.shell import Shell, Stream
 from propgrade.sandbox.policy import Policy
@@ -34,7 +35,7 @@ class Kernel:
         """Runs once, in the fork server."""
         self.shell = Shell.start(is_confined=policy.confinement != "none")
         self.variables = self.shell.user_ns
-        self.plots_left = 5.0
+        self.plots_left, self.candidates = 5.0, Candidates(self.variables)
         self.import_early(libraries)
         self.shell.run("def _(): pass\ndel _", [], False, False)  # IPython loads much on first use
         self.shell.reset(new_session=True)  # type: ignore[no-untyped-call]
@@ -78,6 +79,8 @@ class Kernel:
         """The notebook's function of that name; with a leading dot, one of the methods below."""
         if name.startswith("."):
             return lambda args, kwargs: (getattr(self, name[1:])(*args), [])
+        if name in self.variables and self.candidates.allowance:
+            return self.candidates.counting(self.variables[name])
         if name in self.variables:
             return self.invocable(self.variables[name])
 
@@ -126,6 +129,13 @@ class Kernel:
         self.plots_left = calls
         if calls == 0:
             adjustments.mute_plots()
+
+    def try_out(self, allowance: int | None, *definitions: str) -> bool:
+        builtins.print = print_only_to_files
+        return self.candidates.load(list(definitions), allowance)
+
+    def lines_run(self) -> list[tuple[int, int]]:
+        return self.candidates.lines_run()
 
     def names_exported(self, module: str) -> list[str]:
         return names_exported(module)

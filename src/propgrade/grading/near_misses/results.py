@@ -1,0 +1,74 @@
+"""A result that is right but for its shape, order or container, or for the last few digits."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from propgrade.author.exercise import Exercise
+from propgrade.grading.diagnosis import alike
+from propgrade.kit.forms import as_array
+from propgrade.kit.trial import Invoke, Raised
+
+SHAPE = "the shape or the container of the result"
+ORDER = "the order of the result's parts"
+PRECISION = "a result that is slightly off, as after rounding or adding a tiny number"
+A_LITTLE = 1e-3  # of the largest entry
+
+
+@dataclass
+class Change:
+    slip: str
+    words: str  # for staff
+    apply: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
+
+    def of(self, invoke: Invoke) -> Invoke:
+        def changed(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+            result, positions = invoke(args, kwargs)
+            with contextlib.suppress(TypeError, ValueError, LookupError, AssertionError, Raised):
+                result = self.apply(result, args, kwargs)
+            return result, positions
+
+        return changed
+
+
+def result_changes(exercise: Exercise) -> Iterator[Change]:
+    form, count = exercise.form, len(exercise.form.fields)
+
+    def in_each_part(change: Callable[..., Any], only: int | None = None) -> Callable[..., Any]:
+        def apply(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            pairs = zip(
+                result if count > 1 else [result], form.shapes(*args, **kwargs), strict=True
+            )
+            parts = [
+                change(p, shape) if only in (None, i) else p for i, (p, shape) in enumerate(pairs)
+            ]
+            return tuple(parts) if count > 1 else parts[0]
+
+        return apply
+
+    def rounded(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        right = exercise.model()(*args, **kwargs)
+        return right if alike(form.conform(result, args, kwargs), right, A_LITTLE) else result
+
+    yield Change(SHAPE, "Drop the axes of length 1.", in_each_part(squeezed))
+    yield Change(SHAPE, "Take the values of the dict.", lambda result, *_: [*dict(result).values()])
+    for part, (name, _) in enumerate(form.fields):
+        yield Change(SHAPE, f"Transpose {name}.", in_each_part(lambda p, _: as_array(p).T, part))
+        yield Change(ORDER, f"Reverse {name}.", in_each_part(lambda p, _: p[::-1], part))
+    for order in itertools.islice(itertools.permutations(range(count)), 1, 24):
+        yield Change(ORDER, f"Take the parts in the order {order}.", partial(reordered, order))
+    yield Change(PRECISION, f"Allow an error of {A_LITTLE:g} of the result's size.", rounded)
+
+
+def squeezed(part: Any, shape: tuple[int | None, ...]) -> Any:
+    array = as_array(part)
+    if array.ndim == len(shape) or sum(length != 1 for length in array.shape) > len(shape):
+        return part
+    return array.reshape([-1 if length is None else length for length in shape])
+
+
+def reordered(order: tuple[int, ...], result: Any, *_: Any) -> Any:
+    return tuple(result[i] for i in order) if len(result) == len(order) else result

@@ -1,0 +1,263 @@
+"""Tries edits on the known counterexamples, and a survivor on every case.
+
+The search is bounded by counts, of candidates and of the lines that they run, so it repeats.
+"""
+
+import ast
+import contextlib
+import difflib
+import sys
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from propgrade.author.exercise import Law
+from propgrade.grading.near_misses import honesty
+from propgrade.grading.near_misses.expressions import expression_edits
+from propgrade.grading.near_misses.lines import EMPTY, line_edits
+from propgrade.grading.near_misses.results import PRECISION, result_changes
+from propgrade.grading.near_misses.source import LIKELY, Edit, Source
+from propgrade.grading.near_misses.tokens import token_edits
+from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.report import Marks, NearMiss
+from propgrade.grading.suite import GraderFault, Suite
+from propgrade.kit.shortcuts import find_shortcuts
+from propgrade.kit.syntax import parses
+from propgrade.kit.trial import Invoke, Raised
+
+FIRST_EDITS = 600  # candidates
+SEEDS, SECOND_EDITS = 3, 200  # first edits that helped, and the candidates for each
+FULL_RUNS = 16
+MOST_LINES = 400_000  # that all candidates may run
+MOST_DEATHS = 3
+LONGEST = 20_000  # characters of code; more is not searched
+
+
+class GiveUp(Exception):
+    pass
+
+
+@dataclass
+class Probe:
+    """A case that the answer, or an earlier candidate, has failed."""
+
+    law: Law
+    values: bytes
+    work: int  # the lines that the reference runs on it
+
+    @property
+    def allowance(self) -> int:
+        """The lines that a candidate may run in one call: plenty for plain loops over the input."""
+        return 1000 + 10 * self.work + 4 * len(self.values)
+
+
+@dataclass
+class Candidate:
+    sources: list[Source]
+    edits: list[tuple[int, Edit, Source]] = field(default_factory=list)  # with what each edited
+    failure: Exception | None = None
+    failed_on: Probe | None = None
+    passed: int = 0  # probes
+
+    def with_edit(self, index: int, edit: Edit) -> "Candidate":
+        sources, old = list(self.sources), self.sources[index]
+        sources[index] = Source(old.edited(edit))
+        return Candidate(sources, [*self.edits, (index, edit, old)])
+
+
+class Search:
+    """`definitions` are the student's own, in order. `defined` is whatever else they may name."""
+
+    def __init__(
+        self,
+        suite: Suite,
+        function: RemoteFunction,
+        definitions: list[str],
+        defined: Collection[str],
+    ) -> None:
+        self.suite, self.function, self.defined = suite, function, defined
+        self.original = Candidate([Source(text) for text in definitions])
+        self.probes: list[Probe] = []
+        self.loaded: list[str] = []
+        self.seen: set[tuple[str, ...]] = set()
+        self.lines_left, self.full_runs, self.deaths = MOST_LINES, 0, 0
+
+    def run(self, marks: Marks, second_edits: bool = True) -> NearMiss | None:
+        if not 0 < sum(len(source.text) for source in self.original.sources) <= LONGEST:
+            return None
+        self.add_probes(marks)
+        self.probes.sort(key=lambda probe: probe.allowance)
+        with contextlib.suppress(GiveUp, GraderFault, RecursionError):
+            return self.search(second_edits)
+        return None
+
+    def search(self, second_edits: bool) -> NearMiss | None:
+        original, tried = self.original, []
+        is_broken = not all(parses(source.text) for source in original.sources)
+        most = 2 if is_broken else honesty.most_edits(tree_of(original))
+        if not most:
+            return None
+        for candidate in self.neighbours(original, FIRST_EDITS):
+            if self.is_repair(candidate):
+                return self.describe(candidate)
+            tried.append(candidate)
+        if not is_broken and (found := self.with_changed_result(original)):
+            return found
+        promise = {id(candidate): self.promise(candidate, is_broken) for candidate in tried}
+        seeds = sorted((c for c in tried if promise[id(c)]), key=lambda c: -promise[id(c)])
+        for seed in seeds[:SEEDS] if second_edits and most > 1 else ():
+            for candidate in self.neighbours(seed, SECOND_EDITS):
+                if self.is_repair(candidate):
+                    return self.describe(candidate)
+        return None
+
+    def promise(self, candidate: Candidate, is_broken: bool) -> float:
+        """How much an edit that was not enough has helped: it may be one of two."""
+        before, after = self.original.failure, candidate.failure
+        if is_broken or candidate.passed:
+            return 1 + candidate.passed
+        if isinstance(before, Raised) and isinstance(after, AssertionError):
+            return 0.25 if "should be a" in str(after) or "Nothing came" in str(after) else 0.5
+        is_later = isinstance(before, Raised) and isinstance(after, Raised)
+        return 0.2 if is_later and candidate.edits[0][1].rank < LIKELY else 0
+
+    def add_probes(self, marks: Marks) -> None:
+        for _, law, values in self.suite.counterexamples(marks):
+            self.probes.append(Probe(law, values, self.lines_of_reference(law, values)))
+
+    def lines_of_reference(self, law: Law, values: bytes) -> int:
+        count, file = 0, self.suite.exercise.reference.__code__.co_filename
+
+        def trace(frame: Any, *_: Any) -> Any:
+            nonlocal count
+            count += 1
+            return trace if frame.f_code.co_filename == file else None
+
+        earlier = sys.gettrace()
+        sys.settrace(trace)
+        try:
+            self.suite.try_case(law, self.suite.exercise.model(), values)
+        finally:
+            sys.settrace(earlier)
+        return count
+
+    def neighbours(self, parent: Candidate, most: int) -> Iterator[Candidate]:
+        """The likeliest edits first, of the lines that run on every case that it fails."""
+        if broken := [i for i, source in enumerate(parent.sources) if not parses(source.text)]:
+            yield from (
+                parent.with_edit(broken[0], e) for e in token_edits(parent.sources[broken[0]])
+            )
+            return
+        ran, raised = self.lines_run(parent)
+        edits = [
+            (edit.rank - 1.5 * ((index, edit.line) == raised), index, edit)
+            for index, source in enumerate(parent.sources)
+            for edit in (*expression_edits(source, self.defined), *line_edits(source))
+            if (index, edit.line) in ran or not edit.is_local or "def " not in source.text
+        ]
+        for _, index, edit in sorted(edits, key=lambda item: item[0]):
+            if edit.slip == EMPTY and raised and raised[0] == index:
+                edit = edit._replace(line=raised[1])
+            candidate = parent.with_edit(index, edit)
+            if (texts := tuple(source.text for source in candidate.sources)) not in self.seen:
+                self.seen.add(texts)
+                yield candidate
+                if not (most := most - 1):
+                    return
+
+    def lines_run(
+        self, candidate: Candidate
+    ) -> tuple[set[tuple[int, int]], tuple[int, int] | None]:
+        """By definition and number. Also the line that raised on the first failure, if one did."""
+        self.seen.add(tuple(source.text for source in candidate.sources))
+        runs, raised = [], None
+        for probe in list(self.probes):
+            self.load(candidate, probe.allowance)
+            if failure := self.failure(self.function, probe):
+                lines = self.function.lines_run()
+                runs.append(set(lines))
+                if len(runs) == 1:
+                    candidate.failure = failure
+                    self.probes.insert(0, self.probes.pop(self.probes.index(probe)))
+                    is_raised = isinstance(failure, Raised) and failure.kind != "TooLong"
+                    raised = lines[-1] if lines and is_raised else None
+        # A second edit may lie where only some of the cases lead.
+        ran = set.union(*runs) if runs else set()
+        for index, source in enumerate(candidate.sources):
+            for node in (n for n in source.parents if isinstance(n, ast.stmt)):
+                if (index, node.lineno) in ran and not hasattr(node, "body"):
+                    ran.update((index, n) for n in range(node.lineno, (node.end_lineno or 0) + 1))
+        return ran, raised
+
+    def load(self, candidate: Candidate, allowance: int | None) -> bool:
+        """Whether its definitions run. With no allowance, it is held to the clock alone."""
+        if not self.function.sandbox.alive:
+            if (deaths := self.deaths + 1) > MOST_DEATHS:
+                raise GiveUp
+            self.deaths = deaths
+            self.function.connect()
+        return self.function.try_out([source.text for source in candidate.sources], allowance)
+
+    def failure(self, invoke: Invoke, probe: Probe) -> Exception | None:
+        failure = self.suite.try_case(probe.law, self.suite.subject(invoke), probe.values)
+        has_hung = isinstance(failure, Raised) and failure.kind == "TooLong"
+        self.lines_left -= probe.allowance if has_hung else probe.work // 4
+        if self.lines_left < 0:
+            raise GiveUp
+        return failure
+
+    def is_repair(self, candidate: Candidate, invoke: Invoke | None = None) -> bool:
+        invoke = invoke or self.function
+        for probe in self.probes:
+            if not self.load(candidate, probe.allowance):
+                return False
+            if failure := self.failure(invoke, probe):
+                candidate.failure = failure
+                return False
+            candidate.passed += 1
+        if not self.is_honest(candidate):
+            candidate.passed = 0
+            return False
+        if (full_runs := self.full_runs + 1) > FULL_RUNS:
+            raise GiveUp
+        self.full_runs = full_runs
+        self.load(candidate, None)
+        marks = self.suite.mark(invoke, until_failure=True)
+        self.add_probes(marks)
+        return marks.is_full
+
+    def is_honest(self, candidate: Candidate) -> bool:
+        exercise, tree = self.suite.exercise, tree_of(candidate)
+        texts = ["import numpy as np", *(source.text for source in candidate.sources)]
+        if find_shortcuts(exercise.name, exercise.forbid, texts, {}, lambda library: ()):
+            return False
+        if not all(parses(source.text) for source in self.original.sources):
+            return honesty.most_edits(tree) >= len(candidate.edits)
+        return not honesty.picks_a_guess(tree_of(self.original), tree)
+
+    def with_changed_result(self, original: Candidate) -> NearMiss | None:
+        for change in result_changes(self.suite.exercise):
+            if self.is_repair(Candidate(original.sources), change.of(self.function)):
+                main = original.sources[-1]
+                returns = [n.lineno for n in main.parents if isinstance(n, ast.Return)]
+                is_placed = len(returns) == 1 and change.slip != PRECISION
+                lines = [main.lines[returns[0] - 1].strip()] if is_placed else []
+                return NearMiss(1, [change.slip], lines, [change.words])
+        return None
+
+    def describe(self, candidate: Candidate) -> NearMiss:
+        own = {line.strip() for source in self.original.sources for line in source.lines}
+        lines = [edited.lines[edit.line - 1].strip() for _, edit, edited in candidate.edits]
+        repair = [
+            f"{line[0]} {line[1:].rstrip()}"
+            for old, new in zip(self.original.sources, candidate.sources)
+            for line in list(difflib.unified_diff(old.lines, new.lines, n=0, lineterm=""))[2:]
+            if not line.startswith("@@")
+        ]
+        slips = list(dict.fromkeys(edit.slip for _, edit, _ in candidate.edits))
+        pointed = [line for line in dict.fromkeys(lines) if line in own]
+        return NearMiss(len(candidate.edits), slips, pointed, ["\n".join(repair)])
+
+
+def tree_of(candidate: Candidate) -> ast.Module:
+    return ast.Module([node for source in candidate.sources for node in source.tree.body], [])

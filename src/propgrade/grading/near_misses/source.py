@@ -1,0 +1,100 @@
+"""One of the student's definitions, and an edit of its text."""
+
+import ast
+import itertools
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from propgrade.kit.syntax import children, local_names
+
+ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
+# How soon an edit is tried. Of two repairs, the earlier is the likelier to be at the fault.
+CERTAIN, LIKELY, COMMON, RARE, REMOTE = range(5)
+
+
+class Edit(NamedTuple):
+    rank: int
+    slip: str  # what kind it is, in words for the student
+    line: int  # where the fault would be, from 1
+    start: int  # the bytes that it replaces
+    end: int
+    text: str
+    is_local: bool = True  # it can matter only if its line runs
+
+
+@dataclass
+class Source:
+    text: str
+
+    def __post_init__(self) -> None:
+        self.bytes, self.lines = self.text.encode(), self.text.split("\n")
+        self.starts = [0, *itertools.accumulate(len(line.encode()) + 1 for line in self.lines)]
+
+    @cached_property
+    def tree(self) -> ast.Module:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(self.text)
+
+    @cached_property
+    def parents(self) -> dict[Any, Any]:
+        """Every node that can be edited, in reading order. Messages and annotations cannot."""
+        found: dict[Any, Any] = {}
+        pending: list[tuple[Any, Any]] = [(node, self.tree) for node in self.tree.body]
+        while pending:
+            node, parent = pending.pop()
+            if not is_incidental(node, parent):
+                found[node] = parent
+                pending += [(child, node) for child in reversed(children(node))]
+        return found
+
+    def function_of(self, node: ast.AST) -> ast.FunctionDef | None:
+        while node in self.parents:
+            if isinstance(node := self.parents[node], ast.FunctionDef):
+                return node
+        return None
+
+    @cached_property
+    def scopes(self) -> dict[ast.FunctionDef | None, list[str]]:
+        """The variables that each function can see: its parameters first."""
+        scopes: dict[ast.FunctionDef | None, list[str]] = {None: []}
+        for node in (node for node in self.parents if isinstance(node, ast.FunctionDef)):
+            inner = {n.name for n in ast.walk(node) if isinstance(n, ast.FunctionDef)}
+            own = [n for n, target in local_names(node).items() if not target and n not in inner]
+            names = [*parameters(node), *sorted(own), *scopes[self.function_of(node)]]
+            scopes[node] = [name for name in dict.fromkeys(names) if name != "_"]
+        return scopes
+
+    def span(self, node: Any) -> tuple[int, int]:
+        first, last = self.starts[node.lineno - 1], self.starts[node.end_lineno - 1]
+        return first + node.col_offset, last + node.end_col_offset
+
+    def of(self, node: ast.AST) -> str:
+        return self.bytes[slice(*self.span(node))].decode()
+
+    def atom(self, node: ast.AST) -> str:
+        return self.of(node) if isinstance(node, ATOMS) else f"({self.of(node)})"
+
+    def replace(self, node: Any, text: str, slip: str, rank: int) -> Edit:
+        parent = self.parents[node]
+        is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.BoolOp)
+        if (is_operand or getattr(parent, "value", None) is node) and isinstance(parent, ast.expr):
+            text = text if text.replace(".", "_").isidentifier() else f"({text})"
+        return Edit(rank, slip, node.lineno, *self.span(node), text)
+
+    def edited(self, edit: Edit) -> str:
+        return self.bytes[: edit.start].decode() + edit.text + self.bytes[edit.end :].decode()
+
+
+def parameters(function: ast.FunctionDef | None) -> list[str]:
+    arguments = [*function.args.args, *function.args.kwonlyargs] if function else []
+    return [argument.arg for argument in arguments if argument.arg != "self"]
+
+
+def is_incidental(node: ast.AST, parent: ast.AST) -> bool:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+        return True
+    is_printed = isinstance(parent, ast.Call) and getattr(parent.func, "id", "") == "print"
+    is_message = is_printed or isinstance(parent, ast.Raise) or isinstance(node, ast.JoinedStr)
+    return is_message or isinstance(parent, ast.arg) or node is getattr(parent, "returns", None)
