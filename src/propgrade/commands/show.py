@@ -40,7 +40,7 @@ def show(course: Course, assignment: str, student: str, inputs: bool, as_json: b
         say_some("Notes", [*notes(record), *record.report.notes, *record.report.shortcuts])
         bundle = stored_bundle(course, reader.assignment)
         for marks in record.report.exercises:
-            say(f"\n{marks_text(marks)}")
+            say(f"\n{marks_text(marks, for_staff=True)}")
             say(f"  Cases tried: {', '.join(f'{v.law} {v.tried}' for v in marks.verdicts)}")
             if not inputs:
                 continue

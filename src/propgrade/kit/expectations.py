@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from propgrade.kit.trial import Discard, Subject
+from propgrade.kit.trial import Discard, Imprecise, Subject
 from propgrade.kit.wording import show
 
 
@@ -38,10 +38,16 @@ def expect_close(
     )
     if is_close(actual, expected, tolerance, scale):
         return
-    digits = 6 if show(actual) != show(expected) else 13
-    message = f"{what} should be {show(expected, digits)}, not {show(actual, digits)}."
+    errors = np.abs(np.subtract(actual, expected, dtype=float))
+    size = np.abs(expected).max(initial=0.0) or 1.0
+    if np.allclose(actual, expected, rtol=1e-5, atol=1e-7 * min(size, 1.0)):
+        raise Imprecise(
+            f"{what} should be {show(expected, 13)}. Yours is close, but off by "
+            f"{np.nanmax(errors):.1g}, which is more than floating point explains. "
+            "Do you add a small constant, round, or stop a search early?"
+        )
+    message = f"{what} should be {show(expected)}, not {show(actual)}."
     if "…" in message and expected.ndim:
-        errors = np.abs(np.subtract(actual, expected, dtype=float))
         at = tuple(int(i) for i in np.unravel_index(errors.argmax(), errors.shape))
         message += f" Entry {list(at)} should be {show(expected[at])}, not {show(actual[at])}."
     raise AssertionError(message)

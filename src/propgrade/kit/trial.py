@@ -33,6 +33,10 @@ class Stopped(Exception):
     """The answer's process hung, crashed or broke a limit."""
 
 
+class Imprecise(AssertionError):
+    """A result is wrong only in digits that are not usually shown."""
+
+
 @dataclass
 class Call:
     args: tuple[Any, ...]
@@ -80,23 +84,33 @@ def attempt(check: Callable[..., None], subject: Subject, case: Case) -> Excepti
         if not subject.calls:
             raise
         return failure
+    except (np.linalg.LinAlgError, OverflowError) as error:
+        if not subject.calls:
+            raise
+        return AssertionError(f"That result cannot be used: {error}")
     return None
 
 
 def explain(subject: Subject, failure: Exception) -> list[tuple[str, str]]:
-    """A failure as lines of two kinds, "code" and "text"."""
+    """A failure as lines: "code", "text", or an "error" that would have broken any property."""
     lines = []
-    calls = subject.calls if isinstance(failure, AssertionError) else subject.calls[-1:]
+    is_error = not (isinstance(failure, AssertionError) and subject.calls[-1].conforms)
+    calls = subject.calls[-1:] if is_error else subject.calls
     if len(calls) > 3:
         lines.append(("text", f"The last of {len(calls)} calls:"))
         calls = calls[-1:]
+    digits = 13 if isinstance(failure, Imprecise) else 6
     for call in calls:
         lines.append(("code", as_call(subject.name, call.args, call.kwargs)))
         if call.returned:
-            lines.append(("text", f"returned {clip(show(call.result, most=60), 1000)}"))
-    lines.append(("text", clip(str(failure), 1000) or "That breaks this property."))
+            lines.append(("text", f"returned {clip(show(call.result, digits, most=60), 1000)}"))
+    message = clip(str(failure), 1000) or "That breaks this property."
+    lines.append(("error" if is_error else "text", message))
     if isinstance(failure, Raised) and failure.line:
-        lines += [("text", "Your line:"), ("code", failure.line)]
+        line, _, inner = failure.line.partition("\n")
+        lines += [("text", "Your line:"), ("code", line)]
+        if inner:
+            lines += [("text", "led to this one; either may be at fault:"), ("code", inner)]
     return lines
 
 
@@ -141,5 +155,17 @@ def call_here(function: Callable[..., Any], is_theirs: Callable[[str], bool]) ->
 
 def as_raised(error: BaseException, is_theirs: Callable[[str], bool]) -> Raised:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_theirs(f.filename)]
-    line = frames[-1].line if frames else getattr(error, "text", "")
-    return Raised(type(error).__name__, clip(str(error), 500), clip((line or "").strip(), 300))
+    lines = lines_at_fault(error, frames) if frames else [getattr(error, "text", "") or ""]
+    line = "\n".join(clip(text.strip().split("\n")[0], 299 // len(lines)) for text in lines)
+    return Raised(type(error).__name__, clip(str(error), 500), line)
+
+
+def lines_at_fault(error: BaseException, frames: list[traceback.FrameSummary]) -> list[str]:
+    """The line that raised. If that is a helper's, the line that called it comes first, since a
+    right helper fails on wrong arguments. No argument can cause an unknown name, though."""
+    outer, inner = frames[0], frames[-1]
+    caller = [frame for frame in frames if frame.name == outer.name][-1]
+    helpers = [f for f in frames[frames.index(caller) + 1 :] if not f.name.startswith("<")]
+    is_certain = isinstance(error, NameError | NotImplementedError) or outer.name == "<module>"
+    suspects = [caller, inner] if helpers and not is_certain else [inner]
+    return list(dict.fromkeys(frame.line or "" for frame in suspects))

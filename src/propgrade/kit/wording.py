@@ -1,5 +1,6 @@
 """Values written for people: short enough to read, or exact enough to paste."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -22,6 +23,13 @@ def show(value: Any, digits: int = 6, most: int = 24) -> str:
 
 def clip(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def brief(text: str, length: int, numbers: int) -> str:
+    """One line, cut at a length or after so many numbers, whichever comes first."""
+    text = clip(" ".join(text.split()), length)
+    starts = [match.start() for match in re.finditer(r"-?\d[\d.]*(e[+-]?\d+)?", text)]
+    return text if len(starts) <= numbers else text[: starts[numbers]] + "…"
 
 
 def as_code(value: Any) -> str:

@@ -49,7 +49,8 @@ def display(data: dict[str, str]) -> dict[str, Any]:
 
 def verdict_outputs(marks: Marks) -> list[dict[str, Any]]:
     """The verdicts, then the score as nbgrader reads partial credit."""
-    verdicts = display({"text/html": marks_html(marks), "text/plain": marks_text(marks)})
+    html, text = marks_html(marks, for_staff=True), marks_text(marks, for_staff=True)
+    verdicts = display({"text/html": html, "text/plain": text})
     score = display({"text/plain": repr(marks.score)})
     score |= {"output_type": "execute_result", "execution_count": None}
     return [verdicts] if marks.fault else [verdicts, score]

@@ -1,9 +1,10 @@
-"""One exercise's verdicts, as HTML and as text."""
+"""One exercise's feedback, as HTML and as text. It leads with the one thing to fix."""
 
 from collections import defaultdict
 
 from propgrade.grading.report import Marks
 from propgrade.views import number, render
+from propgrade.views.advice import advice_on
 
 SIGNS = defaultdict(lambda: "✗", {"pass": "✓", "withheld": "–", "skipped": "–"})
 ASIDES = {
@@ -12,26 +13,34 @@ ASIDES = {
 }
 
 
-def marks_html(marks: Marks) -> str:
-    """The two shortest counterexamples are open, and the rest folded."""
-    failed = [verdict for verdict in marks.verdicts if verdict.lines]
-    shown = sorted(failed, key=lambda verdict: sum(len(words) for _, words in verdict.lines))[:2]
-    return render("marks.html", marks=marks, shown=shown, signs=SIGNS, asides=ASIDES)
+def marks_html(marks: Marks, for_staff: bool = False) -> str:
+    """Staff also see the repair, and every property's counterexample."""
+    return render(
+        "marks.html",
+        marks=marks,
+        advice=advice_on(marks, for_staff),
+        for_staff=for_staff,
+        signs=SIGNS,
+        asides=ASIDES,
+    )
 
 
-def marks_text(marks: Marks) -> str:
+def marks_text(marks: Marks, for_staff: bool = False) -> str:
     if marks.fault:
         return f"{marks.exercise}: no mark, because of a fault in the grader"
-    lines = [f"{marks.exercise}: {number(marks.score)} / {number(marks.points)}"]
-    lines += [f"  {words}" for _, words in marks.shortcut]
-    if marks.is_unattempted:
-        return f"{lines[0]}, not attempted"
-    if marks.stand_ins:
-        lines.append(f"  Marked with a right stand-in for {' and '.join(marks.stand_ins)}.")
+    heading = f"{marks.exercise}: {number(marks.score)} / {number(marks.points)}"
+    advice = advice_on(marks, for_staff)
+    if advice.is_blank:
+        return f"{heading}, not attempted"
+    lines = [advice.headline, *advice.details, advice.credit]
+    lines += [f"{'→' if is_marked else ' '} {line}" for line, is_marked in advice.code]
+    lines += [advice.caption, *(f"For staff, the repair: {edit}" for edit in advice.repair)]
+    if advice.example:
+        lines += [advice.example_title, *(f"    {words}" for _, words in advice.example)]
+    lines.append(advice.stand_ins)
     for verdict in marks.verdicts:
         aside = ASIDES.get(verdict.status, "")
-        lines.append(f"  {SIGNS[verdict.status]} {verdict.sentence} {aside}".rstrip())
-        lines += [f"      {words}" for _, words in verdict.lines]
-    if marks.hint:
-        lines.append(f"  This matches a known mistake: {marks.hint}")
-    return "\n".join(lines)
+        lines.append(f"{SIGNS[verdict.status]} {verdict.sentence} {aside}".rstrip())
+        if for_staff and verdict is not advice.verdict:
+            lines += [f"    {words}" for _, words in verdict.lines]
+    return "\n".join([heading, *(f"  {line}" for line in lines if line.strip())])
