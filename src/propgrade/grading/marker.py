@@ -15,6 +15,8 @@ from propgrade.grading.report import Marks, Report
 from propgrade.grading.shortcuts import shortcuts_in
 from propgrade.grading.stand_ins import foundations, install, model_session
 from propgrade.grading.suite import GraderFault, Suite
+from propgrade.grading.unfinished import explain_unfinished
+from propgrade.kit.wording import brief
 from propgrade.sandbox.process import Notes, Obstacle, Sandbox
 from propgrade.sandbox.session import Session, Workspace
 
@@ -73,12 +75,14 @@ class Marker(ExitStack):
                 marks = Marks(name, suite.exercise.points, fault=str(fault))
                 self.wrong.add(name)
                 self.shared.close()
+            explain_unfinished(marks, self.notebook)
             self.report.exercises.append(marks)
         self.report.notes = [
-            f"`{located.source.splitlines()[0][:60]}` did not finish: {error.splitlines()[0]}"
+            f"`{located.source.splitlines()[0][:60]}` did not finish: "
+            + brief(error.splitlines()[0], 100, numbers=4)  # it may hold logged hidden inputs
             for located, error in self.errors.items()
             if located.is_edited and not error.startswith("NotImplemented")
-        ][:20]
+        ][:5]
         return self.report
 
     def mark(self, name: str, suite: Suite) -> Marks:

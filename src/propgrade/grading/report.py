@@ -72,7 +72,8 @@ class Marks(Struct, omit_defaults=True):
         if self.near_miss and self.near_miss.lines:
             return self.near_miss.lines[:3]
         failed = [verdict for verdict in self.verdicts if verdict.status != "unattempted"]
-        raising = [v.lines[-1][1] for v in failed if YOUR_LINE in v.lines]
+        ends = [v.lines[v.lines.index(YOUR_LINE) :] for v in failed if YOUR_LINE in v.lines]
+        raising = [words for end in ends for kind, words in end if kind == "code"]
         forbidden = [words for kind, words in self.shortcut if kind == "code"]
         return list(dict.fromkeys(forbidden + raising))[:3]
 

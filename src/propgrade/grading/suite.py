@@ -49,8 +49,6 @@ class Suite:
             case = decode(values)  # so that nothing a law does to it reaches another student
         try:
             return attempt(law.function, subject, case)
-        except (np.linalg.LinAlgError, OverflowError) as error:
-            return AssertionError(f"That result cannot be used: {error}")
         except Discard:
             place = law.place.within(self.root)
             raise GraderFault(f"{place}: {law.name} discarded a stored case.") from None
