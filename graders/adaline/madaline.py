@@ -65,35 +65,48 @@ def madaline_respects_inputs(output: Subject, X: Array, W: Array) -> None:
 
 
 JOIN = "votes.min(axis=0)"
-madaline.mistake("OR", "One unit saying +1 is not enough: all must.", {JOIN: "votes.max(axis=0)"})
+madaline.mistake(
+    "OR",
+    "You answer +1 as soon as one unit does. All the units must say +1.",
+    {JOIN: "votes.max(axis=0)"},
+    worth=0.4,
+)
 madaline.mistake(
     "majority vote",
-    "A single unit saying -1 decides the answer, however many disagree.",
+    "You let the majority of the units decide. "
+    "A single unit saying -1 should decide the answer, however many disagree.",
     {JOIN: "np.where(votes.sum(axis=0) > 0, 1, -1)"},
+    worth=0.3,
 )
 madaline.mistake(
     "product of outputs",
-    "Multiplying ±1 values is not AND: two units saying -1 would make +1.",
+    "You multiply the units' outputs, so two that say -1 make +1. "
+    "The answer should be +1 only if every unit says so.",
     {JOIN: "votes.prod(axis=0)"},
+    worth=0.4,
 )
 madaline.mistake(
     "AND of analogue outputs",
-    "Threshold each unit before joining them: as a truth value, a negative number counts as true.",
+    "You join the analogue outputs, and as a truth value a negative number counts as true. "
+    "Threshold each unit first.",
     {"adaline_output(X, w)": "w[0] + X @ w[1:]", JOIN: "np.where(votes.all(axis=0), 1, -1)"},
+    worth=0.4,
 )
 madaline.mistake(
     "-1 taken for false",
-    "Every sample gets +1: as a truth value, a unit's -1 counts as true.",
+    "You use the units' outputs as truth values, where -1 counts as true. "
+    "Test whether each one is +1.",
     {JOIN: "np.where(votes.all(axis=0), 1, -1)"},
 )
 madaline.mistake(
     "two units only",
-    "A MADALINE may have more than two units, and each has a say.",
+    "You use only the first two units. A MADALINE may have more, and each has a say.",
     {"for w in W]": "for w in W[:2]]"},
+    worth=0.5,
 )
 madaline.mistake(
     "boundary counted as inside",
-    "A unit whose analogue output is exactly 0 says -1.",
+    "You let a unit say +1 when its analogue output is exactly 0. It should say -1.",
     {"adaline_output(X, w)": "np.where(w[0] + X @ w[1:] >= 0, 1, -1)"},
     minor=True,
 )
@@ -150,33 +163,38 @@ def fit_respects_inputs(fit: Subject, kind: str) -> None:
 
 fit.mistake(
     "bias last",
-    "Each unit's bias weight comes first.",
+    "You put each unit's bias weight last. It should come first.",
     {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
 )
 fit.mistake(
     "bias input of -1",
-    "ADALINE's bias input is +1.",
+    "You use a bias input of -1. ADALINE's is +1.",
     {"np.ones(len(X))": "-np.ones(len(X))"},
 )
 fit.mistake(
     "bias not fitted",
-    "The bias weight is fitted along with the others, through a constant input of 1.",
+    "You do not fit the bias weight. "
+    "It should be fitted along with the others, through a constant input of 1.",
     {"np.ones(len(X))": "np.zeros(len(X))"},
+    worth=0.5,
 )
 fit.mistake(
     "same targets for all",
-    "Each unit has its own column of targets.",
+    "You fit every unit to the first column of D. Each unit has its own column of targets.",
     {"wiener_weights(inputs, d)": "wiener_weights(inputs, D[:, 0])"},
+    worth=0.4,
 )
 fit.mistake(
     "inverts a singular R",
-    "When inputs depend on each other R has no inverse, though best weights still exist.",
+    "You invert R, which fails when inputs depend on each other. "
+    "Best weights still exist then, and you should return some.",
     {"wiener_weights(inputs, d)": "np.linalg.solve(inputs.T @ inputs, inputs.T @ d)"},
     minor=True,
 )
 fit.mistake(
     "weights stored as integers",
-    "An array that takes its type from integer inputs drops the weights' fractions.",
+    "Your weights take their type from integer inputs, and lose their fractions. "
+    "They should be floats.",
     {"for d in D.T])": "for d in D.T], dtype=X.dtype)"},
     minor=True,
 )

@@ -49,28 +49,40 @@ def output_respects_inputs(output: Subject, X: Array, w: Array) -> None:
 
 output.mistake(
     "sign of zero",
-    "An analogue output of exactly 0 must give -1; the unit has no third answer.",
+    "You answer 0 when the analogue output is exactly 0. "
+    "That must give -1; the unit has no third answer.",
     {"np.where(y > 0, 1, -1)": "np.sign(y)"},
     minor=True,
 )
 output.mistake(
     "zero counted as positive",
-    "Only an analogue output strictly above 0 gives +1.",
+    "You answer +1 when the analogue output is exactly 0. "
+    "Only an output strictly above 0 should give +1.",
     {"y > 0": "y >= 0"},
     minor=True,
 )
 output.mistake(
     "bias last",
-    "In this lesson the bias weight comes first, not last.",
+    "You take the last weight as the bias. In this lesson it comes first.",
     {"w[0] + X @ w[1:]": "w[-1] + X @ w[:-1]"},
 )
-output.mistake("no bias", "The bias weight is part of the analogue output.", {"w[0] + X": "X"})
+output.mistake(
+    "no bias",
+    "You leave out the bias weight. It is part of the analogue output.",
+    {"w[0] + X": "X"},
+    worth=0.5,
+)
 output.mistake(
     "bias subtracted",
-    "The bias input is +1, so its weight is added, unlike a threshold.",
+    "You subtract the bias weight, like a threshold. "
+    "The bias input is +1, so its weight should be added.",
     {"w[0] + X": "-w[0] + X"},
 )
-output.mistake("outputs 0 and 1", "ADALINE's two answers are +1 and -1.", {"1, -1)": "1, 0)"})
+output.mistake(
+    "outputs 0 and 1",
+    "You answer 1 and 0. ADALINE's two answers are +1 and -1.",
+    {"1, -1)": "1, 0)"},
+)
 output.variation("arithmetic on booleans", {"np.where(y > 0, 1, -1)": "2.0 * (y > 0) - 1"})
 
 
@@ -119,27 +131,30 @@ def expansion_respects_inputs(expand: Subject, X: Array) -> None:
 
 quadratic.mistake(
     "no cross term",
-    "Without the product of the two inputs, the conic cannot tilt and XOR stays out of reach.",
+    "You leave out the product of the two inputs. "
+    "It is needed, or the conic cannot tilt and XOR stays out of reach.",
     {"x1 * x2": "np.zeros(len(X))"},
+    worth=0.5,
 )
 quadratic.mistake(
     "doubled cross term",
-    "The product of the two inputs enters once; any factor belongs in its weight.",
+    "You double the product of the two inputs. "
+    "It should enter once; any factor belongs in its weight.",
     {"x1 * x2": "2 * x1 * x2"},
 )
 quadratic.mistake(
     "ordered by degree",
-    "The terms are right, but the second input on its own comes last.",
+    "You order the terms by degree. The second input on its own should come last.",
     {"x1, x1**2, x1 * x2, x2**2, x2]": "x1, x2, x1**2, x1 * x2, x2**2]"},
 )
 quadratic.mistake(
     "bias last",
-    "The constant input comes first.",
+    "You put the constant input last. It should come first.",
     {"np.ones(len(X)), x1,": "x1,", "x2**2, x2]": "x2**2, x2, np.ones(len(X))]"},
 )
 quadratic.mistake(
     "last two swapped",
-    "The square of the second input comes before that input itself.",
+    "You put the second input before its square. The square should come first.",
     {"x2**2, x2]": "x2, x2**2]"},
 )
 

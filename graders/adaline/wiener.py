@@ -71,35 +71,52 @@ def wiener_respects_inputs(wiener: Subject, X: Array, d: Array, best: Array) -> 
 
 wiener.mistake(
     "inverts a singular R",
-    "When columns depend on each other R has no inverse, though best weights still exist.",
+    "You invert R, which fails when columns depend on each other. "
+    "Best weights still exist then, and you should return some.",
     {"np.linalg.cond(gram) < 1e6": "True"},
     minor=True,
 )
 wiener.mistake(
     "gives up on a singular R",
-    "A singular R means that many weights are best, not that zero is.",
+    "You return zero when R is singular. "
+    "Many weights are best then, and you should return one of them.",
     {"np.linalg.lstsq(X, d)[0]": "np.zeros(X.shape[1])"},
     minor=True,
 )
 
 
-@wiener.mistake("N on one side", "R and p are both means: divide both by N, or neither.")
+@wiener.mistake(
+    "N on one side", "You divide R by N, but not p. Both are means: divide both by N, or neither."
+)
 def unbalanced(X: Array, d: Array) -> Array:
     return np.asarray(np.linalg.pinv(X.T @ X / len(X)) @ (X.T @ d))
 
 
-@wiener.mistake("p alone", "p is the answer only when R is the identity, as on the ±1 patterns.")
+@wiener.mistake(
+    "p alone",
+    "You return p itself, which is right only when R is the identity. "
+    "The weights should solve Rw = p.",
+    worth=0.2,
+)
 def correlation_alone(X: Array, d: Array) -> Array:
     return np.asarray(X.T @ d / len(X))
 
 
-@wiener.mistake("covariance for R", "R is not centred: subtracting means wipes out the bias.")
+@wiener.mistake(
+    "covariance for R",
+    "You subtract the columns' means, which wipes out the bias. R should not be centred.",
+    worth=0.4,
+)
 def centred(X: Array, d: Array) -> Array:
     deviations = X - X.mean(axis=0)
     return np.asarray(np.linalg.pinv(deviations.T @ deviations) @ (deviations.T @ d))
 
 
-@wiener.mistake("targets cut to signs", "The targets are fitted as they are, not just their signs.")
+@wiener.mistake(
+    "targets cut to signs",
+    "You fit the signs of the targets. They should be fitted as they are.",
+    worth=0.5,
+)
 def signs_only(X: Array, d: Array) -> Array:
     return np.linalg.lstsq(X, np.where(d > 0, 1, -1))[0]
 

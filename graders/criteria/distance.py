@@ -71,49 +71,53 @@ def criteria_keep_inputs(criteria: Subject) -> None:
 
 criteria.mistake(
     "elementwise division",
-    "Sw⁻¹Sb involves the inverse of the whole matrix, not a division entry by entry.",
+    "You divide Sb by Sw entry by entry. Sw⁻¹Sb involves the inverse of the whole matrix.",
     {"np.trace(ratio)": "np.trace(Sb / Sw)"},
+    worth=0.5,
 )
 criteria.mistake(
     "elementwise product",
-    "Sw⁻¹Sb is a matrix product, and * multiplies entry by entry.",
+    "You multiply Sw⁻¹ and Sb entry by entry, as * does. It should be a matrix product.",
     {"np.trace(ratio)": "np.trace(np.linalg.inv(Sw) * Sb)"},
 )
 criteria.mistake(
     "J4 upside down",
-    "J4 should grow as the classes move apart.",
+    "Your J4 is upside down. It should grow as the classes move apart.",
     {"np.trace(Sb) / np.trace(Sw)": "np.trace(Sw) / np.trace(Sb)"},
 )
 criteria.mistake(
     "J3 in bits",
-    "J3 takes the natural logarithm.",
+    "You take J3's logarithm to base 2. It should be the natural logarithm.",
     {".logabsdet": ".logabsdet / np.log(2)"},
 )
 criteria.mistake(
     "J3 in base 10",
-    "J3 takes the natural logarithm.",
+    "You take J3's logarithm to base 10. It should be the natural logarithm.",
     {".logabsdet": ".logabsdet / np.log(10)"},
 )
 criteria.mistake(
     "J5 from Sb alone",
-    "The numerator of J5 is the determinant of the total scatter.",
+    "You put the determinant of Sb in the numerator of J5. It should be that of the total scatter.",
     {"np.eye(len(Sw)) + ratio": "ratio"},
 )
 criteria.mistake(
     "trusting a computed determinant",
-    "The computed determinant of a singular matrix is rounding noise, and often positive.",
+    "You trust the sign of a computed determinant, which for a singular matrix is rounding noise. "
+    "Compare the smallest eigenvalue with the largest.",
     {"is_singular(Sb) else": "np.linalg.det(Sb) <= 0 else"},
     minor=True,
 )
 criteria.mistake(
     "absolute threshold",
+    "You compare the determinant of Sb with a fixed threshold. "
     "Whether Sb is singular must not depend on the units of the data.",
     {"is_singular(Sb) else": "np.linalg.det(Sb) <= 1e-12 else"},
     minor=True,
 )
 criteria.mistake(
     "absolute threshold for eigenvalues",
-    "The smallest eigenvalue of Sb counts as zero only in comparison with the largest.",
+    "You compare the smallest eigenvalue of Sb with a fixed threshold. "
+    "It should count as zero only in comparison with the largest.",
     {"1e-12 * eigenvalues.max()": "1e-12"},
     minor=True,
 )

@@ -53,39 +53,42 @@ def entropy_keeps_input(entropy: Subject, p: Array, alpha: float, H: float) -> N
 SCALING = "np.expm1((1 - alpha) * np.log(2))"
 entropy.mistake(
     "natural logarithm",
-    "At α = 1 the entropy is measured in bits.",
+    "You take the natural logarithm at α = 1. The entropy should be in bits.",
     {"np.log2(p)": "np.log(p)"},
 )
 entropy.mistake(
     "Tsallis or Gini scaling",
-    "The denominator is chosen so that a fair coin has entropy 1 for every α.",
+    "You divide by 1 − α. The denominator should give a fair coin the entropy 1 for every α.",
     {SCALING: "(1 - alpha)"},
+    worth=0.5,
 )
 entropy.mistake(
     "exponent reversed",
-    "Check the sign of the exponent in the denominator: entropy is never negative.",
+    "The exponent in your denominator has the wrong sign. Entropy is never negative.",
     {SCALING: "np.expm1((alpha - 1) * np.log(2))"},
 )
 entropy.mistake(
     "missing minus",
-    "The logarithm of a probability is negative, and entropy is not.",
+    "Your entropy at α = 1 is negative, like the logarithm of a probability. "
+    "It should be positive.",
     {"-p @": "p @"},
 )
 entropy.mistake(
     "nan at zero",
-    "0·log 0 counts as 0, but NumPy computes it as nan.",
+    "You compute 0·log 0, which NumPy makes nan. It should count as 0.",
     {"p = p[p > 0]": "p = p if alpha == 1 else p[p > 0]"},
     minor=True,
 )
 entropy.mistake(
     "α near 1 taken for 1",
-    "Shannon's formula is the limit at α = 1 itself; close by, the general formula still holds.",
+    "You use Shannon's formula when α is only close to 1. "
+    "It is the limit at α = 1 itself; close by, the general formula still holds.",
     {"alpha == 1": "abs(alpha - 1) < 0.01"},
     minor=True,
 )
 entropy.mistake(
     "small probabilities dropped",
-    "For small α even a tiny probability adds entropy; only exact zeros add none.",
+    "You drop tiny probabilities. For small α they add entropy; only exact zeros add none.",
     {"p[p > 0]": "p[p > 1e-12]"},
     minor=True,
 )
@@ -145,37 +148,44 @@ def criterion_keeps_inputs(criterion: Subject) -> None:
 
 criterion.mistake(
     "cells weighted equally",
-    "The mean runs over the samples, so a cell with more samples weighs more.",
+    "You weigh all the cells equally. "
+    "The mean runs over the samples, so a cell with more samples should weigh more.",
     {"len(members) * generalized": "generalized", "total / len(X)": "total / len(cells)"},
+    worth=0.5,
 )
 criterion.mistake(
     "sum for mean",
-    "The criterion is a mean over the samples, not a sum.",
+    "You add up over the samples. The criterion should be their mean.",
     {"total / len(X)": "total"},
 )
 criterion.mistake(
     "features ignored",
-    "The posterior is the mix of classes within one cell, not in the whole data set.",
+    "You take the mix of classes in the whole data set. The posterior is the mix within one cell.",
     {"tuple(row)": "()"},
+    worth=0.2,
 )
 criterion.mistake(
     "shares of all the samples",
-    "A posterior sums to 1 within its cell, so a class's share is of that cell's samples.",
+    "You divide a cell's class counts by the number of all the samples. "
+    "A posterior should sum to 1 within its cell.",
     {"counts / len(members)": "counts / len(X)"},
 )
 criterion.mistake(
     "first feature only",
+    "You form the cells from the first feature alone. "
     "A cell is defined by all the features together.",
     {"tuple(row)": "row[0]"},
+    worth=0.5,
 )
 criterion.mistake(
     "always Shannon",
-    "The entropy of each cell depends on α.",
+    "You always use Shannon's entropy. The entropy of each cell should depend on α.",
     {"len(members), alpha)": "len(members), 1)"},
 )
 criterion.mistake(
     "rows joined as text",
-    "Different rows, such as (1, 11) and (11, 1), have ended up in one cell.",
+    "You join a row's entries as text, so (1, 11) and (11, 1) share a cell. "
+    "Different rows belong in different cells.",
     {"tuple(row)": '"".join(map(str, row))'},
     minor=True,
 )

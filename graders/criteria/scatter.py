@@ -79,17 +79,19 @@ def scatter_keeps_inputs(scatter: Subject, X: Array, labels: Array, options: Cas
 PRIORS = "sizes / len(labels) if priors is None else priors"
 IGNORED_PRIORS = (
     "priors ignored",
-    "When priors are given, they replace the classes' shares of the samples.",
+    "You ignore the given priors. They should replace the classes' shares of the samples.",
     {PRIORS: "sizes / len(labels)"},
 )
 EQUAL_PRIORS = (
     "equal priors by default",
-    "Without given priors, a class weighs as much as its share of the samples.",
+    "You weigh the classes equally when no priors are given. "
+    "Each should then weigh as much as its share of the samples.",
     {PRIORS: "np.ones(len(sizes)) / len(sizes) if priors is None else priors"},
 )
 PRIORS_AS_MET = (
     "priors in order of appearance",
-    "The priors follow the sorted labels, not the order in which the labels first appear.",
+    "You match the priors to the labels in the order in which those first appear. "
+    "They follow the sorted labels.",
     {"else priors": "else priors[np.unique(labels, return_index=True)[1].argsort().argsort()]"},
 )
 
@@ -98,54 +100,62 @@ scatter.mistake(*EQUAL_PRIORS)
 scatter.mistake(*PRIORS_AS_MET, minor=True)
 scatter.mistake(
     "divisor Nᵢ − 1",
-    "A class's covariance divides by its size here, not by one less as np.cov does by default.",
+    "You divide a class's covariance by one less than its size, as np.cov does by default. "
+    "Here it divides by the size itself.",
     {"(P / sizes)[index]": "(P / (sizes - 1))[index]"},
 )
 scatter.mistake(
     "divisor Nᵢ − 1, or 1",
-    "A class's covariance divides by its size here, so a single sample needs no special case.",
+    "You divide a class's covariance by one less than its size, or by 1. "
+    "Here it divides by the size itself, so a single sample needs no special case.",
     {"(P / sizes)[index]": "(P / np.maximum(sizes - 1, 1))[index]"},
 )
 scatter.mistake(
     "sums for covariances",
-    "A class's covariance is a mean over its samples, not a sum.",
+    "You add up over a class's samples. Its covariance should be their mean.",
     {"(P / sizes)[index]": "P[index]"},
 )
 scatter.mistake(
     "unweighted overall mean",
-    "The overall mean weighs each class mean by its prior.",
+    "You take the plain average of the class means. "
+    "The overall mean should weigh each by its prior.",
     {"P @ means": "means.mean(axis=0)"},
 )
 scatter.mistake(
     "overall mean of the samples",
-    "With given priors, the overall mean is no longer the mean of all the samples.",
+    "You take the mean of all the samples as the overall mean. "
+    "With given priors, it should weigh each class mean by its prior.",
     {"P @ means": "X.mean(axis=0)"},
     minor=True,
 )
 scatter.mistake(
     "Sw about the overall mean",
-    "Within-class scatter measures each sample from the mean of its own class.",
+    "You measure each sample from the overall mean. "
+    "Within-class scatter measures it from the mean of its own class.",
     {"X - means[index]": "X - P @ means"},
+    worth=0.4,
 )
 scatter.mistake(
     "Sb as the remainder",
-    "Sw + Sb is the covariance of all the samples only with the default priors.",
+    "You take Sb as the covariance of all the samples less Sw. "
+    "That holds only with the default priors; build Sb from the class means.",
     {"(between.T * P) @ between": "np.cov(X.T, bias=True) - Sw"},
     minor=True,
 )
 scatter.mistake(
     "Sb without priors",
-    "Each class's term in Sb is weighted by its prior.",
+    "You leave the priors out of Sb. Each class's term should be weighted by its prior.",
     {"(between.T * P)": "between.T"},
 )
 scatter.mistake(
     "inner product in Sb",
-    "Each class adds a matrix to Sb, an outer product, and not a single number.",
+    "You add a single number to Sb for each class. Each should add a matrix, an outer product.",
     {"(between.T * P) @ between": "np.full(Sw.shape, P @ (between**2).sum(axis=1))"},
+    worth=0.5,
 )
 scatter.mistake(
     "centring in place",
-    "Subtracting the class means in place changes the caller's data.",
+    "You subtract the class means in place, which changes the caller's data. Work on a copy.",
     {"return Sw, Sb": "X[:] = within\n    return Sw, Sb"},
     minor=True,
 )
@@ -231,23 +241,25 @@ pairwise.mistake(*EQUAL_PRIORS)
 pairwise.mistake(*PRIORS_AS_MET, minor=True)
 pairwise.mistake(
     "missing ½",
+    "Your result is twice too large. "
     "The double sum meets every pair twice, which the factor in front makes up for.",
     {"weights / 2": "weights"},
 )
 pairwise.mistake(
     "unsquared distances",
-    "The criterion averages squared distances.",
+    "You average the distances. The criterion averages their squares.",
     {"@ squares @": "@ np.sqrt(squares) @"},
 )
 pairwise.mistake(
     "mean over the features",
-    "A squared distance is a sum over the features, not a mean.",
+    "You average the squared differences over the features. A squared distance is their sum.",
     {"weights / 2": "weights / 2 / X.shape[1]"},
 )
 pairwise.mistake(
     "only pairs across classes",
-    "Pairs within one class count too.",
+    "You count only pairs from different classes. Pairs within one class count too.",
     {"@ squares @": "@ (squares * (index[:, None] != index)) @"},
+    worth=0.5,
 )
 
 

@@ -111,69 +111,78 @@ CHOOSE_MEAN = "X.mean(axis=0) if center else np.zeros(X.shape[1])"
 
 transform.mistake(
     "ascending order",
-    "The eigenvalues and their axes come smallest first, so the least important are kept.",
+    "You keep the axes with the smallest eigenvalues. The largest should come first.",
     {DESCEND: "pass"},
+    worth=0.5,
 )
 transform.mistake(
     "axes left ascending",
-    "The eigenvalues are sorted, but their eigenvectors did not move with them.",
+    "You sort the eigenvalues, but not their eigenvectors. "
+    "Each eigenvector should move with its eigenvalue.",
     {DESCEND: "eigenvalues = eigenvalues[::-1]"},
 )
 transform.mistake(
     "kept axes ascending",
-    "The right axes are kept, but the leading one comes last instead of first.",
+    "You keep the right axes, but put the leading one last. It should come first.",
     {"vectors[:, :m]": "vectors[:, :m][:, ::-1]"},
 )
 transform.mistake(
     "flipped both ways",
-    "Only the eigenvectors change places; reversing the entries within each one spoils it.",
+    "You also reverse the entries within each eigenvector, which spoils it. "
+    "Only the eigenvectors should change places.",
     {"vectors[:, ::-1]": "np.flip(vectors)"},
 )
 transform.mistake(
     "rows for columns",
-    "An eigensolver returns its eigenvectors as columns, not as rows.",
+    "You read the eigenvectors from the rows. An eigensolver returns them as columns.",
     {"vectors[:, ::-1]": "vectors[::-1].T"},
 )
 transform.mistake(
     "rows reversed",
-    "Reversing the rows of the eigenvector matrix reorders the features, not the eigenvectors.",
+    "You reverse the rows of the eigenvector matrix, which reorders the features. "
+    "The eigenvectors are its columns.",
     {"vectors[:, ::-1]": "vectors[::-1]"},
 )
 transform.mistake(
     "divisor N − 1",
-    "Moments in this course divide by N, but yours divide by N − 1.",
+    "You divide by N − 1. Moments in this course divide by N.",
     {"/ len(X)": "/ max(len(X) - 1, 1)"},
 )
 transform.mistake(
     "no divisor",
-    "The second moments are averages over the samples, not sums.",
+    "You add up over the samples. The second moments should be averages.",
     {MOMENTS: "centred.T @ centred"},
 )
 transform.mistake(
     "missing centring",
-    "The mean is returned, but the moments are still taken about the origin.",
+    "You return the mean, but take the moments about the origin. "
+    "They should be taken about the mean.",
     {"centred = X - mean": "centred = X * 1.0"},
 )
 transform.mistake(
     "always centres",
-    "With center=False the moments are taken about the origin, and the mean returned is zero.",
+    "You centre the samples even with center=False. "
+    "The moments should then be taken about the origin, and the mean returned is zero.",
     {CHOOSE_MEAN: "X.mean(axis=0)"},
     minor=True,
 )
 transform.mistake(
     "mean returned without centring",
-    "With center=False nothing is subtracted, so the mean that is returned is zero.",
+    "You return the samples' mean even with center=False. "
+    "Nothing is subtracted then, so it should be zero.",
     {"eigenvalues, mean": "eigenvalues, X.mean(axis=0)"},
     minor=True,
 )
 transform.mistake(
     "centres afterwards",
-    "Subtracting the mean's square from large moments cancels their digits: centre the samples.",
+    "You subtract the mean's square from large moments, which cancels their digits. "
+    "Centre the samples first.",
     {MOMENTS: "X.T @ X / len(X) - np.outer(mean, mean)"},
     minor=True,
 )
 transform.mistake(
     "general eigensolver",
+    "You use a general eigensolver. "
     "Only a solver for symmetric matrices keeps the axes orthogonal when eigenvalues repeat.",
     {
         "linalg.eigh": "linalg.eig",
@@ -184,7 +193,7 @@ transform.mistake(
 )
 transform.mistake(
     "centres in place",
-    "Subtracting the mean in place changes the caller's samples.",
+    "You subtract the mean in place, which changes the caller's samples. Work on a copy.",
     {"centred = X - mean": "centred = np.asarray(X, dtype=float)\n    centred -= mean"},
     minor=True,
 )
@@ -282,47 +291,52 @@ ERROR = "np.sum((X - restored) ** 2) / len(X)"
 
 compress.mistake(
     "mean not restored",
-    "The mean was taken off before projecting, so the restored samples need it back.",
+    "You do not add the mean back. "
+    "It was taken off before projecting, so the restored samples need it.",
     {"mean + Y @ A.T": "Y @ A.T"},
 )
 compress.mistake(
     "mean not removed",
-    "The mean is added when restoring, but was never taken off before projecting.",
+    "You add the mean when restoring, but never take it off. It should come off before projecting.",
     {"(X - mean) @ A": "X @ A"},
 )
 compress.mistake(
     "mean unused",
-    "The axes pass through the mean, so coefficients are measured from there, not from the origin.",
+    "You measure the coefficients from the origin. "
+    "The axes pass through the mean, so they should be measured from there.",
     {"(X - mean) @ A": "X @ A", "mean + Y @ A.T": "Y @ A.T"},
+    worth=0.5,
 )
 compress.mistake(
     "error per entry",
-    "The error is a whole squared distance per sample, not an average over the features too.",
+    "You average the error over the features too. "
+    "It should be a whole squared distance per sample.",
     {ERROR: "np.mean((X - restored) ** 2)"},
 )
 compress.mistake(
     "summed error",
-    "The error is an average over the samples, not a sum.",
+    "You add up the error over the samples. It should be their average.",
     {ERROR: "np.sum((X - restored) ** 2)"},
 )
 compress.mistake(
     "error per feature",
-    "The squared errors are added over the features and averaged over the samples, not vice versa.",
+    "You average the squared errors over the features. "
+    "They should be added over the features and averaged over the samples.",
     {ERROR: "np.sum((X - restored) ** 2) / X.shape[1]"},
 )
 compress.mistake(
     "coefficients ascending",
-    "The first column of Y belongs to the leading axis.",
+    "You put the leading axis's coefficients last. They should be the first column of Y.",
     {"return Y,": "return Y[:, ::-1],"},
 )
 compress.mistake(
     "unsquared error",
-    "The error averages squared distances, not distances.",
+    "You average the distances. The error averages their squares.",
     {ERROR: "np.linalg.norm(X - restored, axis=1).mean()"},
 )
 compress.mistake(
     "center ignored",
-    "The samples are centred even when center is false.",
+    "You centre the samples even when center is false. They should then be left as they are.",
     {"kl_transform(X, m, center)": "kl_transform(X, m)"},
     minor=True,
 )

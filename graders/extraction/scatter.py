@@ -70,33 +70,42 @@ RATIO = "np.linalg.solve(within, between)"
 
 score.mistake(
     "elementwise division",
-    "J2 needs the inverse of a matrix, and dividing entry by entry is not that.",
+    "You divide entry by entry. J2 needs the inverse of a matrix.",
     {f"np.trace({RATIO})": "np.sum(np.diag(between) / np.diag(within))"},
+    worth=0.4,
 )
 score.mistake(
     "elementwise product",
-    "The inverse and the between-class scatter are multiplied as matrices, not entry by entry.",
+    "You multiply the inverse and the between-class scatter entry by entry. "
+    "It should be a matrix product.",
     {RATIO: "np.linalg.inv(within) * between"},
 )
 score.mistake(
     "ratio of traces",
-    "J2 is the trace of one matrix, not the ratio of two traces.",
+    "You divide one trace by another. J2 is the trace of one matrix.",
     {f"np.trace({RATIO})": "np.trace(between) / np.trace(within)"},
+    worth=0.4,
 )
 score.mistake(
     "inverts before projecting",
-    "Each scatter matrix is carried over to y first, and only then is one of them inverted.",
+    "You invert Sw before projecting. "
+    "Each scatter matrix should be carried over to y first, and only then is one inverted.",
     {RATIO: "A.T @ np.linalg.solve(Sw, Sb) @ A"},
+    worth=0.4,
 )
 score.mistake(
     "within-class scatter unused",
-    "The within-class scatter of y is not the identity unless A happens to make it so.",
+    "You leave out the within-class scatter of y. "
+    "It belongs in J2, and is the identity only if A happens to make it so.",
     {RATIO: "between"},
+    worth=0.3,
 )
 score.mistake(
     "A unused",
-    "This is J2 of all the original features, not of the extracted ones.",
+    "You return J2 of all the original features. "
+    "It should be that of the extracted ones, which depends on A.",
     {RATIO: "np.linalg.solve(Sw, Sb)"},
+    worth=0.2,
 )
 
 score.variation("explicit inverse", {RATIO: "between @ np.linalg.pinv(within)"})
@@ -194,42 +203,50 @@ LEADING = "vectors[:, ::-1][:, :m]"
 
 extract.mistake(
     "ascending order",
-    "These are the solutions with the smallest ℓ, which separate the classes least.",
+    "You keep the solutions with the smallest ℓ, which separate the classes least. "
+    "Keep those with the largest.",
     {LEADING: "vectors[:, :m]"},
+    worth=0.5,
 )
 extract.mistake(
     "rows for columns",
-    "An eigensolver returns its eigenvectors as columns, not as rows.",
+    "You read the eigenvectors from the rows. An eigensolver returns them as columns.",
     {LEADING: "vectors[::-1][:m].T"},
 )
 extract.mistake(
     "Sb alone",
-    "The directions in which the means differ most are not the best once Sw is taken into account.",
+    "You use the eigenvectors of Sb alone. The best directions take Sw into account too.",
     {SOLVE: "scipy.linalg.eigh(Sb)"},
+    worth=0.25,
 )
 extract.mistake(
     "eigh of the product",
-    "Sw⁻¹Sb is not symmetric, and a symmetric eigensolver silently reads only half of it.",
+    "You give Sw⁻¹Sb to a symmetric eigensolver, which silently reads only half of it. "
+    "That product is not symmetric, so it needs another method.",
     {SOLVE: "scipy.linalg.eigh(np.linalg.solve(Sw, Sb))"},
 )
 extract.mistake(
     "product reversed",
-    "The eigenvectors of Sb·Sw⁻¹ have the right ℓ, but are not those of Sw⁻¹·Sb.",
+    "You take the eigenvectors of Sb·Sw⁻¹. They have the right ℓ, but you need those of Sw⁻¹·Sb.",
     {LEADING: f"Sw @ {LEADING}"},
 )
 extract.mistake(
     "singular vectors of the product",
-    "Sw⁻¹Sb is not symmetric, so its singular vectors are not its eigenvectors.",
+    "You take the singular vectors of Sw⁻¹Sb. "
+    "You need its eigenvectors, which differ because it is not symmetric.",
     {LEADING: "np.linalg.svd(np.linalg.solve(Sw, Sb))[0][:, :m]"},
+    worth=0.5,
 )
 extract.mistake(
     "total scatter",
-    "The axes of Sw + Sb are those of K-L, which follow variance rather than separation.",
+    "You take the axes of Sw + Sb, which are those of K-L and follow variance. "
+    "The axes should follow separation.",
     {SOLVE: "scipy.linalg.eigh(Sw + Sb)"},
+    worth=0.2,
 )
 extract.mistake(
     "unrequested ridge",
-    "Sw is positive definite as it is, and adding a constant to it shifts the answer.",
+    "You add a small constant to Sw, which shifts the answer. It is positive definite as it is.",
     {SOLVE: "scipy.linalg.eigh(Sb, Sw + 1e-8 * np.eye(len(Sw)))"},
     minor=True,
 )

@@ -84,42 +84,45 @@ OJA = "w = w + eta * y * (x - y * w)"
 
 oja.mistake(
     "plain Hebb",
-    "Hebb's term alone lets w grow without bound; Oja's rule also has a decay.",
+    "You use Hebb's term alone, which lets w grow without bound. Oja's rule also has a decay.",
     {OJA: "w = w + eta * y * x"},
+    worth=0.3,
 )
 oja.mistake(
     "normalised Hebb",
-    "Oja's decay term takes the place of dividing by the length, which it only approximates.",
+    "You make Hebb's step and divide by the length. "
+    "Oja's rule has a decay term in place of that division, which it only approximates.",
     {OJA: "w = w + eta * y * x\n        w = w / (np.linalg.norm(w) or 1)"},
+    worth=0.35,
 )
 oja.mistake(
     "renormalising",
-    "The rule brings the length to 1 by itself, so w is never rescaled.",
+    "You rescale w after each step. The rule brings the length to 1 by itself.",
     {OJA: f"{OJA}\n        w = w / (np.linalg.norm(w) or 1)"},
 )
 oja.mistake(
     "y for y²",
-    "The decay is proportional to the square of the output.",
+    "Your decay is proportional to the output. It should be proportional to its square.",
     {"(x - y * w)": "(x - w)"},
 )
 oja.mistake(
     "steps as passes",
-    "A step is one update on one row, not a whole pass through the rows.",
+    "You count a whole pass through the rows as one step. A step is one update on one row.",
     {"range(steps)": "range(steps * len(X))"},
 )
 oja.mistake(
     "no second pass",
-    "After the last row, the updates go on from the first.",
+    "You stop after the last row. The updates should go on from the first.",
     {"range(steps)": "range(min(steps, len(X)))"},
 )
 oja.mistake(
     "centring",
-    "Oja's rule uses each sample as it is, without taking off the mean.",
+    "You take the mean off each sample. Oja's rule uses the sample as it is.",
     {"X[t % len(X)]": "X[t % len(X)] - X.mean(axis=0)"},
 )
 oja.mistake(
     "updates w0 in place",
-    "Updating in place changes the caller's starting weights.",
+    "You update in place, which changes the caller's starting weights. Work on a copy.",
     {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w + eta": "w += eta"},
     minor=True,
 )
@@ -196,47 +199,55 @@ FORWARD, LATERAL = "w + beta * y * (x - y * w)", "a - gamma * y * (z + y * a)"
 
 update.mistake(
     "lateral sign in the output",
-    "The lateral term is added to the output; it is the weights a that turn negative.",
+    "You subtract the lateral term from the output. "
+    "It should be added; it is the weights a that turn negative.",
     {"w @ x + a @ z": "w @ x - a @ z"},
 )
 update.mistake(
     "Hebbian lateral weights",
-    "The lateral rule is anti-Hebbian: outputs that agree must lower the weight between them.",
+    "Your lateral rule is Hebbian. "
+    "It should be anti-Hebbian: outputs that agree must lower the weight between them.",
     {LATERAL: "a + gamma * y * (z - y * a)"},
+    worth=0.5,
 )
 update.mistake(
     "lateral decay reversed",
-    "The y² term must shrink the lateral weights, not enlarge them.",
+    "Your y² term enlarges the lateral weights. It must shrink them.",
     {"(z + y * a)": "(z - y * a)"},
 )
 update.mistake(
     "missing lateral decay",
-    "The lateral weights have a decay term too, just as w has.",
+    "You give the lateral weights no decay term. They need one, just as w does.",
     {"(z + y * a)": "z"},
 )
 update.mistake(
     "y for y²",
-    "Both decay terms are proportional to the square of the output.",
+    "Your decay terms are proportional to the output. Both should be proportional to its square.",
     {"(x - y * w)": "(x - w)", "(z + y * a)": "(z + a)"},
 )
 update.mistake(
     "y recomputed",
-    "Both updates use the same output, the one computed before either weight moves.",
+    "You compute the output again after moving w. "
+    "Both updates should use the one computed before either weight moves.",
     {f"return {FORWARD},": f"w = {FORWARD}\n    y = w @ x + a @ z\n    return w,"},
 )
 update.mistake(
     "no lateral input",
-    "The output also receives the earlier neurons' outputs, through the lateral weights.",
+    "Your output leaves out the earlier neurons. "
+    "It should also receive their outputs, through the lateral weights.",
     {"w @ x + a @ z": "w @ x"},
+    worth=0.45,
 )
 update.mistake(
     "deflation",
-    "APEX leaves the sample as it is; only the lateral weights cancel the earlier components.",
+    "You take the earlier components out of the sample. "
+    "APEX leaves the sample as it is; only the lateral weights cancel them.",
     {"y = w @ x + a @ z": "x = x - z @ W\n    y = w @ x"},
+    worth=0.35,
 )
 update.mistake(
     "one step size",
-    "The lateral weights have a step size of their own.",
+    "You use beta for the lateral weights too. They have a step size of their own.",
     {"a - gamma": "a - beta"},
     minor=True,
 )

@@ -106,71 +106,75 @@ STEP = "w, a = apex_step(W, w, a, x, beta, gamma)"
 
 neuron.mistake(
     "only w must settle",
-    "Training stops only when the lateral weights have settled too.",
+    "You stop as soon as w has settled. The lateral weights must have settled too.",
     {f" and {A_SETTLED}": ""},
     minor=True,
 )
 neuron.mistake(
     "either may settle",
-    "One settled vector is not enough: w and a must both have settled in the same pass.",
+    "You stop when either w or a has settled. Both must have settled in the same pass.",
     {f" and {A_SETTLED}": f" or {A_SETTLED}"},
     minor=True,
 )
 neuron.mistake(
     "change of the last update",
-    "The change is measured over a whole pass, not over its last update.",
+    "You measure the change over the last update. It should be measured over a whole pass.",
     {STEP: f"w_before, a_before = w, a\n            {STEP}"},
     minor=True,
 )
 neuron.mistake(
     "change since the start",
-    "The change is measured from where this pass began, not from where training began.",
+    "You measure the change from where training began. "
+    "It should be measured from where this pass began.",
     {"w_before, a_before = w, a": "w_before, a_before = w0, a0"},
     minor=True,
 )
 neuron.mistake(
     "one distance for both",
-    "w and a are each compared with tol on their own, not as one long vector.",
+    "You compare w and a with tol as one long vector. Each should be compared on its own.",
     {f"{W_SETTLED} and {A_SETTLED}": "np.linalg.norm(np.r_[w - w_before, a - a_before]) < tol"},
     minor=True,
 )
 neuron.mistake(
     "largest entry for distance",
-    "A move is measured by its Euclidean length, not entry by entry.",
+    "You measure a move entry by entry. It should be measured by its Euclidean length.",
     {W_SETTLED: "all(abs(w - w_before) < tol)", A_SETTLED: "all(abs(a - a_before) < tol)"},
     minor=True,
 )
 neuron.mistake(
     "variance for power",
-    "The power is the mean of y² itself, with no mean taken off y.",
+    "You return the variance of y. The power is the mean of y² itself, with no mean taken off.",
     {"np.mean(outputs**2)": "np.var(outputs)"},
     minor=True,
 )
 neuron.mistake(
     "power without lateral input",
-    "The output whose power is measured includes what arrives through the lateral weights.",
+    "You measure the power without the lateral input. "
+    "The output includes what arrives through the lateral weights.",
     {"X @ w + X @ W.T @ a": "X @ w"},
     minor=True,
 )
 neuron.mistake(
     "summed power",
-    "The power is an average over the samples, not a sum.",
+    "You add up y² over the samples. The power should be its average.",
     {"np.mean(": "np.sum("},
     minor=True,
 )
 neuron.mistake(
     "lateral weights never learn",
-    "Each update gives new lateral weights too, and the next update must use them.",
+    "You keep the lateral weights as they started. "
+    "Each update gives new ones, and the next update must use them.",
     {STEP: "w, _ = apex_step(W, w, a, x, beta, gamma)"},
+    worth=0.5,
 )
 neuron.mistake(
     "a0 ignored",
-    "The lateral weights start from a0, which need not be zero.",
+    "You start the lateral weights from zero. They should start from a0.",
     {"w0, a0, 0": "w0, np.zeros(len(a0)), 0"},
 )
 neuron.mistake(
     "one pass too many",
-    "max_passes is the most passes that may be made, and yours makes one more.",
+    "You make one pass too many. max_passes is the most that may be made.",
     {"passes < max_passes": "passes <= max_passes"},
     minor=True,
 )
@@ -293,62 +297,75 @@ TRAIN = "train_neuron(X, W[:i], w0, np.zeros(i), step, step, tol, max_passes)"
 
 network.mistake(
     "one step for all",
-    "Only the first neuron uses eta; each later step comes from the power of the neuron before.",
+    "You use eta for every neuron. "
+    "Only the first uses it; each later step comes from the power of the neuron before.",
     {LATER_STEP: "eta"},
+    worth=0.5,
 )
 network.mistake(
     "step from the first power",
-    "A neuron's step comes from the power of the neuron just before it, not of the first.",
+    "You take every step from the first neuron's power. "
+    "It should come from the power of the neuron just before.",
     {"powers[i - 1]": "powers[0]"},
 )
 network.mistake(
     "M below 20",
-    "With few samples M stays at 20, which keeps the steps small enough to be stable.",
+    "You let M fall below 20. "
+    "With few samples it should stay at 20, which keeps the steps small enough to be stable.",
     {"max(len(X), 20)": "len(X)"},
 )
 network.mistake(
     "M always 20",
-    "M grows with the number of samples once there are more than 20.",
+    "You keep M at 20. It should grow with the number of samples once there are more than 20.",
     {"max(len(X), 20)": "20"},
     minor=True,
 )
 network.mistake(
     "no earlier neurons",
-    "A neuron that cannot see the earlier ones finds the leading eigenvector again.",
+    "Your neurons cannot see the earlier ones, so each finds the leading eigenvector again. "
+    "Each should receive the earlier neurons' outputs.",
     {"W[:i], w0, np.zeros(i)": "W[:0], w0, np.zeros(0)"},
+    worth=0.3,
 )
 network.mistake(
     "deflation",
-    "APEX leaves the samples as they are; the lateral weights cancel the earlier components.",
+    "You take the earlier components out of the samples. "
+    "APEX leaves the samples as they are; the lateral weights cancel them.",
     {"(X, W[:i], w0, np.zeros(i)": "(X - X @ W.T @ W, W[:0], w0, np.zeros(0)"},
+    worth=0.35,
 )
 network.mistake(
     "earlier neurons retrained",
-    "A neuron is frozen once it is trained, and does not learn again when the next is added.",
+    "You train an earlier neuron again when the next is added. "
+    "A neuron should be frozen once it is trained.",
     {
         TRAIN: f"{TRAIN}\n        if i:\n"
         "            W[0] = train_neuron(X, W[:0], W[0], np.zeros(0), eta, eta, tol, max_passes)[0]"
     },
+    worth=0.5,
 )
 network.mistake(
     "untrained earlier neurons",
-    "A new neuron sees the earlier ones as they are after training, not as they started.",
+    "You show a new neuron the earlier ones as they started. "
+    "It should see them as they are after training.",
     {"(X, W[:i],": "(X, W0[:i],"},
 )
 network.mistake(
     "powers without lateral input",
-    "A neuron's power includes what arrives through its lateral weights, which W leaves out.",
+    "You compute the powers from W alone. "
+    "A neuron's power includes what arrives through its lateral weights.",
     {"return W, powers": "return W, np.mean((X @ W.T) ** 2, axis=0)"},
 )
 network.mistake(
     "integer weights",
-    "An array that takes its type from an integer W0 truncates the weights stored in it.",
+    "Your W takes its type from an integer W0, and truncates the weights stored in it. "
+    "It should hold floats.",
     {"np.zeros(W0.shape)": "np.zeros_like(W0)"},
     minor=True,
 )
 network.mistake(
     "rows normalised",
-    "The rows of W are the weights as training leaves them, without rescaling.",
+    "You rescale the rows of W. They should be the weights as training leaves them.",
     {TRAIN: f"{TRAIN}\n        W[i] /= np.linalg.norm(W[i])"},
 )
 

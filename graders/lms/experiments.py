@@ -43,7 +43,8 @@ def path_respects_inputs(
 
 @path.mistake(
     "aliased history",
-    "Every row is the final weights, as when one array is stored many times and updated in place.",
+    "You store one array many times and update it in place, so every row is the final weights. "
+    "Each row should be a copy of the weights at its step.",
 )
 def aliased(X: Array, d: Array, w0: Array, eta: float, steps: int) -> Array:
     w = w0.astype(float)
@@ -57,23 +58,32 @@ def aliased(X: Array, d: Array, w0: Array, eta: float, steps: int) -> Array:
 
 path.mistake(
     "aliased after the start",
-    "Every later row is the final weights, as when one array is stored and updated in place.",
+    "You store one array and update it in place, so every later row is the final weights. "
+    "Each row should be a copy of the weights at its step.",
     {"np.array(path, dtype=float)": "np.array([w0] + [path[-1]] * steps, dtype=float)"},
 )
-path.mistake("uphill", "LMS steps against the gradient, not along it.", {"w - eta": "w + eta"})
+path.mistake(
+    "uphill",
+    "You step along the gradient. LMS steps against it.",
+    {"w - eta": "w + eta"},
+    worth=0.5,
+)
 path.mistake(
     "always from the start",
-    "Each update continues from the latest weights, not from w0.",
+    "You start every update from w0. Each should continue from the latest weights.",
     {"path[-1]": "path[0]"},
+    worth=0.5,
 )
 path.mistake(
     "first row only",
-    "Each step takes the next row of X.",
+    "You use the first row of X at every step. Each step should take the next row.",
     {"zip(X, d)": "zip(X[:1], d[:1])"},
+    worth=0.5,
 )
 path.mistake(
     "path stored as integers",
-    "An array that takes its type from an integer w0 drops the weights' fractions.",
+    "Your path takes its type from an integer w0, and drops the weights' fractions. "
+    "It should hold floats.",
     {"dtype=float": "dtype=w0.dtype"},
     minor=True,
 )
@@ -118,25 +128,33 @@ def curve_respects_inputs(curve: Subject, kind: str) -> None:
 AVERAGE = "np.square(errors).mean(axis=0)"
 curve.mistake(
     "averaged before squaring",
-    "Square first: errors of opposite signs would cancel in their mean.",
+    "You average the errors and then square, so opposite signs cancel. Square first.",
     {AVERAGE: "np.mean(errors, axis=0) ** 2"},
+    worth=0.4,
 )
 curve.mistake(
     "summed over runs",
-    "The curve is a mean over the runs, not their total.",
+    "You add up the runs. The curve should be their mean.",
     {".mean(axis=0)": ".sum(axis=0)"},
 )
 curve.mistake(
-    "halved", "The curve shows e², not the cost e²/2.", {".mean(axis=0)": ".mean(axis=0) / 2"}
+    "halved",
+    "You return the cost e²/2. The curve should show e².",
+    {".mean(axis=0)": ".mean(axis=0) / 2"},
 )
 curve.mistake(
     "absolute errors",
-    "The curve averages the errors' squares, not their sizes.",
+    "You average the errors' sizes. The curve should average their squares.",
     {"np.square": "np.abs"},
+    worth=0.5,
 )
 
 
-@curve.mistake("weights carried over", "Every run starts afresh from w0.")
+@curve.mistake(
+    "weights carried over",
+    "You carry the weights over from one run to the next. Every run should start afresh from w0.",
+    worth=0.4,
+)
 def carried_over(X: Array, d: Array, w0: Array, eta: float) -> Array:
     errors = lms(np.concatenate(X), d.ravel(), w0, eta, d.size)[1]
     return np.asarray((np.reshape(errors, d.shape) ** 2).mean(axis=0))
@@ -203,23 +221,27 @@ def memory_at_the_extremes(
 
 memory.mistake(
     "newest first",
-    "The shares follow the order of the targets, so the oldest comes first.",
+    "You put the newest target's share first. "
+    "The shares should follow the order of the targets, oldest first.",
     {"[::-1]": ""},
 )
 memory.mistake(
     "aged by one step",
-    "The newest target has not faded at all: its age is 0.",
+    "Your shares have all faded by one step too many. The newest target's age should be 0.",
     {"** ages": "** (ages + 1)"},
 )
 memory.mistake(
     "no step size in the shares",
-    "A target enters the weight scaled by the step size.",
+    "You leave the step size out of the shares. A target enters the weight scaled by it.",
     {"eta * (1 - eta)": "(1 - eta)"},
+    worth=0.5,
 )
 memory.mistake(
     "η and 1 - η swapped",
-    "A small step keeps most of the old weight and takes little of the new target.",
+    "You have swapped η and 1 - η. "
+    "A small step should keep most of the old weight and take little of the new target.",
     {"(1 - eta) ** steps, eta * (1 - eta) ** ages": "eta**steps, (1 - eta) * eta**ages"},
+    worth=0.5,
 )
 
 

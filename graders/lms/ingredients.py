@@ -39,33 +39,42 @@ def gradient_respects_inputs(gradient: Subject, w: Array, x: Array, d: float) ->
 
 gradient.mistake(
     "downhill",
-    "The gradient points uphill, and raising the output lowers the error e.",
+    "Your gradient points downhill. "
+    "It should point uphill, and raising the output lowers the error e.",
     {"-e * x": "e * x"},
+    worth=0.5,
 )
 gradient.mistake(
     "factor 2",
+    "Your gradient is twice too large. "
     "The half in e²/2 cancels the 2 that differentiating brings down.",
     {"-e * x": "-2 * e * x"},
 )
 gradient.mistake(
     "half kept",
-    "Differentiating the square brings down a 2, which cancels the half.",
+    "Your gradient keeps the half of e²/2. "
+    "Differentiating the square brings down a 2, which cancels it.",
     {"-e * x": "-e * x / 2"},
 )
 gradient.mistake(
     "thresholded error",
-    "The error uses the analogue output, not its sign.",
+    "You take the error from the sign of the output. It should use the analogue output.",
     {"w @ x.astype(float)": "(1 if w @ x > 0 else -1)"},
+    worth=0.4,
 )
 gradient.mistake(
     "products not summed",
-    "The output w·x is one number: the sum of the products.",
+    "You multiply w and x entry by entry. "
+    "The output w·x should be one number: the sum of the products.",
     {"w @ x.astype(float)": "w * x"},
+    worth=0.5,
 )
 gradient.mistake(
     "gradient with respect to x",
-    "Differentiate with respect to the weights; the sample is fixed.",
+    "You differentiate with respect to the sample. "
+    "The sample is fixed; differentiate with respect to the weights.",
     {"-e * x": "-e * w"},
+    worth=0.4,
 )
 
 
@@ -103,25 +112,31 @@ def start_at_the_extremes(draw: Subject, size: float, seed: int) -> None:
 DRAW = "uniform(-size, size, n)"
 initialise.mistake(
     "unbounded normal",
-    "A normal distribution has no bound, so some weights land beyond the size.",
+    "You draw from a normal distribution, which has no bound. "
+    "No weight should land beyond the size.",
     {DRAW: "normal(0, size, n)"},
+    worth=0.5,
 )
 initialise.mistake(
-    "size ignored", "The argument size sets how large a weight may be.", {DRAW: "uniform(-1, 1, n)"}
+    "size ignored",
+    "You ignore the argument size. It should set how large a weight may be.",
+    {DRAW: "uniform(-1, 1, n)"},
 )
 initialise.mistake(
     "one draw for all",
-    "Each weight needs a random number of its own.",
+    "You give all the weights the same random number. Each needs one of its own.",
     {DRAW: "uniform(-size, size) * np.ones(n)"},
+    worth=0.4,
 )
 initialise.mistake(
     "unseeded",
-    "The same seed gives new weights each time: draw them from a generator made from it.",
+    "Your weights differ each time for the same seed. Draw them from a generator made from it.",
     {"default_rng(seed)": "default_rng()"},
+    worth=0.5,
 )
 initialise.mistake(
     "fixed seed",
-    "Every seed gives the same weights; the caller's seed should decide them.",
+    "You give the same weights for every seed. The caller's seed should decide them.",
     {"default_rng(seed)": "default_rng(0)"},
 )
 initialise.variation("random signs", {DRAW: "choice([-size, size], n)"})

@@ -171,113 +171,125 @@ def stops_at_the_cap(lms: Subject, **case: Any) -> None:
 CHANGE, SAMPLES, HIT = "eta * e * x", "islice(cycle(zip(X, d)), steps)", "size < tol"
 train.mistake(
     "thresholded error",
-    "LMS measures its error on the analogue output; thresholding it makes a perceptron.",
+    "You threshold the output before taking the error, which makes a perceptron. "
+    "LMS measures its error on the analogue output.",
     {"w.dot(x)": "(1 if w.dot(x) > 0 else -1)"},
+    worth=0.35,
 )
 train.mistake(
     "wrong sign",
-    "The update climbs the cost: a positive error should raise the output.",
+    "Your update climbs the cost. A positive error should raise the output.",
     {"w += change": "w -= change"},
 )
 train.mistake(
-    "factor 2", "The cost is e²/2, so its gradient has no factor 2.", {CHANGE: "2 * eta * e * x"}
+    "factor 2",
+    "Your steps are twice too long. The cost is e²/2, so its gradient has no factor 2.",
+    {CHANGE: "2 * eta * e * x"},
 )
 train.mistake(
     "errors recorded afterwards",
-    "Record each error before the update that it causes.",
+    "You record each error after the update. Record it before the update that it causes.",
     {"errors.append(e)": "errors.append(target - w.dot(x))"},
 )
 train.mistake(
     "squared errors recorded",
-    "Record the errors themselves, with their signs, not their squares.",
+    "You record the squared errors. Record the errors themselves, with their signs.",
     {"errors.append(e)": "errors.append(e**2)"},
     minor=True,
 )
 train.mistake(
     "batch gradient",
-    "Each step learns from one sample, not from the mean over all of them.",
+    "You learn from the mean over all the samples. Each step should learn from one sample.",
     {CHANGE: "eta * X.T @ (d - X @ w) / len(X)"},
+    worth=0.3,
 )
 train.mistake(
     "one step too many",
-    "The cap is the number of updates, and you make one more.",
+    "You make one update too many. The cap is the number of updates.",
     {SAMPLES: "islice(cycle(zip(X, d)), steps + 1)"},
 )
 train.mistake(
     "one step too few",
-    "The cap is the number of updates, and you make one fewer.",
+    "You make one update too few. The cap is the number of updates.",
     {SAMPLES: "islice(cycle(zip(X, d)), max(steps - 1, 0))"},
 )
 train.mistake(
     "steps counted as passes",
-    "A step is one sample, not one pass through the data.",
+    "You count a whole pass through the data as one step. A step is one sample.",
     {SAMPLES: "islice(cycle(zip(X, d)), steps * len(X))"},
+    worth=0.5,
 )
 train.mistake(
     "no cycling",
-    "After the last row, training goes on from the first.",
+    "You stop after the last row. Training should go on from the first.",
     {SAMPLES: "islice(zip(X, d), steps)"},
 )
 train.mistake(
-    "start ignored", "Training starts from w0.", {"w0.astype(float)": "np.zeros(len(w0))"}
+    "start ignored",
+    "You start from zero. Training should start from w0.",
+    {"w0.astype(float)": "np.zeros(len(w0))"},
 )
 train.mistake(
     "start overwritten",
-    "Updating w0 in place changes the caller's array.",
+    "You update w0 in place, which changes the caller's array. Work on a copy.",
     {"w0.astype(float)": "np.asarray(w0, dtype=float)"},
     minor=True,
 )
 train.mistake(
     "no absolute value",
-    "A large negative error is not a small error.",
+    "You count a large negative error as a hit. "
+    "It is the error's size that should be compared with tol.",
     {"abs(e)": "e"},
     minor=True,
 )
 train.mistake(
     "largest change for length",
-    "The weight rule measures the Euclidean length of the change, not its largest entry.",
+    "You measure the change of the weights by its largest entry. "
+    "The weight rule uses its Euclidean length.",
     {"np.linalg.norm(change)": "np.abs(change).max()"},
     minor=True,
 )
 train.mistake(
     "squared length",
-    "The weight rule compares the length of the change with tol, not its square.",
+    "You compare the squared length of the change with tol. "
+    "The weight rule uses the length itself.",
     {"np.linalg.norm(change)": "change @ change"},
     minor=True,
 )
 train.mistake(
     "length without η",
-    "The weight rule measures the change actually made, which includes the step size.",
+    "You measure the change without the step size. The weight rule uses the change actually made.",
     {"norm(change)": "norm(e * x)"},
     minor=True,
 )
 train.mistake(
     "one hit too many",
-    "Training ends as soon as the hits in a row reach the patience, not one hit later.",
+    "You stop one hit late. Training should end as soon as the hits in a row reach the patience.",
     {"hits == patience": "hits > patience"},
     minor=True,
 )
 train.mistake(
     "hits never reset",
-    "The hits must come in a row: a miss starts the count again.",
+    "You keep counting hits across a miss. They must come in a row: a miss starts the count again.",
     {"else 0": "else hits"},
     minor=True,
 )
 train.mistake(
     "patience ignored",
-    "One hit ends training only when the patience is 1.",
+    "You stop at the first hit. It should take as many hits in a row as the patience.",
     {"hits == patience": "hits == 1"},
     minor=True,
 )
 train.mistake(
     "tie counted as a hit",
-    "A hit is strictly below the tolerance.",
+    "You count a value equal to the tolerance as a hit. A hit is strictly below it.",
     {HIT: "size <= tol"},
     minor=True,
 )
 train.mistake(
     "last update skipped",
-    "The step that completes the hits still makes its update.",
+    "You skip the update of the step that completes the hits. "
+    "That step should still make its update.",
     {"break": "return w - change, np.array(errors)"},
     minor=True,
 )

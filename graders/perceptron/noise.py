@@ -36,7 +36,7 @@ INVERT = "copy[i : i + k] = 1 - pattern[i : i + k]"
 
 runs.mistake(
     "wrapped runs",
-    "A run must fit inside the pattern: it does not wrap round to the first pixel.",
+    "Your runs wrap round to the first pixel. A run must fit inside the pattern.",
     {
         "len(pattern) - k + 1": "len(pattern)",
         INVERT: "copy[np.arange(i, i + k) % len(pattern)] ^= 1",
@@ -44,28 +44,32 @@ runs.mistake(
 )
 runs.mistake(
     "last run missing",
-    "The run that ends on the last pixel counts too.",
+    "You leave out the run that ends on the last pixel. It counts too.",
     {"len(pattern) - k + 1": "len(pattern) - k"},
 )
 runs.mistake(
     "inversions pile up",
-    "Every copy starts from the clean pattern, not from the previous copy.",
+    "Each of your copies keeps the inversions of the one before. "
+    "Every copy should start from the clean pattern.",
     {INVERT: "copies[i:, i : i + k] = 1 - copy[i : i + k]"},
+    worth=0.5,
 )
 runs.mistake(
     "negated pixels",
-    "Inverting turns 0 into 1 and 1 into 0; it is not a change of sign.",
+    "You change the pixels' sign. Inverting should turn 0 into 1 and 1 into 0.",
     {"1 - pattern[": "-pattern["},
 )
 runs.mistake(
     "bitwise not",
-    "On integers, ~ flips every bit, which turns 0 into −1 and 1 into −2.",
+    "You use ~ on integers, which turns 0 into −1 and 1 into −2. "
+    "Inverting should turn 0 into 1 and 1 into 0.",
     {"1 - pattern[": "~pattern["},
 )
 runs.mistake(
     "pixels switched on",
-    "A pixel of the run that was 1 must become 0.",
+    "You set the pixels of the run to 1. A pixel that was 1 must become 0.",
     {"1 - pattern[i : i + k]": "1"},
+    worth=0.4,
 )
 
 
@@ -138,25 +142,26 @@ def leaves_patterns_unchanged(accuracy: Subject) -> None:
 
 accuracy.mistake(
     "tie on a positive",
-    "A positive pattern whose weighted sum is 0 is misclassified.",
+    "You count a positive pattern whose weighted sum is 0 as right. It is misclassified.",
     {"@ w > 0": "@ w >= 0"},
     minor=True,
 )
 accuracy.mistake(
     "tie on a negative",
-    "A negative pattern whose weighted sum is 0 is classified correctly.",
+    "You count a negative pattern whose weighted sum is 0 as wrong. It is classified correctly.",
     {"@ w <= 0": "@ w < 0"},
     minor=True,
 )
 accuracy.mistake(
     "zero counted as positive",
-    "A weighted sum of exactly 0 means negative, whichever class the pattern came from.",
+    "You take a weighted sum of exactly 0 as positive. "
+    "It means negative, whichever class the pattern came from.",
     {"@ w > 0": "@ w >= 0", "@ w <= 0": "@ w < 0"},
     minor=True,
 )
 accuracy.mistake(
     "corrupted bias",
-    "Noise touches the pixels only: the bias input stays 1 in every copy.",
+    "You invert the bias input along with the pixels. It should stay 1 in every copy.",
     {
         f"with_bias(inverted_runs(x, k)) @ w {test}": f"inverted_runs(np.r_[x, 1], k) @ w {test}"
         for test in (">", "<=")
@@ -164,22 +169,24 @@ accuracy.mistake(
 )
 accuracy.mistake(
     "no bias",
-    "The last weight belongs to the bias input, and is part of every weighted sum.",
+    "You leave out the last weight. "
+    "It belongs to the bias input, and is part of every weighted sum.",
     {"np.ones(len(X))": "np.zeros(len(X))"},
 )
 accuracy.mistake(
     "bias first",
-    "The bias input comes after the pixels, not before them.",
+    "You put the bias input before the pixels. It should come after them.",
     {"[X, np.ones(len(X))]": "[np.ones(len(X)), X]"},
 )
 accuracy.mistake(
     "classes weighted equally",
-    "Every copy counts equally, so the class with more patterns counts for more.",
+    "You average the two classes' accuracies. "
+    "Every copy should count equally, so the class with more patterns counts for more.",
     {"np.mean(hits)": "(np.mean(hits[: len(positives)]) + np.mean(hits[len(positives) :])) / 2"},
 )
 accuracy.mistake(
     "error rate",
-    "The accuracy is the fraction that is right, not the fraction that is wrong.",
+    "You return the fraction that is wrong. The accuracy is the fraction that is right.",
     {"np.mean(hits)": "1 - np.mean(hits)"},
 )
 accuracy.variation("running sums")(fraction_right)

@@ -37,22 +37,24 @@ SUMS = "positives.sum(axis=0) - negatives.sum(axis=0)"
 
 start.mistake(
     "means",
-    "The heuristic uses each class's sum, not its mean.",
+    "You use each class's mean. The heuristic uses its sum.",
     {SUMS: SUMS.replace("sum", "mean")},
 )
 start.mistake(
     "adds the negatives",
-    "A negative sample pushes w away from itself.",
+    "You add the negative samples. They should push w away from themselves.",
     {SUMS: SUMS.replace("-", "+")},
+    worth=0.4,
 )
 start.mistake(
     "classes swapped",
-    "The start should point towards the positives.",
+    "Your start points towards the negatives. It should point towards the positives.",
     {SUMS: "negatives.sum(axis=0) - positives.sum(axis=0)"},
 )
 start.mistake(
     "pairs the samples",
-    "The two classes need not have equally many samples.",
+    "You pair each positive with a negative, and drop the rest. "
+    "Every sample counts, even if one class has more.",
     {SUMS: "sum(x - z for x, z in zip(positives, negatives))"},
 )
 start.variation(
@@ -116,12 +118,14 @@ def bound_takes_integers(novikoff: Subject) -> None:
 
 novikoff.mistake(
     "assumes a zero start",
-    "(D/γ)² holds for a start of zero only.",
+    "You return (D/γ)², which holds only for a start of zero. The bound should depend on w0.",
     {"a = u @ w0": "w0 = np.zeros(len(u))\n    a = u @ w0"},
+    worth=0.4,
 )
 novikoff.mistake(
     "u not normalised",
-    "The margin and a are measured along a unit vector, and u may have any length.",
+    "You use u at the length that it came with. "
+    "The margin and a should be measured along a unit vector.",
     {
         "    u = u / np.linalg.norm(u)\n": "",
         "np.linalg.norm(w0 - a * u)": "w0 @ w0 - a**2",
@@ -131,27 +135,29 @@ novikoff.mistake(
 )
 novikoff.mistake(
     "margin of the positives",
+    "You take the margin over the positives alone. "
     "The sample nearest to the boundary may be a negative one.",
     {"[positives @ u, -(negatives @ u)]": "[positives @ u]"},
 )
 novikoff.mistake(
     "radius of the positives",
-    "The longest sample may be a negative one.",
+    "You take the radius over the positives alone. The longest sample may be a negative one.",
     {"np.vstack([positives, negatives])": "positives"},
 )
 novikoff.mistake(
     "largest margin",
-    "The margin is set by the sample nearest to the boundary, not the farthest.",
+    "You take the margin from the sample farthest from the boundary. It is set by the nearest.",
     {".min()": ".max()"},
+    worth=0.5,
 )
 novikoff.mistake(
     "rounded down",
-    "The bound is wanted as it is, not as a whole number of updates.",
+    "You round the bound down to a whole number. It is wanted as it is.",
     {"return float((b + ": "return int((b + "},
 )
 novikoff.mistake(
     "start's sign",
-    "A start that already points along u should lower the bound, not raise it.",
+    "Your bound rises when the start already points along u. Such a start should lower it.",
     {"D**2 - 2 * a": "D**2 + 2 * a"},
 )
 

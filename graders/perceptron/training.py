@@ -187,19 +187,20 @@ BREAK = "                break\n"
 
 train.mistake(
     "tie on a positive",
-    "A positive sample with w·x = 0 is still misclassified.",
+    "You take a positive sample with w·x = 0 as right. "
+    "It is still misclassified, and needs an update.",
     {"w.dot(x) <= 0": "w.dot(x) < 0"},
     minor=True,
 )
 train.mistake(
     "tie on a negative",
-    "A negative sample with w·x = 0 is already right.",
+    "You update on a negative sample with w·x = 0. Such a sample is already right.",
     {"w.dot(x) > 0": "w.dot(x) >= 0"},
     minor=True,
 )
 train.mistake(
     "restarts after an update",
-    "After an update the pass goes on with the next sample; it does not start again.",
+    "You start the pass again after each update. It should go on with the next sample.",
     {
         POSITIVES: POSITIVES + BREAK + "        if updates > before:\n            continue\n",
         NEGATIVES: NEGATIVES + BREAK,
@@ -207,75 +208,82 @@ train.mistake(
 )
 train.mistake(
     "batched updates",
+    "You test all the samples with the same weights, and then add up the updates. "
     "Each sample must be tested with the weights that the previous update left.",
     {POSITIVES + NEGATIVES: BATCH},
+    worth=0.4,
 )
 train.mistake(
     "negatives first",
-    "A pass visits the positives before the negatives.",
+    "Your pass visits the negatives first. It should visit the positives first.",
     {POSITIVES + NEGATIVES: NEGATIVES + POSITIVES},
 )
 train.mistake(
     "ignores the start",
-    "Training starts from w0, which need not be zero.",
+    "You start from zero. Training should start from w0.",
     {"np.array(w0, dtype=float)": "np.zeros(len(w0))"},
 )
 train.mistake(
     "a single pass",
-    "A later update can undo an earlier one, so one pass is not enough.",
+    "You stop after one pass. "
+    "A later update can undo an earlier one, so go on until a whole pass makes none.",
     {"if updates == before:": "if updates >= before:"},
+    worth=0.4,
 )
 train.mistake(
     "divides by the squared length",
-    "A normalised update has length 1, so x is divided by its length, not the square of it.",
+    "You divide x by its squared length. A normalised update should have length 1.",
     {"keepdims=True))": "keepdims=True) ** 2)"},
     minor=True,
 )
 train.mistake(
     "ignores normalize",
-    "With normalize, an update has length 1, however long the sample is.",
+    "You ignore normalize. With it, an update should have length 1, however long the sample is.",
     {"if normalize:": "if False:"},
     minor=True,
 )
 train.mistake(
     "ignores the cap",
-    "Training must stop after max_passes passes, whatever number the caller gives.",
+    "You do not stop at max_passes. "
+    "Training must end after that many passes, whatever number the caller gives.",
     {"max_passes + 1": "1001", "updates, max_passes, False": "updates, 1000, False"},
     minor=True,
 )
 train.mistake(
     "one pass short",
-    "Training may make max_passes passes in full, not one fewer.",
+    "You stop one pass before max_passes. Training may make that many passes in full.",
     {"max_passes + 1": "max_passes"},
     minor=True,
 )
 train.mistake(
     "last pass not counted",
-    "The pass that finds nothing to correct counts too.",
+    "You do not count the pass that finds nothing to correct. It counts too.",
     {"passes, True": "passes - 1, True"},
     minor=True,
 )
 train.mistake(
     "cancelling updates",
-    "The updates of a pass can cancel, so unchanged weights do not show convergence.",
+    "You stop when a pass leaves the weights unchanged. "
+    "Updates can cancel, so stop only when a pass makes none.",
     {"before = updates": "before = w.copy()", "updates == before": "np.array_equal(w, before)"},
     minor=True,
 )
 train.mistake(
     "overwrites the start",
-    "Updating w in place also changes the caller's w0, unless w is a copy.",
+    "You update w0 in place, which changes the caller's array. Work on a copy.",
     {"np.array(w0, dtype=float)": "np.asarray(w0, dtype=float)"},
     minor=True,
 )
 train.mistake(
     "integer weights",
-    "The weights must be able to hold fractions even when w0 holds integers.",
+    "Your weights stay integers when w0 holds integers. They must be able to hold fractions.",
     {"np.array(w0, dtype=float)": "np.array(w0)"},
     minor=True,
 )
 train.mistake(
     "truncated weights",
-    "An array that takes its type from an integer w0 drops the fractions of every update.",
+    "Your weights take their type from an integer w0, and drop the fractions of every update. "
+    "They should be floats.",
     {
         "np.array(w0, dtype=float)": "np.array(w0)",
         "w += x": "w[:] = w + x",
@@ -285,13 +293,14 @@ train.mistake(
 )
 train.mistake(
     "zero vector counted",
-    "With normalize, a zero vector is skipped, so it is not an update either.",
+    "You count a zero vector as an update. With normalize, it should be skipped.",
     {"X = X[X.any(axis=1)]": "X = X * 1.0", "keepdims=True))": "keepdims=True).clip(1e-300))"},
     minor=True,
 )
 train.mistake(
     "convergence read from the weights",
-    "Converged means that a whole pass made no update, not that the last w happens to separate.",
+    "You report convergence whenever the last w separates the data. "
+    "Converged means that a whole pass made no update.",
     {"max_passes, False": "max_passes, all(positives @ w > 0) and all(negatives @ w <= 0)"},
     minor=True,
 )

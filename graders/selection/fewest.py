@@ -57,32 +57,36 @@ def fewest_keeps_inputs(fewest: Subject) -> None:
 
 fewest.mistake(
     "share taken as a score",
-    "The share is a fraction of the J2 of all the features, not a J2 itself.",
+    "You compare J2 with the share itself. The share is a fraction of the J2 of all the features.",
     {"share * subset_score(Sw, Sb, list(range(n)))": "share"},
+    worth=0.5,
 )
 fewest.mistake(
     "never all the features",
-    "Sometimes only all n features reach the share.",
+    "You never try all n features. Sometimes only all of them reach the share.",
     {"range(1, n + 1)": "range(1, n)"},
 )
 fewest.mistake(
     "never a single feature",
-    "Sometimes one feature reaches the share alone.",
+    "You never try a single feature. Sometimes one reaches the share alone.",
     {"range(1, n + 1)": "range(min(2, n), n + 1)"},
 )
 fewest.mistake(
     "largest size first",
-    "All n features always reach the share; the task is to find the fewest that do.",
+    "You try the largest size first, and all n features always reach the share. "
+    "The task is to find the fewest that do.",
     {"range(1, n + 1)": "range(n, 0, -1)"},
+    worth=0.4,
 )
 fewest.mistake(
     "share for score",
-    "The score is the subset's J2 itself, not its fraction of the whole.",
+    "You return the subset's fraction of the whole as its score. "
+    "The score should be its J2 itself.",
     {"return subset, score": "return subset, score * share / target"},
 )
 fewest.mistake(
     "exact share refused",
-    "A subset that meets the share exactly is good enough.",
+    "You refuse a subset that meets the share exactly. It is good enough.",
     {"score >= target": "score > target"},
     minor=True,
 )
@@ -92,7 +96,9 @@ fewest.equivalent("for m in range(1, n + 2):", "All n features always reach the 
 
 @fewest.mistake(
     "adding the best singles",
-    "The best subset of a size need not consist of the features that are best alone.",
+    "You add features in the order of their scores alone. "
+    "The best subset of a size need not consist of the best single features, so search each size.",
+    worth=0.3,
 )
 def fewest_by_ranking(Sw: Array, Sb: Array, share: float) -> Any:
     ranking = np.argsort(-Sb.diagonal() / Sw.diagonal())
@@ -102,7 +108,10 @@ def fewest_by_ranking(Sw: Array, Sb: Array, share: float) -> Any:
 
 
 @fewest.mistake(
-    "greedy growth", "The best subset of one size need not contain the best of the size below."
+    "greedy growth",
+    "You grow one subset, a feature at a time. "
+    "The best subset of one size need not contain the best of the size below, so search each size.",
+    worth=0.35,
 )
 def fewest_by_growing(Sw: Array, Sb: Array, share: float) -> Any:
     kept: list[int] = []
@@ -115,7 +124,9 @@ def fewest_by_growing(Sw: Array, Sb: Array, share: float) -> Any:
 
 
 @fewest.mistake(
-    "first that is enough", "Several subsets of that size may reach the share; return the best."
+    "first that is enough",
+    "You return the first subset that reaches the share. "
+    "Several of that size may reach it; return the best.",
 )
 def fewest_in_haste(Sw: Array, Sb: Array, share: float) -> Any:
     features = range(len(Sw))

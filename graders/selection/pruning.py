@@ -23,8 +23,9 @@ branch.public(public.prunes, points=4, given=st.sampled_from(cases.PRUNABLE), ca
 
 branch.mistake(
     "minimising",
-    "Larger scores are better, so the bound should only ever rise.",
+    "You look for the lowest score. Larger scores are better, so the bound should only ever rise.",
     {"-np.inf": "np.inf", "score <= bound": "score >= bound and len(subset) == m"},
+    worth=0.5,
 )
 for name, start in (
     ("bound starts at 0", "tuple(range(m)), 0"),
@@ -33,43 +34,51 @@ for name, start in (
 ):
     branch.mistake(
         name,
-        "Scores may be 0 or negative, so nothing can be pruned before a leaf has been seen.",
+        "You start the bound at 0. "
+        "Scores may be 0 or negative, so nothing should be pruned before a leaf has been seen.",
         {"tuple(range(m)), -np.inf": start},
         minor=True,
     )
 branch.mistake(
     "bound from inner nodes",
-    "Only a subset of exactly m features may set the bound.",
+    "You let inner nodes set the bound. Only a subset of exactly m features may set it.",
     {"stack += [": "bound = score\n            stack += ["},
+    worth=0.4,
 )
 branch.mistake(
     "pruning the promising nodes",
-    "A node that scores more than the best leaf is the one that may still hold a better leaf.",
+    "You prune the nodes that score more than the best leaf. "
+    "Those are the ones that may still hold a better leaf.",
     {"score <= bound": "(score <= bound if len(subset) == m else score > bound > -np.inf)"},
+    worth=0.4,
 )
 branch.mistake(
     "stopping at the first pruned node",
-    "After pruning one node, the search must go back and try the remaining branches.",
+    "You end the search at the first pruned node. It must go back and try the remaining branches.",
     {"continue": "break"},
+    worth=0.5,
 )
 branch.mistake(
     "siblings pruned too",
-    "A node's score bounds only what lies below it, and says nothing about its siblings.",
+    "You prune a node's siblings along with it. Its score bounds only what lies below it.",
     {"continue": "stack = [s for s in stack if len(s[0]) > len(subset)]\n            continue"},
+    worth=0.5,
 )
 branch.mistake(
     "last feature never deleted",
-    "Some subsets are missing from the tree: the last feature is never deleted.",
+    "You never delete the last feature, so some subsets are missing from your tree. "
+    "Every subset of m features should be a leaf.",
     {"range(fixed, m + 1)": "range(fixed, min(m + 1, len(subset) - 1))"},
 )
 branch.mistake(
     "neighbours never deleted together",
-    "Some subsets are missing from the tree: after feature i, feature i + 1 can be deleted too.",
+    "You never delete two neighbouring features. "
+    "After feature i, feature i + 1 can be deleted too.",
     {":], i)": ":], i + 1)"},
 )
 branch.mistake(
     "no answer for m = n",
-    "With m = n the root of the tree is itself a leaf.",
+    "You find no answer when m = n. The root of the tree is then itself a leaf.",
     {"if len(subset) == m:": "if len(subset) == m < n:"},
     minor=True,
 )
@@ -77,7 +86,9 @@ branch.mistake(
 
 @branch.mistake(
     "too little pruning",
-    "The answers are right, but the search does not skip enough of what cannot beat the bound.",
+    "Your answers are right, but you score too many subsets. "
+    "The search should skip what cannot beat the bound.",
+    worth=0.3,
 )
 def by_enumeration(criterion: Any, n: int, m: int) -> Any:
     best = max(combinations(range(n), m), key=criterion)
@@ -86,7 +97,9 @@ def by_enumeration(criterion: Any, n: int, m: int) -> Any:
 
 @branch.mistake(
     "greedy elimination",
-    "The cheapest deletion now need not lead to the best leaf, so a search must backtrack.",
+    "You always make the cheapest deletion, and never go back. "
+    "That need not lead to the best leaf, so a search must backtrack.",
+    worth=0.2,
 )
 def by_elimination(criterion: Any, n: int, m: int) -> Any:
     kept = tuple(range(n))

@@ -51,37 +51,43 @@ def score_keeps_inputs(score: Subject, Sw: Array, Sb: Array, subset: list[int]) 
 J2 = "np.linalg.solve(within, between).trace()"
 score.mistake(
     "inverting before selecting",
-    "A block of the inverse is not the inverse of the block: select the features first.",
+    "You invert Sw and then select the features. "
+    "Select first: a block of the inverse is not the inverse of the block.",
     {J2: "(np.linalg.inv(Sw)[np.ix_(subset, subset)] @ between).trace()"},
+    worth=0.45,
 )
 score.mistake(
     "selecting from the product",
+    "You select from the product Sw⁻¹Sb of all the features. "
     "Features outside the subset must have no say, so select before you invert and multiply.",
     {J2: "np.linalg.solve(Sw, Sb).diagonal()[list(subset)].sum()"},
+    worth=0.4,
 )
 score.mistake(
     "diagonals only",
-    "J2 depends on the correlations between the chosen features too.",
+    "You use only the diagonals. J2 depends on the correlations between the chosen features too.",
     {J2: "(between.diagonal() / within.diagonal()).sum()"},
+    worth=0.4,
 )
 score.mistake(
     "elementwise product",
-    "Sw⁻¹Sb is a matrix product, and * multiplies entry by entry.",
+    "You multiply Sw⁻¹ and Sb entry by entry, as * does. It should be a matrix product.",
     {J2: "(np.linalg.inv(within) * between).trace()"},
 )
 score.mistake(
     "kind ignored",
-    "The argument `kind` chooses between two criteria.",
+    "You ignore the argument `kind`. It should choose between two criteria.",
     {'kind == "J4"': "False"},
 )
 score.mistake(
     "J4 as a sum of ratios",
-    "J4 divides one trace by the other, rather than feature by feature.",
+    "You add up a ratio for each feature. J4 divides one trace by the other.",
     {"between.trace() / within.trace()": "(between.diagonal() / within.diagonal()).sum()"},
 )
 score.mistake(
     "a tuple as an index",
-    "NumPy reads a tuple as one index for each axis, not as a list of rows.",
+    "You index with a tuple, which NumPy reads as one index for each axis. "
+    "Rows are selected with a list.",
     {"Sw.take(subset, axis=0).take(subset, axis=1)": "Sw[subset][:, subset]"},
     minor=True,
 )

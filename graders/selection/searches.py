@@ -57,29 +57,35 @@ add_edge_cases(individual)
 
 individual.mistake(
     "keeping the worst",
+    "You keep the features that score least. "
     "Larger scores are better, and sorting puts the smallest first.",
     {", reverse=True": ""},
+    worth=0.5,
 )
 individual.mistake(
     "adding up single scores",
-    "Features score differently together than alone, so ask the criterion about the whole subset.",
+    "You add up the single features' scores. "
+    "They score differently together than alone, so ask the criterion about the whole subset.",
     {"criterion(subset)": "sum(criterion([i]) for i in subset)"},
 )
 individual.mistake(
     "ranking by magnitude",
+    "You rank the features by the magnitude of their scores. "
     "A negative score is worse than zero, however large its magnitude.",
     {"criterion([i])": "abs(criterion([i]))"},
     minor=True,
 )
 individual.mistake(
     "last feature forgotten",
-    "The last feature, n − 1, is a candidate too.",
+    "You never try the last feature, n − 1. It is a candidate too.",
     {"range(n)": "range(n - 1)"},
 )
 
 
 @individual.mistake(
-    "greedy growth", "Each feature is judged alone here, not together with those already chosen."
+    "greedy growth",
+    "You judge each feature together with those already chosen. Here each should be judged alone.",
+    worth=0.3,
 )
 def individual_by_growing(criterion: Any, n: int, m: int) -> Any:
     kept: list[int] = []
@@ -115,30 +121,40 @@ exhaustive.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(exhaustive)
 
 SUBSETS = "combinations(range(n), m)"
-exhaustive.mistake("minimising", "Larger scores are better.", {"max(": "min("})
+exhaustive.mistake(
+    "minimising",
+    "You return the subset that scores least. Larger scores are better.",
+    {"max(": "min("},
+    worth=0.5,
+)
 exhaustive.mistake(
     "neighbours only",
-    "A subset's features need not be next to each other.",
+    "You try only runs of neighbouring features. Every subset of m features is a candidate.",
     {SUBSETS: "[range(i, i + m) for i in range(n - m + 1)]"},
+    worth=0.25,
 )
 exhaustive.mistake(
     "last feature forgotten",
-    "The last feature, n − 1, is a candidate too.",
+    "You never try the last feature, n − 1. It is a candidate too.",
     {SUBSETS: "combinations(range(max(m, n - 1)), m)"},
 )
 exhaustive.mistake(
     "comparing subsets, not scores",
-    "The subset returned is the last one tried, whatever its score.",
+    "You return the last subset that you tried, whatever its score. "
+    "It should be the one that scores most.",
     {"choice[1]": "choice[0]"},
+    worth=0.5,
 )
 exhaustive.mistake(
     "best score starts at 0",
+    "You start the best score at 0. "
     "Every subset may score 0 or less, and one of them is still the best.",
     {"max(scored,": "max([((), 0), *scored],"},
     minor=True,
 )
 exhaustive.mistake(
     "None unless a score is positive",
+    "You return None unless some score is positive. "
     "Every subset may score 0 or less, and one of them is still the best.",
     {"max(scored,": "max([(None, 0), *scored],"},
     minor=True,

@@ -49,32 +49,36 @@ def leaves_probabilities_unchanged(weights: Subject) -> None:
 
 weights.mistake(
     "absent features ignored",
+    "You count only the features that are 1. "
     "A feature that is 0 is evidence too, with the probabilities 1 − p and 1 − q.",
     {"present - absent": "present", " + absent.sum()": ""},
+    worth=0.4,
 )
 weights.mistake(
     "bias from the prior alone",
-    "b is the log odds when every feature is 0, and those zeros are evidence too.",
+    "Your bias holds only the prior. "
+    "b should be the log odds when every feature is 0, and those zeros are evidence too.",
     {" + absent.sum()": ""},
+    worth=0.5,
 )
 weights.mistake(
     "prior ignored",
-    "The classes need not be equally likely before the features are seen.",
+    "You leave the prior out. The classes need not be equally likely before the features are seen.",
     {"np.log(prior / (1 - prior)) + ": ""},
 )
 weights.mistake(
     "prior for its odds",
-    "The prior enters as odds: P(+) against P(−).",
+    "You take the logarithm of the prior itself. It should enter as odds: P(+) against P(−).",
     {"prior / (1 - prior)": "prior"},
 )
 weights.mistake(
     "threshold for bias",
-    "b is added to w·x, so it is minus the threshold.",
+    "You return the threshold as b. b is added to w·x, so it should be minus the threshold.",
     {"float(np.log": "-float(np.log"},
 )
 weights.mistake(
     "product underflows",
-    "A product of hundreds of probabilities rounds to zero, where a sum of logarithms is safe.",
+    "You multiply hundreds of probabilities, which rounds to zero. A sum of logarithms is safe.",
     {"absent.sum()": "np.log(np.prod(1 - p) / np.prod(1 - q))"},
     minor=True,
 )
@@ -138,29 +142,37 @@ PRIOR = "len(positives) / (len(positives) + len(negatives))"
 
 fit.mistake(
     "no smoothing",
-    "Without smoothing, a feature that a class never shows gets probability 0, and no logarithm.",
+    "You use the plain frequencies. They need smoothing, or a feature that a class never shows "
+    "gets probability 0, and no logarithm.",
     {"(X.sum(axis=0) + 1) / (len(X) + 2)": "X.mean(axis=0)"},
+    worth=0.4,
 )
 fit.mistake(
     "smoothed by the number of features",
+    "You add the number of features to the denominator. "
     "Smoothing adds one count for each value of a feature, however many features there are.",
     {"len(X) + 2": "len(X) + X.shape[1]"},
 )
 fit.mistake(
     "one imaginary sample",
+    "You add only one imaginary sample. "
     "Smoothing adds an imaginary 0 as well as an imaginary 1, and both count as samples.",
     {"len(X) + 2": "len(X) + 1"},
 )
-fit.mistake("equal priors", "The prior is the positives' share of the samples.", {PRIOR: "0.5"})
+fit.mistake(
+    "equal priors",
+    "You give both classes the prior ½. It should be the positives' share of the samples.",
+    {PRIOR: "0.5"},
+)
 fit.mistake(
     "smoothed prior",
-    "Only the features' probabilities are smoothed, not the prior.",
+    "You smooth the prior too. Only the features' probabilities should be smoothed.",
     {PRIOR: "(len(positives) + 1) / (len(positives) + len(negatives) + 2)"},
     minor=True,
 )
 fit.mistake(
     "prior of the negatives",
-    "The prior is the share of the positives, not of the negatives.",
+    "You take the negatives' share as the prior. It should be the positives' share.",
     {PRIOR: "1 - " + PRIOR},
 )
 fit.variation("from the counts")(from_counts)

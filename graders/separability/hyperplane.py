@@ -96,17 +96,19 @@ separate.public(
 
 separate.mistake(
     "threshold negated",
-    "The weight of a bias input is minus the threshold, not the threshold itself.",
+    "You return the weight of the bias input as the threshold. The threshold is minus that weight.",
     {"-float(": "float("},
 )
 separate.mistake(
     "through the origin",
-    "The hyperplane need not pass through the origin: the threshold is an unknown too.",
+    "You try only hyperplanes through the origin. The threshold should be an unknown too.",
     {"np.ones(len(X))": "np.zeros(len(X))", "-float(result.x[-1])": "0.0"},
+    worth=0.4,
 )
 separate.mistake(
     "non-negative unknowns",
-    "Unless it is told otherwise, linprog keeps every unknown at zero or above.",
+    "Your unknowns can never be negative. "
+    "They should be free, and linprog keeps them at zero or above unless it is told otherwise.",
     {
         ", bounds=(None, None)": "",
         "np.ones(len(X))": "-np.ones(len(X))",
@@ -115,19 +117,23 @@ separate.mistake(
 )
 separate.mistake(
     "no margin",
-    "With 0 on the right-hand side, a = 0 and θ = 0 meet every constraint and separate nothing.",
+    "Your constraints have 0 on the right-hand side, so a = 0 and θ = 0 meet them all. "
+    "They need a margin.",
     {"-np.ones(len(rows))": "np.zeros(len(rows))"},
+    worth=0.4,
 )
 separate.mistake(
     "sides swapped",
-    "The positives belong on the side where a·x exceeds the threshold.",
+    "You put the positives below the threshold. They belong on the side where a·x exceeds it.",
     {"[-with_bias(positives), with_bias(": "[with_bias(positives), -with_bias("},
 )
 
 
 @separate.mistake(
     "gives up early",
-    "A search that runs out of steps has not shown that there is no hyperplane.",
+    "You return None when your search runs out of steps. "
+    "None should mean that no hyperplane exists, which such a search cannot show.",
+    worth=0.4,
 )
 def with_a_timeout(positives: Array, negatives: Array) -> tuple[Array, float] | None:
     centre = np.vstack([positives, negatives]).mean(axis=0)

@@ -41,21 +41,27 @@ def leaves_samples_unchanged(outputs: Subject) -> None:
 
 outputs.mistake(
     "fires at zero",
-    "On the boundary, where w·x = 0, the output is 0.",
+    "You output 1 on the boundary, where w·x = 0. The output there should be 0.",
     {"w > 0": "w >= 0"},
     minor=True,
 )
 outputs.mistake(
     "signs for outputs",
-    "The two outputs are 1 and 0, not 1 and −1.",
+    "You output 1 and −1. The two outputs should be 1 and 0.",
     {"(X @ w > 0).astype(int)": "np.where(X @ w > 0, 1, -1)"},
 )
 outputs.mistake(
     "threshold of a half",
-    "It is the weighted sum that is tested, and its threshold is 0.",
+    "You compare the weighted sum with ½. Its threshold should be 0.",
     {"w > 0": "w > 0.5"},
 )
-outputs.mistake("wrong side", "The output is 1 on the side that w points to.", {"w > 0": "w <= 0"})
+outputs.mistake(
+    "wrong side",
+    "You output 1 on the side that w points away from. "
+    "It should be 1 on the side that w points to.",
+    {"w > 0": "w <= 0"},
+    worth=0.5,
+)
 outputs.variation("step function", {"(X @ w > 0).astype(int)": "np.heaviside((X * w).sum(1), 0)"})
 
 
@@ -90,22 +96,26 @@ def leaves_the_unit_unchanged(absorb: Subject) -> None:
 
 absorb.mistake(
     "threshold not negated",
-    "The threshold changes sign when it moves to the other side of the inequality.",
+    "You use the threshold itself as the bias weight. "
+    "It should change sign when it moves to the other side of the inequality.",
     {"-theta": "theta"},
+    worth=0.5,
 )
 absorb.mistake(
     "bias first",
-    "In this assignment the constant input comes last.",
+    "You put the constant input first. In this assignment it comes last.",
     {"[X, np.ones(len(X))]": "[np.ones(len(X)), X]", "(a, -theta)": "(-theta, a)"},
 )
 absorb.mistake(
     "input of minus one",
-    "In this assignment the constant input is +1, and the minus sign goes into its weight.",
+    "You use a constant input of −1. "
+    "In this assignment it is +1, and the minus sign goes into its weight.",
     {"np.ones(len(X))": "-np.ones(len(X))", "-theta": "theta"},
 )
 absorb.mistake(
     "integer weights",
-    "The threshold may be a fraction even when a holds integers.",
+    "You store the threshold in an integer array, which drops its fraction. "
+    "It may be a fraction even when a holds integers.",
     {"np.append(a, -theta)": "np.insert(a, len(a), -theta)"},
     minor=True,
 )

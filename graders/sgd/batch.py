@@ -53,35 +53,38 @@ def integers_and_tiny_numbers(
 evaluate.public(public.keeps_its_inputs, points=0.5, examples=[{"arguments": UNSORTED}])
 
 PLUS_ONE = {"-np.ones": "np.ones"}
-THRESHOLD = "This unit prepends −1, not +1, so that its first weight is a threshold."
+THRESHOLD = "You prepend +1. This unit prepends −1, so that its first weight is a threshold."
 LAST = {"[-np.ones(len(X)), X]": "[X, -np.ones(len(X))]"}
-FIRST = "The constant input −1 comes first, not last."
+FIRST = "You put the constant input −1 last. It should come first."
 
 evaluate.mistake("+1 bias", THRESHOLD, PLUS_ONE)
 evaluate.mistake("threshold last", FIRST, LAST)
 evaluate.mistake(
     "missing factor 2",
+    "Your gradient is half the right size. "
     "Q has no factor ½, so differentiating its squares leaves a factor 2.",
     {"2 * (residuals": "(residuals"},
 )
 evaluate.mistake(
     "downhill gradient",
-    "The gradient points uphill; it is the descent that goes against it.",
+    "Your gradient points downhill. "
+    "It should point uphill; it is the descent that goes against it.",
     {"inputs @ w - y": "y - inputs @ w"},
 )
 evaluate.mistake(
     "slope of the threshold",
-    "The threshold's input is −1, and that sign belongs in its entry of the gradient too.",
+    "The threshold's entry of your gradient has the wrong sign. "
+    "Its input is −1, and that sign belongs in the gradient too.",
     {"(residuals @ inputs)": "np.append(residuals.sum(), residuals @ X)"},
 )
 evaluate.mistake(
     "mean loss",
-    "Q is the sum over the samples, not their mean.",
+    "You average over the samples. Q should be their sum.",
     {"residuals), 2 *": "residuals) / len(X), 2 / len(X) *"},
 )
 evaluate.mistake(
     "halved loss",
-    "In this lesson Q is the plain sum of squares, with no factor ½.",
+    "You halve the loss. In this lesson Q is the plain sum of squares, with no factor ½.",
     {"residuals), 2 * (residuals": "residuals) / 2, (residuals"},
 )
 
@@ -145,36 +148,40 @@ descend.public(public.keeps_its_inputs, points=0.5, examples=[{"arguments": (*UN
 STEP = "w - 2 * eta * (residuals @ inputs)"
 descend.mistake("+1 bias", THRESHOLD, PLUS_ONE)
 descend.mistake(
-    "ascent", "The steps go uphill; descent goes against the gradient.", {"w - 2 *": "w + 2 *"}
+    "ascent",
+    "Your steps go uphill. Descent goes against the gradient.",
+    {"w - 2 *": "w + 2 *"},
+    worth=0.5,
 )
 descend.mistake(
     "missing factor 2",
-    "The steps are half as long as they should be: the batch gradient keeps its factor 2.",
+    "Your steps are half as long as they should be. The batch gradient keeps its factor 2.",
     {"2 * eta": "eta"},
 )
 descend.mistake(
     "mean gradient",
-    "Q is a sum over the samples, so its gradient is not divided by N.",
+    "You divide the gradient by N. Q is a sum over the samples, and so is its gradient.",
     {STEP: f"{STEP} / len(X)"},
 )
 descend.mistake(
     "loss one step late",
-    "The history lags by a step: its last entry should be the loss of the final weights.",
+    "Your history lags by a step. Its last entry should be the loss of the final weights.",
     {"np.array(Q)": "np.array(Q[:1] + Q[:-1])"},
 )
 descend.mistake(
     "one step too many",
-    "The weights have taken one step more than the history of Q shows.",
+    "Your weights have taken one step more than your history of Q shows. "
+    "Both should end at the same step.",
     {"return w,": f"return {STEP},"},
 )
 descend.mistake(
     "start ignored",
-    "The descent should start from w0, not from zero.",
+    "You start from zero. The descent should start from w0.",
     {"w0.astype(float)": "np.zeros(len(w0))"},
 )
 descend.mistake(
     "updates w0 in place",
-    "The caller's starting weights are overwritten; descend on a copy.",
+    "You overwrite the caller's starting weights. Descend on a copy.",
     {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w - 2": "w -= 2"},
     minor=True,
 )

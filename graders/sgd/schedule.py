@@ -63,34 +63,39 @@ def any_length(sample: Subject, N: int, steps: int, seed: int) -> None:
 DRAW = "rng.integers(N, size=steps)"
 sample.mistake(
     "last row never drawn",
-    "The last row is never visited: this generator already leaves out its upper limit.",
+    "You never draw the last row. "
+    "It should be drawn too, and this generator already leaves out its upper limit.",
     {DRAW: "rng.integers(max(N - 1, 1), size=steps)"},
 )
 sample.mistake(
     "one row too many",
-    "The order includes N, but the rows are numbered from 0 to N − 1.",
+    "Your order includes N. The rows are numbered from 0 to N − 1.",
     {DRAW: "rng.integers(N + 1, size=steps)"},
 )
-sample.mistake("counts from 1", "Rows are numbered from 0, not from 1.", {DRAW: f"{DRAW} + 1"})
+sample.mistake(
+    "counts from 1", "You number the rows from 1. They are numbered from 0.", {DRAW: f"{DRAW} + 1"}
+)
 sample.mistake(
     "not shuffled",
-    "That visits the rows in turn; the order should be random.",
+    "You visit the rows in turn. The order should be random.",
     {DRAW: "np.arange(steps) % N"},
+    worth=0.2,
 )
 sample.mistake(
     "whole floats",
-    "A float cannot index a row, even if it is whole. Convert the order to integers.",
+    "Your order holds floats, which cannot index a row. Convert it to integers.",
     {DRAW: "np.floor(N * rng.random(steps))"},
     minor=True,
 )
 sample.mistake(
     "unseeded",
-    "The same seed gives a new order each time: draw it from a generator made from the seed.",
+    "Your order differs each time for the same seed. Draw it from a generator made from the seed.",
     {"default_rng(seed)": "default_rng()"},
+    worth=0.5,
 )
 sample.mistake(
     "seed has no effect",
-    "The order should be decided by the seed that is passed in, and by nothing else.",
+    "You give the same order for every seed. It should be decided by the seed that is passed in.",
     {"default_rng(seed)": "default_rng(0)"},
 )
 
@@ -186,53 +191,58 @@ stop.public(
 NORM = "np.linalg.norm(np.diff(states, axis=0), axis=1)"
 stop.mistake(
     "signed change",
+    "You take any fall of the loss as quiet. "
     "A large change is loud whether the loss goes up or down.",
     {NORM: f"np.diff(history) if np.ndim(history) == 1 else {NORM}"},
 )
 stop.mistake(
     "count never reset",
-    "The quiet steps must come in a row: a loud step starts the count again.",
+    "You keep counting quiet steps across a loud one. "
+    "They must come in a row: a loud step starts the count again.",
     {"tol else 0": "tol else quiet"},
 )
 stop.mistake(
     "one step early",
-    "Steps count from 1: the change from history[0] to history[1] is step 1.",
+    "You count the steps from 0. "
+    "They count from 1: the change from history[0] to history[1] is step 1.",
     {"start=1": "start=0"},
 )
 stop.mistake(
     "patience ignored",
-    "It stops at the first quiet step, whatever the patience.",
+    "You stop at the first quiet step. It should take as many in a row as the patience.",
     {"quiet == patience": "quiet == 1"},
+    worth=0.5,
 )
 stop.mistake(
     "cap off by one",
+    "You count one step too many when the run never goes quiet. "
     "A history of T + 1 states holds only T steps.",
     {"len(changes)": "len(history)"},
     minor=True,
 )
 stop.mistake(
     "largest entry",
-    "A change of weights is measured by its Euclidean length, not by its largest entry.",
+    "You measure a change of weights by its largest entry. It should be its Euclidean length.",
     {NORM: "np.abs(np.diff(states, axis=0)).max(axis=1)"},
 )
 stop.mistake(
     "rise is quiet",
-    "A large rise of the loss is as loud as a large fall.",
+    "You take any rise of the loss as quiet. A large rise is as loud as a large fall.",
     {NORM: f"-np.diff(history) if np.ndim(history) == 1 else {NORM}"},
 )
 stop.mistake(
     "squared change",
-    "It is the size of the change that is compared with tol, not its square.",
+    "You compare the square of the change with tol. It should be the size of the change itself.",
     {"change < tol": "change**2 < tol"},
 )
 stop.mistake(
     "start of the quiet steps",
-    "The run stops at the last of the quiet steps in a row, not at the first.",
+    "You return the first of the quiet steps in a row. The run stops at the last of them.",
     {"return t": "return t - patience + 1"},
 )
 stop.mistake(
     "tie is quiet",
-    "A change of exactly tol is not below tol.",
+    "You count a change of exactly tol as quiet. A quiet change is strictly below tol.",
     {"change < tol": "change <= tol"},
     minor=True,
 )

@@ -107,50 +107,58 @@ sgd.mistake("+1 bias", THRESHOLD, PLUS_ONE)
 sgd.mistake("threshold last", FIRST, LAST)
 sgd.mistake(
     "swapped λ and 1 − λ",
-    "λ is the weight of the newest loss, and 1 − λ that of the past.",
+    "You give the past the weight λ. "
+    "λ should be the weight of the newest loss, and 1 − λ that of the past.",
     {f"(1 - smoothing) * Q + {LOSS}": "smoothing * Q + (1 - smoothing) * r * r"},
 )
 sgd.mistake(
     "loss after updating",
-    "Q takes in the residual that caused the step, not the one left after it.",
+    "You feed Q the residual that is left after the step. "
+    "It should take in the one that caused the step.",
     {LOSS: "smoothing * float(x.dot(w) - y[i]) ** 2"},
 )
 sgd.mistake(
     "mean start",
-    "Q starts as the sum of the samples' losses, not as their mean.",
+    "You start Q as the mean of the samples' losses. It should start as their sum.",
     {"np.sum(": "np.mean("},
     minor=True,
 )
 sgd.mistake(
     "start from visited rows",
-    "The starting Q counts every sample once, whatever the order visits.",
+    "You start Q from the rows that the order visits. It should count every sample once.",
     {START: "np.sum((inputs @ w - y)[order] ** 2)"},
     minor=True,
 )
-sgd.mistake("unsquared loss", "A sample's loss is its squared residual.", {LOSS: "smoothing * r"})
+sgd.mistake(
+    "unsquared loss",
+    "You feed Q the residual itself. A sample's loss is its squared residual.",
+    {LOSS: "smoothing * r"},
+)
 sgd.mistake(
     "absolute loss",
-    "A sample's loss is the square of its residual, not the absolute value.",
+    "You feed Q the absolute value of the residual. A sample's loss is its squared residual.",
     {LOSS: "smoothing * abs(r)"},
 )
 sgd.mistake(
     "factor 2",
-    "The stochastic step has no factor 2: it is absorbed into η.",
+    "Your steps are twice too long. The stochastic step has no factor 2: it is absorbed into η.",
     {"eta * r * x": "2 * eta * r * x"},
 )
 sgd.mistake(
     "wrong sign",
-    "The steps go uphill: the residual is the output minus the target, and is subtracted.",
+    "Your steps go uphill. "
+    "The residual is the output minus the target, and its step should be subtracted.",
     {"w - eta": "w + eta"},
 )
 sgd.mistake(
     "order ignored",
-    "The rows are visited in turn, not in the order given.",
+    "You visit the rows in turn. They should be visited in the order given.",
     {"order.tolist()": "np.arange(len(order)) % len(X)"},
+    worth=0.5,
 )
 sgd.mistake(
     "updates w0 in place",
-    "The caller's starting weights are overwritten; train on a copy.",
+    "You overwrite the caller's starting weights. Train on a copy.",
     {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w - eta": "w -= eta"},
     minor=True,
 )

@@ -46,28 +46,35 @@ correlation.public(
 
 correlation.mistake(
     "centred",
-    "R holds mean products of the inputs as they are; subtracting the mean gives a covariance.",
+    "You subtract the inputs' mean. R should hold mean products of the inputs as they are.",
     {"len(X)), X])": "len(X)), X - X.mean(axis=0)])"},
+    worth=0.4,
 )
 correlation.mistake(
     "covariance",
-    "A covariance matrix subtracts the means, and so loses the bias; R subtracts nothing.",
+    "You compute a covariance matrix, which subtracts the means and so loses the bias. "
+    "R subtracts nothing.",
     {"inputs.T @ inputs / len(X)": "np.cov(inputs.T, bias=True)"},
+    worth=0.3,
 )
 correlation.mistake(
     "N − 1",
-    "R is a plain mean over the N samples, with no correction to N − 1.",
+    "You divide by N − 1. R is a plain mean over the N samples.",
     {"/ len(X)": "/ (len(X) - 1)"},
 )
-correlation.mistake("sum", "R is a mean over the samples, not a sum.", {" / len(X)": ""})
+correlation.mistake(
+    "sum", "You add up over the samples. R should be their mean.", {" / len(X)": ""}
+)
 correlation.mistake(
     "omitted bias",
-    "The constant 1 is an input like any other, with its own row and column in R.",
+    "You leave out the constant 1. "
+    "It is an input like any other, with its own row and column in R.",
     {"np.column_stack([np.ones(len(X)), X])": "X"},
+    worth=0.5,
 )
 correlation.mistake(
     "bias last",
-    "This unit takes its constant 1 as the first input.",
+    "You put the constant 1 last. This unit takes it as the first input.",
     {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
 )
 
@@ -133,37 +140,46 @@ bounds.public(
 LARGEST = "np.linalg.eigvalsh(R).max()"
 bounds.mistake(
     "smallest eigenvalue",
-    "The mode that overshoots first is the one with the largest eigenvalue, not the smallest.",
+    "You use the smallest eigenvalue. The mode that overshoots first is the one with the largest.",
     {LARGEST: "np.linalg.eigvalsh(R).min()"},
+    worth=0.4,
 )
 bounds.mistake(
     "largest diagonal entry",
-    "The diagonal entries of R are its eigenvalues only when the inputs are uncorrelated.",
+    "You use the largest diagonal entry of R. "
+    "You need its largest eigenvalue, which is the same only when the inputs are uncorrelated.",
     {LARGEST: "np.diag(R).max()"},
+    worth=0.4,
 )
 bounds.mistake(
     "unsorted eigenvalues",
-    "A general eigensolver returns the eigenvalues in no particular order.",
+    "You take the first eigenvalue as the largest. "
+    "A general eigensolver returns them in no particular order, so look for the largest.",
     {LARGEST: "np.linalg.eigvals(R)[0].real"},
 )
 bounds.mistake(
     "Frobenius norm",
-    "The default norm of a matrix combines all of its eigenvalues; it is not the largest.",
+    "You use the default norm of R, which combines all of its eigenvalues. "
+    "You need the largest alone.",
     {LARGEST: "np.linalg.norm(R)"},
+    worth=0.5,
 )
 bounds.mistake(
     "sum of all entries",
-    "The trace adds up the diagonal only.",
+    "You add up all the entries of R. The trace adds up the diagonal only.",
     {"np.trace(R)": "np.sum(R)"},
+    worth=0.5,
 )
 bounds.mistake(
     "swapped bounds",
-    "The bound from the largest eigenvalue comes first, the one from the trace second.",
+    "You return the bound from the trace first. "
+    "The one from the largest eigenvalue should come first.",
     {"float(2 / largest), float(2 / np.trace(R))": "float(2 / np.trace(R)), float(2 / largest)"},
 )
 bounds.mistake(
     "half the bounds",
-    "Both are half the size: a mode converges until its factor 1 − ηλ reaches −1, not 0.",
+    "Your bounds are half the right size. "
+    "A mode converges until its factor 1 − ηλ reaches −1, not 0.",
     {"2 / largest": "1 / largest", "2 / np.trace": "1 / np.trace"},
 )
 

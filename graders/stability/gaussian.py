@@ -70,27 +70,37 @@ def any_power(limit: Subject, eigenvalues: Array, expected: float) -> None:
 ROOT = "1 / np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2).max()"
 limit.mistake(
     "limit of the mean",
-    "2/λmax is where the mean of the weights diverges; their mean square does so much earlier.",
+    "You return 2/λmax, where the mean of the weights diverges. "
+    "The task is the limit of their mean square, which comes much earlier.",
     {ROOT: "2 / eigenvalues.max()"},
+    worth=0.1,
 )
 limit.mistake(
     "trace bound",
-    "2/tr R is exact only for inputs of constant length, and Gaussian inputs vary in length.",
+    "You return 2/tr R, which is exact only for inputs of constant length. "
+    "Gaussian inputs vary in length, so solve S = 1.",
     {ROOT: "2 / eigenvalues.sum()"},
+    worth=0.1,
 )
 limit.mistake(
     "sufficient bound",
-    "2/(tr R + 2λmax) is safe, but it is the limit only when all eigenvalues are equal.",
+    "You return 2/(tr R + 2λmax), which is safe, but exact only for equal eigenvalues. "
+    "The limit is where S = 1.",
     {ROOT: "2 / (eigenvalues.sum() + 2 * eigenvalues.max())"},
+    worth=0.2,
 )
 limit.mistake(
     "missing half",
-    "Each term of S has a factor 2 in its denominator.",
+    "Your S is twice too large. Each of its terms has a factor 2 in its denominator.",
     {"np.outer(u, u) / 2": "np.outer(u, u)"},
 )
 
 
-@limit.mistake("root beyond 1/λmax", "S = 1 has several roots; only the one below 1/λmax counts.")
+@limit.mistake(
+    "root beyond 1/λmax",
+    "You find a root of S = 1 beyond 1/λmax. Only the one below 1/λmax counts.",
+    worth=0.5,
+)
 def last_root(eigenvalues: Array) -> float:
     u = np.sqrt(eigenvalues)
     roots = np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2)
@@ -99,7 +109,8 @@ def last_root(eigenvalues: Array) -> float:
 
 @limit.mistake(
     "first taken as largest",
-    "The search ends at 1/λ for the first eigenvalue, which need not be the largest.",
+    "You end the search at 1/λ for the first eigenvalue. "
+    "It should end there for the largest, wherever that stands.",
     minor=True,
 )
 def trusts_the_order(eigenvalues: Array) -> float:
@@ -113,7 +124,7 @@ def trusts_the_order(eigenvalues: Array) -> float:
 
 limit.mistake(
     "rounded",
-    "The limit is right to five decimals only; it should not be rounded.",
+    "You round the limit, or find it to five decimals only. It is wanted in full.",
     {f"float({ROOT})": f"round(float({ROOT}), 5)"},
     minor=True,
 )
@@ -197,22 +208,28 @@ curve.public(
 
 curve.mistake(
     "square of the mean",
-    "That follows the square of the mean deviation, which misses the updates' own randomness.",
+    "You follow the square of the mean deviation. "
+    "The mean square also takes in the updates' own randomness.",
     {"kept * k + eta * rates * curve[-1]": "(1 - rates) ** 2 * k"},
+    worth=0.3,
 )
 curve.mistake(
     "missing fourth moment",
-    "A mode keeps more than (1 − ηλ)² of itself: look again at the coefficient of η²λ².",
+    "Your modes each keep (1 − ηλ)² of themselves. "
+    "They should keep more: look again at the coefficient of η²λ².",
     {"2 * rates**2": "rates**2"},
 )
 curve.mistake(
     "uncoupled modes",
-    "Each mode is fed by the error of all the modes together, not only by its own.",
+    "You feed each mode with its own error only. "
+    "It should be fed by the error of all the modes together.",
     {"* curve[-1]": "* (eigenvalues * k + noise)"},
+    worth=0.5,
 )
 curve.mistake(
     "modes updated in turn",
-    "Every mode is updated from the old values, not from those already changed in this step.",
+    "You update each mode from values that this step has already changed. "
+    "Every mode should be updated from the old values.",
     {
         "k = kept * k + eta * rates * curve[-1]": "for i in range(len(k)):\n            "
         "k[i] = kept[i] * k[i] + eta * rates[i] * (noise + eigenvalues @ k)"
@@ -220,27 +237,28 @@ curve.mistake(
 )
 curve.mistake(
     "ascending eigenvalues",
-    "Putting the eigenvalues in ascending order separates them from their entries of k0.",
+    "You put the eigenvalues in ascending order. Each should stay with its entry of k0.",
     {"    rates = eta": "    eigenvalues = np.sort(eigenvalues)\n    rates = eta"},
 )
 curve.mistake(
     "noise squared",
-    "The argument `noise` is already the variance σ².",
+    "You square the argument `noise`. It is already the variance σ².",
     {"    k = k0": "    noise = noise**2\n    k = k0"},
 )
 curve.mistake(
     "noise not fed back",
-    "The noise also jolts the weights, so it belongs in the recursion as well as in the curve.",
+    "You leave the noise out of the recursion. "
+    "It also jolts the weights, so it belongs there as well as in the curve.",
     {"* curve[-1]": "* (eigenvalues @ k)"},
 )
 curve.mistake(
     "excess only",
-    "That is the excess error; the learning curve includes the noise itself.",
+    "You return the excess error. The learning curve should include the noise itself.",
     {"np.array(curve)": "np.array(curve) - noise"},
 )
 curve.mistake(
     "sorted eigenvalues",
-    "Sorting the eigenvalues separates them from their entries of k0.",
+    "You sort the eigenvalues. Each should stay with its entry of k0.",
     {"    rates = eta": "    eigenvalues = np.sort(eigenvalues)[::-1]\n    rates = eta"},
     minor=True,
 )

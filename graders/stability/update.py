@@ -95,54 +95,63 @@ step.public(
 UPDATE = "w + eta * error * x"
 step.mistake(
     "wrong sign",
-    "The step goes uphill: the error is the target minus the output.",
+    "Your step goes uphill. The error should be the target minus the output.",
     {"d - w @ x": "w @ x - d"},
+    worth=0.5,
 )
 step.mistake(
     "factor 2",
-    "The step is twice too long: the cost is e²/2, so its gradient has no factor 2.",
+    "Your step is twice too long. The cost is e²/2, so its gradient has no factor 2.",
     {UPDATE: "w + 2 * eta * error * x"},
 )
 step.mistake(
     "thresholded error",
-    "LMS measures the error of the analogue output, before any threshold.",
+    "You threshold the output before taking the error. "
+    "LMS measures the error of the analogue output.",
     {"d - w @ x": "d - (1 if w @ x > 0 else -1)"},
+    worth=0.35,
 )
 step.mistake(
     "normalised step",
-    "Plain LMS does not divide the step by the input's squared length.",
+    "You divide the step by the input's squared length. Plain LMS does not.",
     {UPDATE: "w + eta * error * x / (x @ x or 1)"},
+    worth=0.5,
 )
 step.mistake(
     "sign of the error",
-    "The step is proportional to the error itself, not only to its sign.",
+    "You use only the sign of the error. The step should be proportional to the error itself.",
     {UPDATE: "w + eta * np.sign(error) * x"},
+    worth=0.4,
 )
 step.mistake(
     "change only",
-    "That is the change in the weights; the result should be the new weights.",
+    "You return the change in the weights. The result should be the new weights.",
     {UPDATE: "eta * error * x"},
 )
 step.mistake(
     "updates in place",
-    "The caller's weights are overwritten; the new weights belong in a new array.",
+    "You overwrite the caller's weights. The new weights belong in a new array.",
     {f"return {UPDATE}": "w += eta * error * x\n    return w"},
     minor=True,
 )
 step.mistake(
     "converts, then updates in place",
-    "Converting to floats need not make a copy, so the caller's weights are overwritten.",
+    "You overwrite the caller's weights, since converting to floats need not make a copy. "
+    "The new weights belong in a new array.",
     {f"return {UPDATE}": "w = np.asarray(w, float)\n    w += eta * error * x\n    return w"},
     minor=True,
 )
 step.mistake(
     "products not summed",
-    "The output w·x is one number: the sum of the products.",
+    "You multiply w and x entry by entry. "
+    "The output w·x should be one number: the sum of the products.",
     {"d - w @ x": "d - w * x"},
+    worth=0.5,
 )
 step.mistake(
     "integer weights",
-    "A copy of integer weights is still an integer array, and drops the fractions.",
+    "Your copy of integer weights is still an integer array, and drops the fractions. "
+    "It should hold floats.",
     {f"return {UPDATE}": f"return ({UPDATE}).astype(w.dtype)"},
     minor=True,
 )
@@ -210,33 +219,38 @@ deviation.public(
 SQUARES = "np.sum((np.array(level) - w_star) ** 2)"
 deviation.mistake(
     "square of the mean",
-    "That is the squared deviation of the mean weights; square first, then average.",
+    "You square the deviation of the mean weights. Square first, then average.",
     {f"{SQUARES} / len(level)": "np.sum((np.mean(level, axis=0) - w_star) ** 2)"},
+    worth=0.4,
 )
 deviation.mistake(
     "unsquared distance",
-    "The quantity to average is the squared distance, not the distance.",
+    "You average the distance. It should be the squared distance.",
     {SQUARES: "np.linalg.norm(np.array(level) - w_star, axis=1).sum()"},
 )
 deviation.mistake(
     "mean per weight",
-    "A squared norm adds up the squares of all n entries; only the sequences are averaged.",
+    "You average over the n weights too. "
+    "A squared norm adds up all n squares; only the sequences are averaged.",
     {"/ len(level)": "/ np.size(level)"},
 )
 deviation.mistake(
     "sum over sequences",
-    "The sequences are added up but not averaged.",
+    "You add up the sequences. They should be averaged.",
     {" / len(level)": ""},
 )
 deviation.mistake(
     "one cyclic run",
-    "That is one run through the rows in order, not the mean over every sequence of rows.",
+    "You follow one run through the rows in order. "
+    "The task is the mean over every sequence of rows.",
     {"for _ in range": "for t in range", "for x in X]": "for x in [X[t % len(X)]]]"},
+    worth=0.25,
 )
 deviation.mistake(
     "distance from zero",
-    "The deviation is measured from the best weights, not from the origin.",
+    "You measure the distance from the origin. It should be measured from the best weights.",
     {"(np.array(level) - w_star)": "np.array(level)"},
+    worth=0.5,
 )
 
 

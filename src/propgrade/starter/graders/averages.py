@@ -30,11 +30,14 @@ def keeps_its_input(median: Subject, values: list[float]) -> None:
 
 
 median.mistake(
-    "unsorted", "The middle of the list is not the middle value.", {"sorted(values)": "values"}
+    "unsorted",
+    "You do not put the numbers in order. The middle of the list is not the middle value.",
+    {"sorted(values)": "values"},
+    worth=0.3,
 )
 median.mistake(
     "upper middle",
-    "An even count has two middle numbers.",
+    "You take the upper of two middle numbers. The median lies halfway between them.",
     {"if len(ordered) % 2:": "if True:"},
     minor=True,
 )
