@@ -1,8 +1,9 @@
 """Turns a lesson into the release's cells."""
 
 import ast
+import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +15,8 @@ from propgrade.build.solutions import Solutions
 from propgrade.bundle.contents import ANSWER_STUB, ReleaseCell
 from propgrade.errors import Problem
 from propgrade.files import digest
-from propgrade.kit.syntax import plain_statements, roots_used
+from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
+from propgrade.kit.wording import clip
 
 MENTION = re.compile(r"#\s*(exercise|answer)\s*:\s*(\S+)", re.IGNORECASE)
 SUPPORT = ("assignments.support", "propgrade.kit")
@@ -30,6 +32,14 @@ except ModuleNotFoundError as error:
         "Put {module}.py in the same folder as this notebook (in Colab, upload it in the "
         "Files pane), then run this cell again."
     ) from None"""
+HOW_TO_WORK = """\
+**How to work.** Keep `{assignment}_support.py` in this notebook's folder, and run the cells in
+order, from the top. In each exercise, replace the line that raises an error with your code, run
+that cell, and then run the check below it. Grading also tries other inputs, so follow the whole
+docstring. After a restart, or if a name is "not defined", run the cells above again.
+
+**How to hand in.** Restart the kernel and run all the cells. Then save this notebook, and hand it
+in as `{assignment}.ipynb`, with any `.py` file of your own that it imports."""
 
 
 @dataclass
@@ -41,6 +51,35 @@ class Lesson:
     def place_of(self, text: str) -> Place:
         whole = self.file.read_text("utf-8-sig")
         return Place(self.file, whole[: max(0, whole.find(text))].count("\n") + 1)
+
+    def origins(self) -> dict[str, str]:
+        """The first cell to define each name, in words that lead a student to it."""
+        origins: dict[str, str] = {}
+        for cell in self.cells:
+            for name, node in names_defined(cell):
+                if cell.role == "setup":
+                    where = "the first code cell"
+                elif cell.role == "solution":
+                    where = "the cell that defines it"
+                else:
+                    line = cell.source.split("\n")[node.lineno - 1].strip()
+                    where = f"the cell with the line `{clip(line, 60)}`"
+                origins.setdefault(name, where)
+        return origins
+
+    def variables(self) -> list[str]:
+        """The names that hold the lesson's data."""
+        defined = (pair for cell in self.cells for pair in names_defined(cell))
+        return sorted({name for name, node in defined if isinstance(node, ast.Name)})
+
+
+def names_defined(cell: ReleaseCell) -> Iterator[tuple[str, ast.stmt | ast.Name]]:
+    """Each global name that a cell binds, with the node that does so, from the top."""
+    kinds = (*DEFINITIONS, ast.Import, ast.ImportFrom, ast.Name)
+    statements = plain_statements(cell.source) if cell.kind == "code" else []
+    nodes = [n for top in statements for n in outside_scopes(top) if isinstance(n, kinds)]
+    for node in sorted(nodes, key=lambda node: node.lineno):
+        yield from ((name, node) for name in bindings(node))
 
 
 def read_lesson(
@@ -68,7 +107,16 @@ def read_lesson(
         else:
             lesson.cells.append(ReleaseCell(identifier, "code", "lesson", source))
     check_order(lesson, graders, solutions)
+    say_how_to_work(lesson, assignment)
     return lesson
+
+
+def say_how_to_work(lesson: Lesson, assignment: str) -> None:
+    """It joins the text above the first code cell, so that every cell keeps its id and place."""
+    if lesson.cells[0].kind == "code":
+        lesson.cells.insert(0, ReleaseCell("how-to-work", "markdown", "lesson", ""))
+    *_, opening = itertools.takewhile(lambda cell: cell.kind != "code", lesson.cells)
+    opening.source = f"{opening.source}\n\n{HOW_TO_WORK.format(assignment=assignment)}".lstrip()
 
 
 def setup_source(source: str, assignment: str, lesson: Lesson) -> str:
@@ -106,9 +154,11 @@ def mentioned(
             ReleaseCell(name, "markdown", "answer", ANSWER_STUB, graders.questions[name].points)
         ]
     points = graders.exercises[name].points
+    # With its own import, a check can say what to do even if the first cell has not been run.
+    check = f'from {lesson.file.stem}_support import check\n\ncheck("{name}")'
     return [
         ReleaseCell(name, "code", "solution", solutions[name].stub()),
-        ReleaseCell(f"{name}-tests", "code", "tests", f'check("{name}")', points),
+        ReleaseCell(f"{name}-tests", "code", "tests", check, points),
     ]
 
 

@@ -2,6 +2,8 @@
 
 import ast
 import inspect
+import json
+import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -27,24 +29,38 @@ from __future__ import annotations
 {definitions}
 
 
-PUBLIC_EXERCISES = {{
+HANDOUT.exercises = {{
 {exercises}
 }}
+HANDOUT.origins = {origins}
+HANDOUT.variables = {variables!r}
+explain_name_errors()
 
 
 def check(name):
     """Runs the public properties of the exercise with this name."""
-    check_exercise(name, PUBLIC_EXERCISES, sys._getframe(1).f_globals)
+    check_exercise(name, sys._getframe(1).f_globals)
 '''
+KIT_NAMES = {  # that the template and the cases use, by module
+    "handout": ["HANDOUT", "PublicExercise", "Form"],
+    "selfcheck": ["sys", "check_exercise"],
+    "lesson_cells": ["explain_name_errors"],
+    "wording": ["np"],
+}
+LEAST_SECONDS = 5  # for one call in a student's check, on a machine that may be slow
 
 
 def support_source(
-    root: Path, lesson: Lesson, graders: Graders, cases: Mapping[str, Sequence[LawCases]]
+    root: Path,
+    lesson: Lesson,
+    graders: Graders,
+    cases: Mapping[str, Sequence[LawCases]],
+    budgets: Mapping[str, float],
 ) -> str:
     library = Library(root, SUPPORT)
-    selfcheck = ENGINE / "kit" / "selfcheck.py"
-    wanted = [(selfcheck, name) for name in ("sys", "np", "PublicExercise", "check_exercise")]
-    wanted.append((ENGINE / "kit" / "wording.py", "np"))
+    wanted = [
+        (ENGINE / "kit" / f"{m}.py", name) for m, names in KIT_NAMES.items() for name in names
+    ]
     for module, name in lesson.imports:
         if not (file := library.locate(module)) or name not in library.module(file).bindings:
             raise Problem(f"{lesson.place_of(module)}: {module} does not define {name}.")
@@ -64,7 +80,11 @@ def support_source(
                 shown = [as_code(keys_used(law.function, case)) for case in stored.public_cases()]
                 rows = [f"                {case}," for case in shown]
                 entries += [f"            ({law.name}, [", *rows, "            ]),"]
-        entries += ["        ],", "    ),"]
+        entries += [
+            "        ],",
+            f"        {max(LEAST_SECONDS, math.ceil(budgets[name]))},",
+            "    ),",
+        ]
     pieces = library.gather(wanted)
     check_flattens(pieces, [*PACKAGES, "propgrade", "hypothesis"], "the support file")
     for piece in pieces:
@@ -75,7 +95,18 @@ def support_source(
         imports="\n".join(sorted((p.text for p in pieces if p.is_import), key=import_order)),
         definitions="\n\n\n".join(piece.text for piece in pieces if not piece.is_import),
         exercises="\n".join(entries),
+        origins=as_literal(lesson.origins()),
+        variables=lesson.variables(),
     )
+
+
+def lesson_calls_source(calls: Mapping[str, Sequence[str]]) -> str:
+    """The end of the support file, which is known only once the lesson has run."""
+    return f"\n\nHANDOUT.lesson_calls = {as_literal(calls)}\n"
+
+
+def as_literal(texts: Mapping[str, object]) -> str:
+    return json.dumps(texts, indent=4, ensure_ascii=False)
 
 
 def import_order(line: str) -> tuple[bool, str]:

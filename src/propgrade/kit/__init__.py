@@ -5,7 +5,7 @@ and its modules import each other's names directly.
 """
 
 from propgrade.kit.expectations import Callback, assume, expect_close, expect_unchanged
-from propgrade.kit.selfcheck import when_ready
+from propgrade.kit.lesson_cells import when_ready
 from propgrade.kit.trial import Subject
 from propgrade.kit.wording import show
 

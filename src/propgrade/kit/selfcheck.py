@@ -1,26 +1,33 @@
 """The student's own checks, which run in their kernel."""
 
-import contextlib
-import io
-import os
 import sys
-import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from propgrade.kit.forms import Form
+from propgrade.kit.handout import HANDOUT, is_being_graded
+from propgrade.kit.lesson_calls import suits_the_lesson
 from propgrade.kit.shortcuts import find_shortcuts, module_names
-from propgrade.kit.trial import Case, Discard, Raised, Subject, attempt, call_here, explain
+from propgrade.kit.stray_globals import stray_globals
+from propgrade.kit.trial import Case, Discard, Raised, Stopped, Subject, attempt, explain
+from propgrade.kit.unfinished import stub_behind, syntax_trouble, why_unfinished
+from propgrade.kit.watched import KeptPrints, WatchedFunction
+
+LESSON_CALL_LIMITS = 6  # the lesson's inputs are larger than a property's, and get longer
 
 
 @dataclass
-class PublicExercise:
-    form: Form
-    forbid: Mapping[str, Sequence[str]]
-    laws: Sequence[tuple[Callable[..., None], Sequence[Case]]]
+class PublicVerdict:
+    sentence: str
+    failure: Exception | None = None
+    story: list[tuple[str, str]] = field(default_factory=list)
+    prints: list[str] = field(default_factory=list)  # on the failing case, or the first to print
+
+    @property
+    def size(self) -> int:
+        return sum(len(words) for kind, words in self.story if kind == "code")
 
 
 def sentence_of(check: Callable[..., None]) -> str:
@@ -31,67 +38,119 @@ def is_unattempted(failure: Exception | None) -> bool:
     return isinstance(failure, Raised) and failure.kind == "NotImplementedError"
 
 
-def waiting_for(error: BaseException) -> str:
-    """The function whose stub raised this error."""
-    return traceback.extract_tb(error.__traceback__)[-1].name
-
-
-@contextlib.contextmanager
-def when_ready() -> Iterator[None]:
-    """Ends a lesson's cell with one polite line if it calls an unfinished exercise."""
-    try:
-        yield
-    except NotImplementedError as error:
-        print(f"Finish {waiting_for(error)} and run this cell again.")
-
-
-def check_exercise(
-    name: str, exercises: Mapping[str, PublicExercise], notebook: Mapping[str, Any]
-) -> None:
+def check_exercise(name: str, notebook: Mapping[str, Any]) -> None:
     """Prints the public properties' verdicts; to stderr on failure, for `nbgrader validate`."""
-    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+    if is_being_graded():
         return
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        passed, lines = public_verdicts(name, exercises[name], notebook)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            passed, lines = check_result(getattr(name, "__name__", name), notebook)
+    except KeyboardInterrupt:
+        passed, lines = False, ["The check was interrupted."]
+    except Exception as error:  # in grading, too, this is no failure of the student's
+        cause = f"The check itself went wrong ({type(error).__name__}: {error})."
+        passed, lines = False, [cause, "That is our fault. Please tell your instructor."]
     print("\n".join(lines), file=sys.stdout if passed else sys.stderr)
 
 
-def public_verdicts(
-    name: str, exercise: PublicExercise, notebook: Mapping[str, Any]
-) -> tuple[bool, list[str]]:
-    function = notebook.get(name)
+def check_result(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str]]:
+    if lines := reason_not_to_check(name, notebook):
+        return False, lines
+    function, verdicts = notebook[name], []
+    for verdict in public_verdicts(name, function):
+        verdicts.append(verdict)
+        cause = verdict.failure and verdict.failure.__cause__
+        if cause and is_unattempted(verdict.failure):
+            return False, unfinished_lines(name, stub_behind(cause), notebook)
+        if advice := HANDOUT.cell_to_run(cause):
+            return False, [f"{name}: {advice}"]
+        if isinstance(verdict.failure, Stopped):
+            HANDOUT.endless.append(function)
+            break
+    failed = [verdict for verdict in verdicts if verdict.failure]
+    total = max(len(verdicts), len(HANDOUT.exercises[name].laws))
+    heading = f"{name}: {len(verdicts) - len(failed)} of {total} public checks pass"
+    notes = stray_globals(function, HANDOUT.variables, bool(failed))
+    return not failed, [heading, *(f"  ! {note}" for note in notes), *verdict_lines(verdicts)]
+
+
+def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
+    if name not in HANDOUT.exercises:
+        return [f"There is no exercise {name!r}. There are: {', '.join(HANDOUT.exercises)}."]
+    function, cells = notebook.get(name), notebook.get("In", [])
+    if function is None:
+        cause = why_unfinished(name, cells, HANDOUT.exercises)
+        return with_its_line(cause) or [f"{name} is not defined. Run the cell that defines it."]
     if not callable(function):
-        return False, [f"{name} is not defined. Run the cell that defines it."]
-    files = [*Path().glob("*/*.py"), *Path().glob("*.py")] if exercise.forbid else []
+        return [f"{name} is no longer a function: a variable has taken its name. Rename that one."]
+    is_from_a_cell = getattr(function, "__globals__", None) is notebook
+    if is_from_a_cell and (cause := syntax_trouble(name, cells)):  # this is an older definition
+        return with_its_line(cause)
+    forbid = HANDOUT.exercises[name].forbid
+    files = [*Path().glob("*/*.py"), *Path().glob("*.py")] if forbid else []
     modules = {
         m: f.read_text("utf-8", "replace") for f in files for m in module_names(f.as_posix())
     }
-    for hit in find_shortcuts(name, exercise.forbid, notebook.get("In", []), modules):
-        return False, [name, f"  {hit.rule}", f"  {hit.line}"]
+    hits = find_shortcuts(name, forbid, cells, modules)
+    return [name, f"  {hits[0].rule}", f"  {hits[0].line}"] if hits else []
 
-    def is_theirs(file: str) -> bool:
-        return file != __file__ and "-packages" not in file and "/lib/python" not in file
 
-    subject = Subject(name, exercise.form, call_here(function, is_theirs))
-    lines, failures = [], 0
+def with_its_line(cause: list[str]) -> list[str]:
+    return [cause[0], f"    {cause[1]}"] if cause else []
+
+
+def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[str]:
+    """`stub` is the function that raised NotImplementedError."""
+    cause = with_its_line(why_unfinished(stub, notebook.get("In", []), HANDOUT.exercises))
+    if stub != name:
+        return [f"{name}: needs {stub}", *cause]
+    return cause or [f"{name}: not attempted. If you have written it, run its cell first."]
+
+
+def public_verdicts(name: str, function: Callable[..., Any]) -> Iterator[PublicVerdict]:
+    """The lesson's own calls come last, and only once the properties hold."""
+    exercise, has_failed = HANDOUT.exercises[name], False
     for check, cases in exercise.laws:
-        failure = next(filter(None, (public_attempt(check, subject, c) for c in cases)), None)
-        if failure and failure.__cause__ and is_unattempted(failure):
-            stub = waiting_for(failure.__cause__)
-            return False, [f"{name}: " + ("not attempted" if stub == name else f"needs {stub}")]
-        lines.append(f"  {'✗' if failure else '✓'} {sentence_of(check)}")
+        verdict = public_verdict(name, WatchedFunction(function, exercise.seconds), check, cases)
+        has_failed |= bool(verdict.failure)
+        yield verdict
+    if not has_failed and (calls := HANDOUT.lesson_calls.get(name)):
+        watched = WatchedFunction(function, LESSON_CALL_LIMITS * exercise.seconds)
+        yield public_verdict(name, watched, suits_the_lesson, [{"call": call} for call in calls])
+
+
+def public_verdict(
+    name: str, function: WatchedFunction, check: Callable[..., None], cases: Sequence[Case]
+) -> PublicVerdict:
+    subject = Subject(name, HANDOUT.exercises[name].form, function)
+    verdict = PublicVerdict(sentence_of(check))
+    for case in cases:
+        function.prints = KeptPrints()
+        try:
+            failure = attempt(check, subject, case)
+        except Discard:
+            continue
         if failure:
-            failures += 1
-            lines += [f"      {line}" for _, line in explain(subject, failure)]
-    total = len(exercise.laws)
-    return not failures, [f"{name}: {total - failures} of {total} public checks pass", *lines]
+            story = explain(subject, failure)
+            return PublicVerdict(verdict.sentence, failure, story, function.prints.lines())
+        verdict.prints = verdict.prints or function.prints.lines()
+    return verdict
 
 
-def public_attempt(check: Callable[..., None], subject: Subject, case: Case) -> Exception | None:
-    try:
-        return attempt(check, subject, case)
-    except Discard:
-        return None
-    except (ArithmeticError, ValueError) as error:
-        return AssertionError(f"That result cannot be used: {error}")
+def verdict_lines(verdicts: list[PublicVerdict]) -> list[str]:
+    """One bug is told once: by its smallest counterexample, which comes first."""
+    failed = sorted((v for v in verdicts if v.failure), key=lambda verdict: verdict.size)
+    passed = [verdict for verdict in verdicts if not verdict.failure]
+    lines = []
+    for verdict in failed[:1]:
+        lines += [f"  ✗ {verdict.sentence}", *(f"      {words}" for _, words in verdict.story)]
+        lines += printed_lines("      It printed:", verdict.prints)
+    lines += [f"  ✗ {verdict.sentence}" for verdict in failed[1:]]
+    lines += [f"  ✓ {verdict.sentence}" for verdict in passed]
+    prints = next((verdict.prints for verdict in passed if verdict.prints and not failed), [])
+    return lines + printed_lines("  On one of these inputs it printed:", prints)
+
+
+def printed_lines(heading: str, prints: list[str]) -> list[str]:
+    return [heading, *(f"        {line}" for line in prints)] if prints else []

@@ -3,9 +3,15 @@
 import ast
 import difflib
 import re
+import traceback
 from collections.abc import Collection, Sequence
 
 from propgrade.kit.syntax import parse_what_parses, plain_statements
+
+
+def stub_behind(error: BaseException) -> str:
+    """The function that raised this NotImplementedError."""
+    return traceback.extract_tb(error.__traceback__)[-1].name
 
 
 def why_unfinished(name: str, cells: Sequence[str], exercises: Collection[str]) -> list[str]:

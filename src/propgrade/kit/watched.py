@@ -1,0 +1,45 @@
+"""A student's function as their own check calls it: timed, and with its prints kept."""
+
+import contextlib
+import io
+from collections.abc import Callable
+from typing import Any
+
+from propgrade.kit.handout import is_students_file
+from propgrade.kit.time_limit import TimeIsUp, stopped_after
+from propgrade.kit.trial import Stopped, call_here
+from propgrade.kit.wording import clip
+
+
+class KeptPrints(io.StringIO):
+    """Keeps only the start, since a loop may print for ever."""
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, 4000 - self.tell())])
+        return len(text)
+
+    def lines(self, most: int = 12) -> list[str]:
+        lines = [clip(line, 200) for line in self.getvalue().splitlines()]
+        return lines if len(lines) <= most else [*lines[:most], "…"]
+
+
+class WatchedFunction:
+    def __init__(self, function: Callable[..., Any], seconds: float) -> None:
+        self.invoke, self.seconds = call_here(function, is_students_file), seconds
+        self.prints = KeptPrints()
+
+    def __call__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+        try:
+            with (
+                contextlib.redirect_stdout(self.prints),
+                contextlib.redirect_stderr(self.prints),
+                stopped_after(self.seconds),
+            ):
+                return self.invoke(args, kwargs)
+        except TimeIsUp:
+            cause = f"It was still running after {self.seconds:g} s. Does a loop end?"
+        except KeyboardInterrupt:
+            cause = "It was still running when you interrupted it. Does a loop end?"
+        except MemoryError:
+            cause = "It ran out of memory."
+        raise Stopped(cause)
