@@ -15,7 +15,7 @@ from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.rehearsal import rehearse, working_libraries
 from propgrade.build.solutions import Solutions
 from propgrade.build.sources import Library
-from propgrade.build.support import support_source, verify_release
+from propgrade.build.support import lesson_calls_source, support_source, verify_release
 from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.bundle.store import store
@@ -71,7 +71,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         cases = stored_cases(course, assignment, authored.graders, redraw)
         bundle = make_bundle(course, server, authored, lesson, cases)
         solved = {name: authored.solutions[name].solution_cell() for name in bundle.exercises}
-        slowest = rehearse(server, bundle, lesson, solved)
+        slowest, lesson_calls = rehearse(server, bundle, lesson, solved)
+    bundle.support += lesson_calls_source(lesson_calls)
     bundle.lesson_seconds = max(bundle.limits.cell_seconds, math.ceil(HEADROOM * slowest))
     bundle.files = {name: (course.root / name).read_bytes() for name in sorted(used)}
     for name, question in authored.graders.questions.items():
@@ -109,7 +110,8 @@ def make_bundle(
         raise Problem(str(fault)) from fault
     for exercise in graders.exercises.values():
         check_picture(exercise)
-    support = support_source(course.root, lesson, graders, cases)
+    budgets = {name: exercise.budget for name, exercise in exercises.items()}
+    support = support_source(course.root, lesson, graders, cases, budgets)
     text = "\n".join([*(cell.source for cell in lesson.cells), support])
     verify_release(text, graders, models, cases, settings.seed)
     right = [

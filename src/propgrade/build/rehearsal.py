@@ -7,41 +7,66 @@ from propgrade.build.lesson import Lesson
 from propgrade.bundle.contents import Bundle, ReleaseCell
 from propgrade.errors import Problem
 from propgrade.grading.statements import statements_in
+from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.sandbox.canary import prove_confinement
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.policy import Policy
 from propgrade.sandbox.process import Notes, Sandbox
 from propgrade.sandbox.session import IMPORT_SECONDS
 
+RECORDER = """\
+from propgrade.build.lesson_calls import CallRecorder as _CallRecorder
+from {assignment}_support import HANDOUT as _handout
+_recorder = _CallRecorder(globals(), _handout.exercises)"""
+
 
 def run_lesson(
     server: ForkServer, bundle: Bundle, solved: Mapping[str, str]
 ) -> Iterator[tuple[ReleaseCell, Notes, float]]:
     """Runs every cell, public checks, figures and all. Gives what each did, and its time."""
-    with Sandbox(server, {bundle.support_file: bundle.support.encode()}) as sandbox:
-        sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
+    with students_kernel(server, bundle) as sandbox:
         for cell in (cell for cell in bundle.cells if cell.kind == "code"):
-            source = solved.get(cell.id, cell.source)
-            sandbox.meter.allow(IMPORT_SECONDS)
-            sandbox.command("import_early", [n for s in statements_in(source) for n in s.libraries])
-            start = sandbox.meter.spent()
-            notes = sandbox.run_cell(source, max(10, bundle.limits.cell_seconds), shows=True)
-            yield cell, notes, sandbox.meter.spent() - start
+            yield cell, *run_timed(sandbox, bundle, solved.get(cell.id, cell.source))
+
+
+def students_kernel(server: ForkServer, bundle: Bundle) -> Sandbox:
+    sandbox = Sandbox(server, {bundle.support_file: bundle.support.encode()})
+    sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
+    return sandbox
+
+
+def run_timed(sandbox: Sandbox, bundle: Bundle, source: str) -> tuple[Notes, float]:
+    sandbox.meter.allow(IMPORT_SECONDS)
+    sandbox.command("import_early", [n for s in statements_in(source) for n in s.libraries])
+    start = sandbox.meter.spent()
+    notes = sandbox.run_cell(source, max(10, bundle.limits.cell_seconds), shows=True)
+    return notes, sandbox.meter.spent() - start
 
 
 def rehearse(
     server: ForkServer, bundle: Bundle, lesson: Lesson, solved: Mapping[str, str]
-) -> float:
-    """The time of the slowest of the lesson's own cells."""
+) -> tuple[float, dict[str, list[str]]]:
+    """The time of the slowest of the lesson's own cells, and their calls to each exercise."""
     slowest = 0.0
-    for cell, notes, seconds in run_lesson(server, bundle, solved):
-        refuse_failure(lesson, cell, notes)
-        slowest = max(slowest, seconds if cell.role == "lesson" else 0)
-    return slowest
+    with students_kernel(server, bundle) as sandbox:
+        for cell in (cell for cell in bundle.cells if cell.kind == "code"):
+            is_lessons = cell.role == "lesson"
+            if is_lessons:
+                sandbox.run_cell("_recorder.start()", 10)
+            notes, seconds = run_timed(sandbox, bundle, solved.get(cell.id, cell.source))
+            refuse_failure(lesson, cell, notes)
+            if is_lessons:
+                slowest = max(slowest, seconds)
+                sandbox.run_cell("_recorder.stop()", 10)
+            elif cell.role == "setup":
+                sandbox.run_cell(RECORDER.format(assignment=bundle.assignment), IMPORT_SECONDS)
+        sandbox.meter.allow(IMPORT_SECONDS + 100 * slowest)
+        return slowest, sandbox.call("_recorder", (), {})[0]
 
 
 def refuse_failure(lesson: Lesson, cell: ReleaseCell, notes: Notes) -> None:
-    complaints = [o.text for o in notes.outputs if o.kind == "stderr" and cell.role == "tests"]
+    errors = [output.text for output in notes.outputs if output.kind == "stderr"]
+    complaints = [text for text in errors if cell.role == "tests" or CELL_STOPPED in text]
     if trouble := notes.stopped or notes.error or "".join(complaints):
         anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
         place = lesson.place_of(anchor)
