@@ -77,7 +77,8 @@ def test_an_endless_loop_is_stopped_and_shown_with_its_call_and_prints(student, 
     told = student.check(f"def median(values):\n    print('in')\n    while True:\n        {body}")
     assert "median([" in told and "Does a loop end?" in told and "It printed:\n        in" in told
     assert len(told.splitlines()) < 20
-    assert "median may never end" in student.run(student.example)
+    told = student.run(student.example)
+    assert "median may never end" in told and len(told.splitlines()) < 20
     assert "✗" not in student.check(MEDIAN)
 
 

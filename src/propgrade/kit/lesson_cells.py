@@ -12,6 +12,7 @@ from propgrade.kit.stray_globals import instructions_in
 from propgrade.kit.time_limit import TimeIsUp, stopped_after
 from propgrade.kit.trial import as_raised
 from propgrade.kit.unfinished import stub_behind, why_unfinished
+from propgrade.kit.watched import KeptPrints
 
 CELL_STOPPED = "This cell stopped."
 
@@ -24,7 +25,7 @@ def when_ready() -> Iterator[None]:
     endless = [name for name in used if any(notebook.get(name) is f for f in HANDOUT.endless)]
     seconds = max((HANDOUT.exercises[name].seconds for name in endless), default=0)
     try:
-        with stopped_after(seconds) if endless else contextlib.nullcontext():
+        with cut_short(seconds) if endless else contextlib.nullcontext():
             yield
     except NotImplementedError as error:
         stub = stub_behind(error)
@@ -41,6 +42,17 @@ def when_ready() -> Iterator[None]:
             raise
         discard_figures()
         print(CELL_STOPPED, cell_failure(error, used, notebook), file=sys.stderr)
+
+
+@contextlib.contextmanager
+def cut_short(seconds: float) -> Iterator[None]:
+    """For a cell that may loop for ever, and print as it does."""
+    prints = KeptPrints()
+    try:
+        with contextlib.redirect_stdout(prints), stopped_after(seconds):
+            yield
+    finally:
+        print(*prints.lines(), sep="\n")
 
 
 def exercises_used_by(cell: FrameType) -> list[str]:
