@@ -112,6 +112,8 @@ def note_members(records: Records, owner: str, people: dict[str, Participant]) -
         records.facts.put(Due(bool(due), due and as_utc(due, zone)), member)
         if member not in origins and owner in origins and origins[owner].system == "Moodle":
             put_origin(records.db, records.assignment, member, origin_of(person))
+            if person.email:
+                put_person(records.db, member, email=person.email)
 
 
 def note_time(records: Records, owner: str, person: Participant) -> None:
@@ -127,7 +129,7 @@ def note_time(records: Records, owner: str, person: Participant) -> None:
         unread = f"Moodle's time for it, {person.submitted!r}, is unclear."
         attempts.time_doubt = unread if person.submitted else attempts.time_doubt
     elif any(attempt.time and time <= attempt.time.replace(tzinfo=None) for attempt in earlier):
-        attempts.time_doubt = "The worksheet is older than this work, so download it again. Or:"
+        attempts.time_doubt = "The worksheet is older than this work; a fresh one has its time."
     elif is_after(records, time, last):
         attempts.doubt = HANDED_IN_AGAIN
     else:
