@@ -39,6 +39,7 @@ OPERATORS = {
     "<": "<= > >= ==", "<=": "< >= > ==", ">": ">= < <= ==", ">=": "> <= < ==",
     "==": "!= <= >= is", "!=": "== < >", "is": "==", "is not": "!=", "in": "==", "not in": "in",
 }  # fmt: skip
+NEAR: dict[float, list[float]] = {0: [1, -1], 1: [0, 2, -1], 2: [1, 3, 0.5]}
 FAMILIES = """sum mean; min max; argmin argmax; argmin min; argmax max; log log2 log10; inv pinv;
     dot outer; eig eigh; eigvals eigvalsh; zeros ones; zeros_like ones_like; empty zeros; any all;
     std var; floor ceil round; append extend; hstack vstack column_stack; sort argsort; det trace;
@@ -114,14 +115,10 @@ def operator_edits(source: Source, node: ast.AST) -> Iterator[Edit]:
         symbol = gap.strip("() \n\\\t").removesuffix("=" * isinstance(node, ast.AugAssign))
         for position, other in enumerate(OPERATORS.get(symbol, "").split()):
             rank = LIKELY if position == 0 or other == "is" else COMMON
-            yield Edit(
-                rank,
-                slip,
-                after.lineno,
-                start,
-                end,
-                gap.replace(symbol, f" {other} ".strip(" " * (other != "is")), 1),
+            text = gap.replace(
+                symbol, other if " " in gap or not other.isalpha() else f" {other} ", 1
             )
+            yield Edit(rank, slip, after.lineno, start, end, text)
 
 
 def name_edits(
@@ -154,10 +151,9 @@ def constants(
     if isinstance(value, bool):
         yield str(not value), COMPARISON, LIKELY
     elif isinstance(value, int | float):
-        near = {0: [1, -1], 1: [0, 2, -1], 2: [1, 3, 0.5]}.get(value, [value - 1, value + 1, 0, 1])
-        yield from (
-            (str(other), NUMBER, LIKELY if i < 1 else COMMON) for i, other in enumerate(near)
-        )
+        first, *more = NEAR.get(value, [value - 1, value + 1, 0, 1])
+        yield str(first), NUMBER, LIKELY
+        yield from ((str(other), NUMBER, COMMON) for other in more)
         if value == 0 and isinstance(source.parents[node], ast.Assign | ast.Tuple):
             yield from ((f"float('{sign}inf')", NUMBER, COMMON) for sign in ("-", ""))
         is_result = isinstance(source.parents[node], ast.Return)
@@ -233,6 +229,8 @@ def subscripts(
     whole, index = source.atom(node.value), source.of(node.slice)
     if is_read(node):
         yield whole, SHAPE, COMMON
+        if isinstance(node.value, ast.BinOp):
+            yield f"np.sum{whole}", SHAPE, COMMON
     if isinstance(node.slice, ast.Tuple):
         parts = [source.of(part) for part in node.slice.elts]
         yield f"{whole}[{', '.join(reversed(parts))}]", SHAPE, LIKELY
@@ -257,6 +255,12 @@ def rearrangements(source: Source, node: ast.expr) -> Iterator[tuple[str, str, i
             a, b = source.atom(left), source.atom(right)
             yield source.of(left), TERM, LIKELY if isinstance(right, ast.Constant) else COMMON
             yield source.of(right), TERM, LIKELY if isinstance(left, ast.Constant) else COMMON
+            if (
+                isinstance(right, ast.Constant)
+                and type(right.value) is float
+                and right.value < 1e-3
+            ):
+                yield f"{a}[{a} > 0]", TERM, COMMON  # what a tiny guard against 0 stands for
             if not isinstance(op, ast.Mult):
                 yield b + symbol + a, ORDER, LIKELY if isinstance(op, ast.Sub) else COMMON
             if isinstance(op, ast.Mult | ast.MatMult):
@@ -307,13 +311,13 @@ def by_role(
     is_returned = isinstance(parent, ast.Return) or (
         isinstance(outer, ast.Return) and isinstance(parent, ast.Tuple)
     )
-    is_appended = isinstance(parent, ast.Call) and getattr(parent.func, "attr", "") == "append"
-    is_stored = isinstance(parent, ast.Assign | ast.AugAssign) or (
-        is_appended and node is not parent.func
+    called = getattr(parent, "func", None)
+    is_stored = (
+        isinstance(parent, ast.Assign | ast.AugAssign) or getattr(called, "attr", "") == "append"
     )
-    is_counted = isinstance(parent, ast.Call) and getattr(parent.func, "id", "") == "range"
+    is_counted = getattr(called, "id", "") == "range"
     is_index = isinstance(parent, ast.Slice) or getattr(parent, "slice", None) is node
-    if getattr(parent, "func", None) is node:
+    if called is node:
         return
     if is_counted or is_index or is_returned or isinstance(parent, ast.Compare):
         rank = LIKELY if is_counted else RARE if isinstance(parent, ast.Compare) else COMMON
@@ -326,13 +330,16 @@ def by_role(
         sized = [f"len({name})" for name in parameters(source.function_of(node))[:2]]
         for factor in [*sized, *unused, *(name for name in names if name in ("n", "N"))]:
             yield from ((f"{value} {sign} {factor}", TERM, RARE) for sign in "/*")
-        for counter in names if is_returned and is_variable else ():
-            yield from ((f"{value}[:{counter}{more}]", SHAPE, REMOTE) for more in ("", " + 1"))
+        counters = re.findall(r"for (\w+) in|(\w+) \+= 1", source.text)
+        for counter in map("".join, counters) if is_returned and is_variable else ():
+            yield from ((f"{value}[:{counter}{more}]", SHAPE, RARE) for more in ("", " + 1"))
     elif isinstance(parent, ast.Compare):
         yield f"abs({source.of(node)})", TERM, COMMON
     elif getattr(parent, "iter", None) is node:
         for form in "range({})", "range(len({}))", "{}.T", "{}[::-1]", "list({})", "enumerate({})":
             yield form.format(value), SHAPE, COMMON
+        for name in parameters(source.function_of(node)) if value.startswith("range(") else ():
+            yield from ((other, NAME, RARE) for other in (name, f"np.unique({name})"))
     elif getattr(parent, "test", None) is node:
         yield f"not {value}", COMPARISON, COMMON
         for limit, counter in itertools.product(unused, names):

@@ -28,7 +28,8 @@ def line_edits(source: Source) -> Iterator[Edit]:
 
 
 def indent_of(source: Source, node: Any) -> str:
-    return source.lines[node.lineno - 1][: node.col_offset]
+    line: str = source.lines[node.lineno - 1]
+    return line[: node.col_offset]
 
 
 def starts_line(source: Source, node: ast.stmt) -> bool:

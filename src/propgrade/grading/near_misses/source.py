@@ -2,13 +2,15 @@
 
 import ast
 import itertools
+import re
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from propgrade.kit.syntax import children, local_names
+from propgrade.kit.syntax import local_names
 
+SIMPLE = re.compile(r"[A-Za-z_][\w.]*(\([^()]*\)|\[[^][]*\])?")  # needs no brackets
 ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 # How soon an edit is tried. Of two repairs, the earlier is the likelier to be at the fault.
 CERTAIN, LIKELY, COMMON, RARE, REMOTE = range(5)
@@ -46,7 +48,10 @@ class Source:
             node, parent = pending.pop()
             if not is_incidental(node, parent):
                 found[node] = parent
-                pending += [(child, node) for child in reversed(children(node))]
+                inner = [
+                    c for c in ast.iter_child_nodes(node) if c._fields or isinstance(c, ast.stmt)
+                ]
+                pending += [(child, node) for child in reversed(inner)]
         return found
 
     def function_of(self, node: ast.AST) -> ast.FunctionDef | None:
@@ -80,7 +85,7 @@ class Source:
         parent = self.parents[node]
         is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.BoolOp)
         if (is_operand or getattr(parent, "value", None) is node) and isinstance(parent, ast.expr):
-            text = text if text.replace(".", "_").isidentifier() else f"({text})"
+            text = text if SIMPLE.fullmatch(text) else f"({text})"
         return Edit(rank, slip, node.lineno, *self.span(node), text)
 
     def edited(self, edit: Edit) -> str:
