@@ -23,6 +23,7 @@ from propgrade.kit.wording import brief
 from propgrade.sandbox.process import Notes, Obstacle, Sandbox
 from propgrade.sandbox.session import Session, Workspace
 
+USUAL_SHARE = 0.65  # a course that gives only hints searches as far as one with this share
 SOMETHING_MISSING = re.compile(r"NameError|FileNotFoundError|ModuleNotFoundError")
 
 
@@ -115,7 +116,9 @@ class Marker(ExitStack):
         if known := diagnose(suite, function, marks, bundled.fingerprints):
             marks.mistake, marks.hint = known.mistake, known.hint
         worth = known.worth if known else None
-        near_miss = None if self.obstacles else self.search(suite, attempt, own)
+        shares = [(share or USUAL_SHARE) ** edits for edits in (1, 2) if worth is None]
+        worthwhile = sum(marks.score < each * marks.points for each in shares)
+        near_miss = None if self.obstacles else self.search(suite, attempt, own, worthwhile)
         if share is not None and worth is not None:
             near_miss = near_miss or NearMiss(0, [], [], [])
             near_miss.earned = worth * marks.points
@@ -123,7 +126,9 @@ class Marker(ExitStack):
             near_miss.earned = share**near_miss.edits * marks.points
         marks.near_miss = near_miss
 
-    def search(self, suite: Suite, attempt: Attempt, own: list[Statement]) -> NearMiss | None:
+    def search(
+        self, suite: Suite, attempt: Attempt, own: list[Statement], worthwhile: int
+    ) -> NearMiss | None:
         """In a process of its own, with right stand-ins for whatever it builds on."""
         name, program = suite.exercise.name, attempt.reading.program
         program = program if program.reach else self.programs[name]
@@ -133,7 +138,9 @@ class Marker(ExitStack):
         function = RemoteFunction(self.sessions.enter_context(session), name, budget)
         defined = {n for s in program.reach if s.statement.is_constant for n in s.statement.binds}
         defined |= {n for statement in own for n in statement.binds} | self.suites.keys()
-        return Search(suite, function, [s.source for s in own], defined).run(attempt.marks)
+        return Search(suite, function, [s.source for s in own], defined).run(
+            attempt.marks, worthwhile
+        )
 
     def best_attempt(self, name: str, suite: Suite) -> Attempt:
         program = self.programs[name]

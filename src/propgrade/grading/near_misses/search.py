@@ -26,9 +26,10 @@ from propgrade.kit.syntax import parses
 from propgrade.kit.trial import Invoke, Raised
 
 FIRST_EDITS = 600  # candidates
+FOR_A_POINTER = 200  # of them, where a repair cannot raise the mark
 SEEDS, SECOND_EDITS = 3, 200  # first edits that helped, and the candidates for each
 FULL_RUNS = 16
-MOST_LINES = 400_000  # that all candidates may run
+MOST_LINES = 200_000  # that all candidates may run
 MOST_DEATHS = 3
 LONGEST = 20_000  # characters of code; more is not searched
 
@@ -82,22 +83,23 @@ class Search:
         self.seen: set[tuple[str, ...]] = set()
         self.lines_left, self.full_runs, self.deaths = MOST_LINES, 0, 0
 
-    def run(self, marks: Marks, second_edits: bool = True) -> NearMiss | None:
+    def run(self, marks: Marks, worthwhile: int = 2) -> NearMiss | None:
+        """`worthwhile` is the most edits at which a repair would still raise the mark."""
         if not 0 < sum(len(source.text) for source in self.original.sources) <= LONGEST:
             return None
         self.add_probes(marks)
         self.probes.sort(key=lambda probe: probe.allowance)
         with contextlib.suppress(GiveUp, GraderFault, RecursionError):
-            return self.search(second_edits)
+            return self.search(worthwhile)
         return None
 
-    def search(self, second_edits: bool) -> NearMiss | None:
+    def search(self, worthwhile: int) -> NearMiss | None:
         original, tried = self.original, []
         is_broken = not all(parses(source.text) for source in original.sources)
         most = 2 if is_broken else honesty.most_edits(tree_of(original))
         if not most:
             return None
-        for candidate in self.neighbours(original, FIRST_EDITS):
+        for candidate in self.neighbours(original, FIRST_EDITS if worthwhile else FOR_A_POINTER):
             if self.is_repair(candidate):
                 return self.describe(candidate)
             tried.append(candidate)
@@ -105,7 +107,7 @@ class Search:
             return found
         promise = {id(candidate): self.promise(candidate, is_broken) for candidate in tried}
         seeds = sorted((c for c in tried if promise[id(c)]), key=lambda c: -promise[id(c)])
-        for seed in seeds[:SEEDS] if second_edits and most > 1 else ():
+        for seed in seeds[:SEEDS] if min(worthwhile, most) > 1 else ():
             for candidate in self.neighbours(seed, SECOND_EDITS):
                 if self.is_repair(candidate):
                     return self.describe(candidate)
@@ -201,7 +203,7 @@ class Search:
     def failure(self, invoke: Invoke, probe: Probe) -> Exception | None:
         failure = self.suite.try_case(probe.law, self.suite.subject(invoke), probe.values)
         has_hung = isinstance(failure, Raised) and failure.kind == "TooLong"
-        self.lines_left -= probe.allowance if has_hung else probe.work // 4
+        self.lines_left -= probe.allowance if has_hung else probe.work // 2
         if self.lines_left < 0:
             raise GiveUp
         return failure
