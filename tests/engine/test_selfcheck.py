@@ -1,6 +1,8 @@
 """What a student reads in their own kernel, after each of the usual mistakes."""
 
+import html
 import json
+import re
 import time
 
 import numpy as np
@@ -97,10 +99,23 @@ def test_work_that_cannot_run_is_not_called_unattempted(student, words):
     assert words in student.run(student.example)
 
 
-def test_the_page_says_the_same_of_such_work(toy):
+def test_the_page_says_the_same_of_such_work_and_prints_no_log(toy):
     for number, source in enumerate(UNFINISHED.values()):
         toy.submit(f"s{number}", toy.notebook(median=source))
+    unwritten = f"def middle(values):\n{STUB}\ndef median(values):\n    return middle(values)"
+    toy.submit("calls", toy.notebook(median=unwritten))
+    logs = "log = []\ndef median(values):\n    log.append(values)\n    return 0"
+    raises = [f"log.pop(); raise ValueError('LOG', log[{n}:])" for n in range(30)]
+    toy.submit(
+        "logs",
+        toy.notebook(
+            median=logs, spread="\n".join(["log += [[7] * 99] * 99", *raises, RIGHT["spread"]])
+        ),
+    )
     toy.run("grade")
+    assert "Not attempted" not in toy.feedback("calls")
+    notices = re.findall(r"did not finish: (.*)", html.unescape(toy.feedback("logs")))
+    assert 0 < len(notices) <= 5 and all(len(re.findall(r"\d+", n)) <= 4 for n in notices)
     for number, words in enumerate(UNFINISHED):
         page = toy.feedback(f"s{number}").replace("&#39;", "'")
         assert words in page or "small edit" in page

@@ -157,7 +157,8 @@ def as_raised(error: BaseException, is_theirs: Callable[[str], bool]) -> Raised:
     frames = [f for f in traceback.extract_tb(error.__traceback__) if is_theirs(f.filename)]
     lines = lines_at_fault(error, frames) if frames else [getattr(error, "text", "") or ""]
     line = "\n".join(clip(text.strip().split("\n")[0], 299 // len(lines)) for text in lines)
-    return Raised(type(error).__name__, clip(str(error), 500), line)
+    message = error.msg if isinstance(error, SyntaxError) else error  # without a cell's file name
+    return Raised(type(error).__name__, clip(str(message), 500), line)
 
 
 def lines_at_fault(error: BaseException, frames: list[traceback.FrameSummary]) -> list[str]:
@@ -166,6 +167,6 @@ def lines_at_fault(error: BaseException, frames: list[traceback.FrameSummary]) -
     outer, inner = frames[0], frames[-1]
     caller = [frame for frame in frames if frame.name == outer.name][-1]
     helpers = [f for f in frames[frames.index(caller) + 1 :] if not f.name.startswith("<")]
-    is_certain = isinstance(error, NameError | NotImplementedError) or outer.name == "<module>"
+    is_certain = isinstance(error, NameError) or outer.name == "<module>"
     suspects = [caller, inner] if helpers and not is_certain else [inner]
     return list(dict.fromkeys(frame.line or "" for frame in suspects))

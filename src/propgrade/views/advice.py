@@ -13,6 +13,7 @@ from propgrade.views import number
 
 DOCSTRING = re.compile(r'(?ms)^([ \t]*def [^\n]*\n)\s*r?""".*?"""[ \t]*\n')
 CONTEXT = 6  # lines of code on either side of a marked one
+GAP = ("…", False)
 LONGEST_CALL = 1200
 EDITS = {1: "one small edit", 2: "two small edits"}
 
@@ -74,11 +75,12 @@ def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
     """The named mistake, else the kind of slip, else the failure itself."""
     story = [(kind, shortened(kind, words)) for kind, words in without_lines(verdict.lines)]
     errors = [words for kind, words in story if kind == "error"]
+    has_call = len(errors) < len(story)  # if not, the error says why the code never ran
     advice.verdict, advice.example, advice.example_title = verdict, story, "For example:"
     if marks.hint:
         advice.headline = f"This matches a known mistake, “{marks.mistake}”."
         advice.details = [f"Hint: {marks.hint}"]
-    elif marks.near_miss and marks.near_miss.slips:
+    elif marks.near_miss and marks.near_miss.slips and has_call:
         advice.headline, *advice.details = dict.fromkeys(marks.near_miss.slips)
     elif errors:
         advice.headline = errors[0]
@@ -123,10 +125,13 @@ def marked_code(marks: Marks) -> list[tuple[str, bool]]:
     for at, line in enumerate(lines if marked else []):
         if any(abs(at - other) <= CONTEXT for other in marked) or line.startswith("def "):
             code.append((clip(line, 200), at in marked))
-        elif code and code[-1][0] != "    …":
-            code.append(("    …", False))
+        elif code and code[-1] != GAP:
+            code.append(GAP)
     found = {lines[at].strip() for at in marked}
-    return code + [(brief(line, 100, 12), True) for line in suspects if line not in found]
+    for line in (line for line in suspects if line not in found):
+        code += [GAP] if code and code[-1] != GAP else []
+        code.append((brief(line, 100, 12), True))
+    return code
 
 
 def caption(marks: Marks, code: list[tuple[str, bool]]) -> str:
