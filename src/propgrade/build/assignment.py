@@ -74,6 +74,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         slowest, lesson_calls = rehearse(server, bundle, lesson, solved)
     bundle.support += lesson_calls_source(lesson_calls)
     bundle.lesson_seconds = max(bundle.limits.cell_seconds, math.ceil(HEADROOM * slowest))
+    if (percent := course.settings.near_miss_percent) is not None:
+        bundle.near_miss_share = percent / 100
     bundle.files = {name: (course.root / name).read_bytes() for name in sorted(used)}
     for name, question in authored.graders.questions.items():
         solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"
