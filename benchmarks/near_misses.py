@@ -94,7 +94,9 @@ def course_answers(course: Course, file: Path, is_verbose: bool) -> Iterator[tup
     yield "right answers at full marks, and wrong ones below", tally(sound)
 
 
-def first_year(course: Course, file: Path, every: int) -> Iterator[tuple[str, str]]:
+def first_year(
+    course: Course, file: Path, every: int, is_verbose: bool
+) -> Iterator[tuple[str, str]]:
     repaired: list[bool] = []
     with zipfile.ZipFile(file) as programs:
         for name in sorted(name for name in programs.namelist() if "wrong_" in name)[::every]:
@@ -103,7 +105,11 @@ def first_year(course: Course, file: Path, every: int) -> Iterator[tuple[str, st
             *others, last = bundle.exercises
             sources = dict.fromkeys(others, "") | {last: programs.read(name).decode()}
             if failing := [m for m in marks_of(course, task, sources) if not m.is_full]:
-                repaired.append(any(m.near_miss and m.near_miss.lines for m in failing))
+                repaired.append(
+                    any(m.near_miss and m.near_miss.edits and m.near_miss.lines for m in failing)
+                )
+                if is_verbose and not repaired[-1]:
+                    print(name, *(marks.code for marks in failing), sep="\n")
     yield "failing programs with a line shown, backed by a repair", tally(repaired)
 
 
@@ -129,7 +135,7 @@ def main() -> None:
         run(root, "propgrade build")
         course = Course.at(root)
         figures = list(
-            first_year(course, options.file, options.every)
+            first_year(course, options.file, options.every, options.verbose)
             if is_programs
             else course_answers(course, options.file, options.verbose)
         )

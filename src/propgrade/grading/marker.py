@@ -10,7 +10,7 @@ from functools import partial
 from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.holds import holds_for
-from propgrade.grading.near_misses.search import Search
+from propgrade.grading.near_misses.search import BRIEF, THOROUGH, USUAL, Effort, Search
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, NearMiss, Report
@@ -116,9 +116,9 @@ class Marker(ExitStack):
         if known := diagnose(suite, function, marks, bundled.fingerprints):
             marks.mistake, marks.hint = known.mistake, known.hint
         worth = known.worth if known else None
-        shares = [(share or USUAL_SHARE) ** edits for edits in (1, 2) if worth is None]
-        worthwhile = sum(marks.score < each * marks.points for each in shares)
-        near_miss = None if self.obstacles else self.search(suite, attempt, own, worthwhile)
+        can_gain = worth is None and marks.score < (share or USUAL_SHARE) * marks.points
+        effort = THOROUGH if not known else USUAL if can_gain else BRIEF
+        near_miss = None if self.obstacles else self.search(suite, attempt, own, effort)
         if share is not None and worth is not None:
             near_miss = near_miss or NearMiss(0, [], [], [])
             near_miss.earned = worth * marks.points
@@ -127,7 +127,7 @@ class Marker(ExitStack):
         marks.near_miss = near_miss
 
     def search(
-        self, suite: Suite, attempt: Attempt, own: list[Statement], worthwhile: int
+        self, suite: Suite, attempt: Attempt, own: list[Statement], effort: Effort
     ) -> NearMiss | None:
         """In a process of its own, with right stand-ins for whatever it builds on."""
         name, program = suite.exercise.name, attempt.reading.program
@@ -138,9 +138,7 @@ class Marker(ExitStack):
         function = RemoteFunction(self.sessions.enter_context(session), name, budget)
         defined = {n for s in program.reach if s.statement.is_constant for n in s.statement.binds}
         defined |= {n for statement in own for n in statement.binds} | self.suites.keys()
-        return Search(suite, function, [s.source for s in own], defined).run(
-            attempt.marks, worthwhile
-        )
+        return Search(suite, function, [s.source for s in own], defined).run(attempt.marks, effort)
 
     def best_attempt(self, name: str, suite: Suite) -> Attempt:
         program = self.programs[name]

@@ -99,9 +99,12 @@ class Suite:
         return all(self.try_case(law, subject, v) for _, law, v in self.counterexamples(marks))
 
     def illustrate(self, invoke: Invoke, marks: Marks) -> None:
-        """Adds a picture of the first counterexample that has one."""
+        """Adds a picture of the smallest counterexample that has one."""
         subject = self.subject(invoke)
-        for verdict, law, values in self.counterexamples(marks) if self.exercise.picture else ():
+        failures = list(self.counterexamples(marks)) if self.exercise.picture else []
+        for verdict, law, values in sorted(
+            failures, key=lambda failure: len(failure[0].lines[0][1])
+        ):
             is_wrong = verdict.status == "fail" and self.try_case(law, subject, values)
             if is_wrong and subject.calls[-1].conforms:
                 marks.picture = self.picture(subject.calls[-1])

@@ -9,12 +9,15 @@ import difflib
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
+
+import numpy as np
 
 from propgrade.author.exercise import Law
 from propgrade.grading.near_misses import honesty
-from propgrade.grading.near_misses.expressions import expression_edits
-from propgrade.grading.near_misses.lines import EMPTY, line_edits
+from propgrade.grading.near_misses.expressions import COMPARISON, COPY, expression_edits
+from propgrade.grading.near_misses.lines import EMPTY, FLOW, line_edits
 from propgrade.grading.near_misses.results import PRECISION, result_changes
 from propgrade.grading.near_misses.source import LIKELY, Edit, Source
 from propgrade.grading.near_misses.tokens import token_edits
@@ -24,14 +27,26 @@ from propgrade.grading.suite import GraderFault, Suite
 from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.syntax import parses
 from propgrade.kit.trial import Invoke, Raised
+from propgrade.sandbox.codec import decode
 
-FIRST_EDITS = 600  # candidates
-FOR_A_POINTER = 200  # of them, where a repair cannot raise the mark
-SEEDS, SECOND_EDITS = 3, 200  # first edits that helped, and the candidates for each
+SAMPLE = 30  # cases on which promising first edits are compared
+WORTH_POINTING = 0.1  # the share of the points that a partial repair must win
 FULL_RUNS = 16
-MOST_LINES = 200_000  # that all candidates may run
 MOST_DEATHS = 3
 LONGEST = 20_000  # characters of code; more is not searched
+
+
+@dataclass
+class Effort:
+    first_edits: int  # candidates
+    seeds: int  # first edits that helped, to go on from
+    second_edits: int  # candidates, for each seed
+    lines: int  # that all candidates may run
+
+
+THOROUGH = Effort(700, 5, 250, 400_000)
+BRIEF = Effort(200, 0, 0, 100_000)  # where the mistake has a name, and no repair can raise the mark
+USUAL = Effort(450, 2, 120, 200_000)  # where it has a name
 
 
 class GiveUp(Exception):
@@ -57,7 +72,6 @@ class Candidate:
     sources: list[Source]
     edits: list[tuple[int, Edit, Source]] = field(default_factory=list)  # with what each edited
     failure: Exception | None = None
-    failed_on: Probe | None = None
     passed: int = 0  # probes
 
     def with_edit(self, index: int, edit: Edit) -> "Candidate":
@@ -81,25 +95,25 @@ class Search:
         self.probes: list[Probe] = []
         self.loaded: list[str] = []
         self.seen: set[tuple[str, ...]] = set()
-        self.lines_left, self.full_runs, self.deaths = MOST_LINES, 0, 0
+        self.lines_left = self.full_runs = self.deaths = 0
 
-    def run(self, marks: Marks, worthwhile: int = 2) -> NearMiss | None:
-        """`worthwhile` is the most edits at which a repair would still raise the mark."""
+    def run(self, marks: Marks, effort: Effort = THOROUGH) -> NearMiss | None:
+        self.lines_left = effort.lines
         if not 0 < sum(len(source.text) for source in self.original.sources) <= LONGEST:
             return None
         self.add_probes(marks)
         self.probes.sort(key=lambda probe: probe.allowance)
         with contextlib.suppress(GiveUp, GraderFault, RecursionError):
-            return self.search(worthwhile)
+            return self.search(marks, effort)
         return None
 
-    def search(self, worthwhile: int) -> NearMiss | None:
+    def search(self, marks: Marks, effort: Effort) -> NearMiss | None:
         original, tried = self.original, []
         is_broken = not all(parses(source.text) for source in original.sources)
         most = 2 if is_broken else honesty.most_edits(tree_of(original))
         if not most:
             return None
-        for candidate in self.neighbours(original, FIRST_EDITS if worthwhile else FOR_A_POINTER):
+        for candidate in self.neighbours(original, effort.first_edits):
             if self.is_repair(candidate):
                 return self.describe(candidate)
             tried.append(candidate)
@@ -107,10 +121,22 @@ class Search:
             return found
         promise = {id(candidate): self.promise(candidate, is_broken) for candidate in tried}
         seeds = sorted((c for c in tried if promise[id(c)]), key=lambda c: -promise[id(c)])
-        for seed in seeds[:SEEDS] if min(worthwhile, most) > 1 else ():
-            for candidate in self.neighbours(seed, SECOND_EDITS):
+        seeds = sorted(seeds[: 3 * effort.seeds], key=self.cases_failed)[: effort.seeds]
+        for seed in seeds if most > 1 else ():
+            for candidate in self.neighbours(seed, effort.second_edits):
                 if self.is_repair(candidate):
                     return self.describe(candidate)
+        return None if is_broken else self.pointer(seeds[:2], marks)
+
+    def pointer(self, seeds: list[Candidate], marks: Marks) -> NearMiss | None:
+        """With no repair, a line is still suspect if an edit of it wins laws and loses none."""
+        passed = {v.law for v in marks.verdicts if v.status in ("pass", "withheld")}
+        for seed in (seed for seed in seeds if seed.passed and self.load(seed, None)):
+            partly = self.suite.mark(self.function)
+            wins = {verdict.law for verdict in partly.verdicts if verdict.status == "pass"}
+            if wins > passed and partly.score >= marks.score + WORTH_POINTING * marks.points:
+                found = self.describe(seed)
+                return NearMiss(0, found.slips, found.lines, found.repair)
         return None
 
     def promise(self, candidate: Candidate, is_broken: bool) -> float:
@@ -122,6 +148,22 @@ class Search:
             return 0.25 if "should be a" in str(after) or "Nothing came" in str(after) else 0.5
         is_later = isinstance(before, Raised) and isinstance(after, Raised)
         return 0.2 if is_later and candidate.edits[0][1].rank < LIKELY else 0
+
+    def cases_failed(self, candidate: Candidate) -> int:
+        """Of a sample: an edit may pass one small counterexample by luck, and spoil the rest."""
+        return sum(
+            not self.load(candidate, probe.allowance) or bool(self.failure(self.function, probe))
+            for probe in self.sample
+        )
+
+    @cached_property
+    def sample(self) -> list[Probe]:
+        laws, share = self.suite.exercise.laws, 1 + SAMPLE // len(self.suite.cases)
+        return [
+            Probe(law, case.values, self.lines_of_reference(law, case.values))
+            for law, cases in zip(laws, self.suite.cases)
+            for case in cases[: 2 * share : 2]
+        ]
 
     def add_probes(self, marks: Marks) -> None:
         for _, law, values in self.suite.counterexamples(marks):
@@ -151,8 +193,9 @@ class Search:
             )
             return
         ran, raised = self.lines_run(parent)
+        suited = self.slips_behind(parent.failure)
         edits = [
-            (edit.rank - 1.5 * ((index, edit.line) == raised), index, edit)
+            (edit.rank - 1.5 * ((index, edit.line) == raised or edit.slip in suited), index, edit)
             for index, source in enumerate(parent.sources)
             for edit in (*expression_edits(source, self.defined), *line_edits(source))
             if (index, edit.line) in ran or not edit.is_local or "def " not in source.text
@@ -166,6 +209,14 @@ class Search:
                 yield candidate
                 if not (most := most - 1):
                     return
+
+    def slips_behind(self, failure: Exception | None) -> tuple[str, ...]:
+        """The kinds of slip that a symptom points to."""
+        if isinstance(failure, Raised) and failure.kind == "TooLong":
+            return COMPARISON, FLOW
+        arrays = [v for v in decode(self.probes[0].values).values() if isinstance(v, np.ndarray)]
+        has_integers = any(array.dtype.kind == "i" for array in arrays)
+        return (COPY,) if has_integers or "changed its argument" in str(failure) else ()
 
     def lines_run(
         self, candidate: Candidate

@@ -1,0 +1,1 @@
+"""Three first-year tasks, as a course to measure repairs on."""
