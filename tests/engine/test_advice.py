@@ -33,14 +33,14 @@ def floored(xs):
 
 
 def near_miss(edits=1, earned=3.9):
-    slip = NearMiss(edits, ["Check an operator."], [LINE], ["// becomes SECRET"], earned)
+    slip = NearMiss(edits, ["an operator"], [LINE], ["// becomes SECRET"], earned)
     return marked(floored, code=CODE, near_miss=slip)
 
 
 @views
 def test_the_slip_the_line_and_one_counterexample_come_before_the_properties(view):
     told = view(near_miss())
-    parts = ["Check an operator.", f"→     {LINE}", "mean([1, 2])", "Property 0."]
+    parts = ["look at: an operator.", f"→     {LINE}", "mean([1, 2])", "Property 0."]
     assert sorted(parts, key=told.index) == parts
     assert "one small edit from right. That earns 3.9 of 6" in told
     assert "101" not in told and "201" not in told and "The long task" not in told
@@ -64,7 +64,7 @@ def test_a_named_mistake_takes_the_place_of_the_slip_and_its_hint_is_called_one(
     marks.mistake, marks.hint = "floored", "A mean may be a fraction."
     told = view(marks)
     assert "known mistake, “floored”" in told and "Hint: A mean may be a fraction." in told
-    assert "Check an operator." not in told
+    assert "look at: an operator." not in told
 
 
 @views

@@ -17,6 +17,6 @@ def explain_unfinished(marks: Marks, notebook: Notebook) -> None:
         for verdict in marks.verdicts:
             verdict.status = "fail"
             verdict.lines = [("error", clip(cause, 300)), YOUR_LINE, ("code", clip(line, 300))]
-    elif marks.code:  # it was written, and calls something that was not
+    elif notebook.definitions(marks.exercise):  # it was written, and calls something that was not
         for verdict in marks.verdicts:
             verdict.status = "fail"

@@ -81,7 +81,7 @@ def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
         advice.headline = f"This matches a known mistake, “{marks.mistake}”."
         advice.details = [f"Hint: {marks.hint}"]
     elif marks.near_miss and marks.near_miss.slips and has_call:
-        advice.headline, *advice.details = dict.fromkeys(marks.near_miss.slips)
+        advice.headline = f"What to look at: {'; and '.join(marks.near_miss.slips)}."
     elif errors:
         advice.headline = errors[0]
         advice.example = [(kind, words) for kind, words in story if kind != "error"]
