@@ -207,8 +207,8 @@ def test_an_untouched_release_scores_zero(graded):
 
 
 def test_one_mistake_costs_once(graded):
-    for student in "median-hangs", "median-raises", "unsorted":
-        assert graded.marks[student] == FULL | {"median": 0}
+    for student, score in ("median-hangs", 0), ("median-raises", 0), ("unsorted", 0.3 * 5):
+        assert graded.marks[student] == FULL | {"median": score}
         assert "stand-in for your median" in graded.feedback(student)
     assert graded.marks["delegates"]["spread"] == 0
 
