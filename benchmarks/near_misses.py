@@ -26,7 +26,7 @@ from benchmarks.timing import header, row, run
 from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
-from propgrade.grading.marker import Marker
+from propgrade.grading.explanation import Failure
 from propgrade.grading.report import Marks
 from propgrade.jobs import WORKER
 from propgrade.submission.files import Submission
@@ -40,16 +40,16 @@ def cpu_seconds() -> float:
 
 
 def time_searches() -> None:
-    search = Marker.search
+    search = Failure.near_miss
 
-    def timed(marker: Marker, *arguments: Any) -> Any:
+    def timed(failure: Failure, effort: Any) -> Any:
         start = cpu_seconds()
-        found = search(marker, *arguments)
-        marker.sessions.pop_all().close()
-        SEARCH_SECONDS.append(cpu_seconds() - start)
+        found = search(failure, effort)
+        if not failure.marks.is_unattempted:
+            SEARCH_SECONDS.append(cpu_seconds() - start)
         return found
 
-    Marker.search = timed  # type: ignore[assignment]
+    Failure.near_miss = timed  # type: ignore[method-assign,assignment]
 
 
 def marks_of(course: Course, assignment: str, sources: dict[str, str]) -> list[Marks]:

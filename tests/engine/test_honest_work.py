@@ -143,7 +143,7 @@ def graded(new_toy):
 def test_right_work_keeps_its_marks_and_is_not_held(graded):
     students = [*graded.groups[right_work], "copy", "twins", "sibling", "script"]
     assert {s: graded.marks[s] for s in students if graded.marks[s] != FULL} == {}
-    assert [s for s in students if s != "script" and graded.rows[s]["status"] == "held"] == []
+    assert [s for s in students if graded.rows[s]["status"] == "held"] == []
     assert "averages-Copy1.ipynb was graded, and not averages.ipynb" in graded.feedback("copy")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from propgrade.audit.mutants import diff, mutants
-from propgrade.audit.trivial import delegates, trivial_answers, wild
+from propgrade.audit.trivial import delegates, trivial_answers, unrepairable, wild
 from propgrade.author.exercise import Answer
 from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.calibrate import first_failure, suite_of
@@ -16,6 +16,7 @@ from propgrade.bundle.contents import HEADROOM, Bundle, BundledExercise
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 from propgrade.grading.diagnosis import diagnose
+from propgrade.grading.near_misses.search import BRIEF, Search
 from propgrade.grading.report import Marks
 from propgrade.grading.stand_ins import foundations, install, model_session
 from propgrade.grading.suite import GraderFault, Suite
@@ -76,6 +77,7 @@ def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> F
             audit.fresh_seed(seed)
         audit.mistakes()
         audit.trivial_answers()
+        audit.repairs()
         audit.follow_through()
         audit.mutants()
     return findings
@@ -186,6 +188,23 @@ class Audit:
                     f"{self.exercise.place}: {name} earns {marks.score:g} points, from {passed}. "
                     "Strengthen those properties, or declare them weak."
                 )
+
+    def repairs(self) -> None:
+        """No search for a near miss may turn an answer that does no work into a right one."""
+        exercise, budget = self.exercise, self.bundled.budget / HEADROOM
+        for words, source in unrepairable(exercise, self.bundled.solution):
+            function = self.runner.load(exercise.name, source, budget)
+            with contextlib.suppress(GraderFault):  # reported with the wild results
+                marks = self.suite.mark(function, until_failure=True)
+                found = Search(self.suite, function, [source], self.runner.solutions).run(
+                    marks, BRIEF
+                )
+                if not self.findings.trivial.count(not (found and found.edits)) and found:
+                    self.fail(
+                        f"{exercise.place}: {words} earns marks by repair.\n{found.repair[0]}"
+                    )
+            if function.candidate:
+                self.runner.close()
 
     def follow_through(self) -> None:
         exercise, runner = self.exercise, self.runner

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -88,3 +89,18 @@ def delegates(exercise: Exercise) -> Iterator[tuple[str, str]]:
         for order, part in itertools.product(list(dict.fromkeys(orders))[:40], ["", *parts]):
             call = f"{base.name}({', '.join(order)}){part}"
             yield call, f"def {exercise.name}({exercise.form.parameters}):\n    return {call}"
+
+
+def unrepairable(exercise: Exercise, solution: str) -> Iterator[tuple[str, str]]:
+    """The sources of answers that may earn nothing by repair, however close to right they are."""
+    header = f"def {exercise.name}({exercise.form.parameters}):\n    "
+    names = list(inspect.signature(exercise.reference).parameters)
+    yield "the stub", f"{header}raise NotImplementedError()"
+    yield "a constant", f"{header}return 0"
+    for name in names:
+        yield f"returning {name}", f"{header}return {name}"
+    right = textwrap.indent(solution.replace(f"{exercise.name}(", "right("), "    ").lstrip()
+    guesses = (
+        f"[np.size({names[0] if names else 0}), right({', '.join(f'{n}={n}' for n in names)})]"
+    )
+    yield "a list of guesses", f"{header}{right}\n    return {guesses}[0]"

@@ -10,6 +10,7 @@ from propgrade.bundle.contents import HEADROOM, BundledExercise, Fingerprint
 from propgrade.errors import Problem
 from propgrade.files import digest
 from propgrade.grading.diagnosis import outcome, take_probes
+from propgrade.grading.near_misses.pointers import functions_called
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
 from propgrade.kit.trial import Invoke, Stopped
@@ -109,4 +110,7 @@ def fingerprint(
         probes = take_probes(suite, invoke, marks)
     except Stopped:  # it hangs on a case after its first failure, so it is left unnamed
         return Fingerprint(mistake.name, mistake.hint, [], [])
-    return Fingerprint(mistake.name, mistake.hint, outcome(marks), probes, mistake.worth)
+    telltales = functions_called(source) - functions_called(runner.solutions[suite.exercise.name])
+    return Fingerprint(
+        mistake.name, mistake.hint, outcome(marks), probes, mistake.worth, sorted(telltales)
+    )

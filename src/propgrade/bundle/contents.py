@@ -48,6 +48,7 @@ class Fingerprint(Struct):
     outcome: list[str]  # how each law ended
     probes: list[Probe]
     worth: float | None = None  # the share that it earns, in place of a near miss's
+    telltales: list[str] = []  # the functions that it calls, and the reference does not
 
 
 class BundledExercise(Struct):

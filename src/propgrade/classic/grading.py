@@ -141,11 +141,11 @@ def doubt_blanks(
     scores: dict[str, float | None],
     has_files: bool,
 ) -> None:
-    """An untouched answer goes to a marker, and not to 0, if anything was added elsewhere."""
+    """An untouched written answer goes to a marker if anything was added elsewhere."""
     release = bundle.release_text[name]
     if has_files or any(
         has_prose(cell, release) for cell in cells if not cell.nbgrader.get("grade")
     ):
         for cell in cells:
-            if cell.grade_id in scores and not is_test(cell):
+            if cell.grade_id in scores and cell.kind != "code":
                 scores[cell.grade_id] = None

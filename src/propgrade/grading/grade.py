@@ -53,7 +53,9 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     report.attached = sorted(
         name for name in submission.files.keys() - ours if not name.endswith(bundle.support_file)
     )
-    written = gather_answers(bundle, cells, [*report.attached, *choice.rivals])
+    written = gather_answers(
+        bundle, cells, [*report.attached, *choice.rivals], choice.name in submission.notebooks()
+    )
     report.scores[bundle.assignment] = {
         **{f"{m.exercise}-tests": None if m.fault else m.score for m in report.exercises},
         **dict.fromkeys(sorted(written.blank), 0.0),

@@ -8,22 +8,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from propgrade.bundle.contents import HEADROOM, Bundle
-from propgrade.grading.diagnosis import diagnose
+from propgrade.grading.explanation import Failure
 from propgrade.grading.holds import holds_for
-from propgrade.grading.near_misses.search import BRIEF, THOROUGH, USUAL, Effort, Search
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks, NearMiss, Report
+from propgrade.grading.report import Marks, Report
 from propgrade.grading.shortcuts import shortcuts_in
 from propgrade.grading.stand_ins import foundations, install, model_session
-from propgrade.grading.statements import Statement
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.grading.unfinished import explain_unfinished
 from propgrade.kit.wording import brief
 from propgrade.sandbox.process import Notes, Obstacle, Sandbox
 from propgrade.sandbox.session import Session, Workspace
 
-USUAL_SHARE = 0.65  # a course that gives only hints searches as far as one with this share
 SOMETHING_MISSING = re.compile(r"NameError|FileNotFoundError|ModuleNotFoundError")
 
 
@@ -92,53 +89,24 @@ class Marker(ExitStack):
     def mark(self, name: str, suite: Suite) -> Marks:
         best = self.best_attempt(name, suite)
         marks = best.marks
-        own = self.notebook.own_code(
-            best.reading.program if best.reading.program.reach else self.programs[name], name
-        )
+        program = best.reading.program if best.reading.program.reach else self.programs[name]
+        own = self.notebook.own_code(program, name)
         marks.code = "".join(s.source for s in own if name in s.binds)[:8000]
         if marks.shortcut:
             rule, line = (words for _, words in marks.shortcut)
             self.report.shortcuts.append(f"{name} lost its marks. {rule} {line}")
         elif not marks.is_full:
             self.report.holds += holds_for(name, self.obstacles)
-            if not marks.is_unattempted or any(not statement.node for statement in own):
-                marks.helpers = "\n\n".join(s.source for s in own if name not in s.binds)[:8000]
-                self.explain(suite, best, own)
+            marks.helpers = "\n\n".join(s.source for s in own if name not in s.binds)[:8000]
+            failure = Failure(
+                self.bundle, self.notebook, suite, marks, program, partial(self.afresh, name)
+            )
+            failure.explain(best.session, may_search=not self.obstacles)
         return marks
 
-    def explain(self, suite: Suite, attempt: Attempt, own: list[Statement]) -> None:
-        """Adds a picture, the name of the mistake, and how far the answer is from right."""
-        marks, name = attempt.marks, attempt.marks.exercise
-        bundled, share = self.bundle.exercises[name], self.bundle.near_miss_share
-        function = RemoteFunction(attempt.session, name, bundled.budget)
-        if not marks.was_stopped:
-            suite.illustrate(function, marks)
-        if known := diagnose(suite, function, marks, bundled.fingerprints):
-            marks.mistake, marks.hint = known.mistake, known.hint
-        worth = known.worth if known else None
-        can_gain = worth is None and marks.score < (share or USUAL_SHARE) * marks.points
-        effort = THOROUGH if not known else USUAL if can_gain else BRIEF
-        near_miss = None if self.obstacles else self.search(suite, attempt, own, effort)
-        if share is not None and worth is not None:
-            near_miss = near_miss or NearMiss(0, [], [], [])
-            near_miss.earned = worth * marks.points
-        elif share is not None and near_miss:
-            near_miss.earned = share**near_miss.edits * marks.points
-        marks.near_miss = near_miss
-
-    def search(
-        self, suite: Suite, attempt: Attempt, own: list[Statement], effort: Effort
-    ) -> NearMiss | None:
-        """In a process of its own, with right stand-ins for whatever it builds on."""
-        name, program = suite.exercise.name, attempt.reading.program
-        program = program if program.reach else self.programs[name]
+    def afresh(self, name: str, program: Program) -> Session:
         (reading,) = self.followed_through(name, program, False) or [Reading(program)]
-        session = Session(self.workspace, program.steps, adjust=reading.adjust)
-        budget = self.bundle.exercises[name].budget / HEADROOM
-        function = RemoteFunction(self.sessions.enter_context(session), name, budget)
-        defined = {n for s in program.reach if s.statement.is_constant for n in s.statement.binds}
-        defined |= {n for statement in own for n in statement.binds} | self.suites.keys()
-        return Search(suite, function, [s.source for s in own], defined).run(attempt.marks, effort)
+        return Session(self.workspace, program.steps, adjust=reading.adjust)
 
     def best_attempt(self, name: str, suite: Suite) -> Attempt:
         program = self.programs[name]

@@ -19,20 +19,23 @@ class Written:
     attention: list[str] = field(default_factory=list)
 
 
-def gather_answers(bundle: Bundle, cells: list[Placed], attached: Sequence[str]) -> Written:
+def gather_answers(
+    bundle: Bundle, cells: list[Placed], attached: Sequence[str], is_notebook: bool
+) -> Written:
     written, empty = Written(cells), {}
     for released in (cell for cell in bundle.cells if cell.role == "answer"):
         answer, is_in_place = gather_answer(written, bundle, released)
         if answer.source != ANSWER_STUB or answer.attachments:
             continue
-        if is_in_place:
+        if is_in_place or not is_notebook:
             empty[released.id] = answer
         else:
             written.attention.append(f"The answer to {released.id} was not found in its place.")
     if not empty:
         return written
-    if elsewhere := additions(bundle, written.cells) + [f"the file {name}" for name in attached]:
-        places = " or ".join(list(dict.fromkeys(elsewhere))[:5])
+    elsewhere = additions(bundle, written.cells) + [f"the file {name}" for name in attached]
+    if elsewhere or not is_notebook:
+        places = " or ".join(list(dict.fromkeys(elsewhere))[:5]) or "the script"
         for answer in empty.values():
             answer.source = f"*[Nothing is written here. The answer may be in {places}.]*"
     else:

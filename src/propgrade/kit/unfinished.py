@@ -47,6 +47,17 @@ def leftover_raise(name: str, cells: Sequence[str]) -> list[str]:
 
 
 def mistyped_name(name: str, cells: Sequence[str], exercises: Collection[str]) -> list[str]:
+    if not (found := mistyped_function(name, cells, exercises)):
+        return []
+    function, cell = found
+    cause = f"You defined {function.name}, but the function must be named {name}."
+    return [cause, cell.split("\n")[function.lineno - 1].strip()]
+
+
+def mistyped_function(
+    name: str, cells: Sequence[str], exercises: Collection[str]
+) -> tuple[ast.FunctionDef, str] | None:
+    """A function, with its cell, whose name is close to this exercise's and to no other's."""
     found = {
         function.name.lower(): (function, cell)
         for cell in cells
@@ -56,10 +67,8 @@ def mistyped_name(name: str, cells: Sequence[str], exercises: Collection[str]) -
     others = [other.lower() for other in exercises]
     for close in difflib.get_close_matches(name.lower(), found, cutoff=0.75):
         if difflib.get_close_matches(close, others, 1) == [name.lower()]:
-            function, cell = found[close]
-            cause = f"You defined {function.name}, but the function must be named {name}."
-            return [cause, cell.split("\n")[function.lineno - 1].strip()]
-    return []
+            return found[close]
+    return None
 
 
 def attempted_functions(cell: str) -> list[ast.FunctionDef]:

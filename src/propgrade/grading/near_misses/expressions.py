@@ -44,7 +44,7 @@ FAMILIES = """sum mean; min max; argmin argmax; argmin min; argmax max; log log2
     dot outer; eig eigh; eigvals eigvalsh; zeros ones; zeros_like ones_like; empty zeros; any all;
     std var; floor ceil round; append extend; hstack vstack column_stack; sort argsort; det trace;
     sum cumsum; minimum maximum; min minimum; max maximum; int float round; list sorted; sum len;
-    sum prod; pop remove; index count; combinations permutations; sqrt square; diag trace; sum max;
+    sum prod; prod min; pop remove; index count; combinations permutations; sqrt square; diag trace; sum max;
     eye ones; rand randn; asarray array; allclose array_equal; normal uniform; tuple list"""
 RELATIVES = [family.split() for family in FAMILIES.split(";")]
 REDUCTIONS = r"(nan|arg|cum)?(sum|mean|min|max|std|var|prod|any|all|norm|sort|flip|insert|append)"
@@ -150,8 +150,14 @@ def constants(
     sizes = [size for p in parameters(function)[:3] for size in (f"len({p})", f"{p}.shape[1]")]
     if isinstance(value, bool):
         yield str(not value), COMPARISON, LIKELY
+        for name in source.scopes[function] if isinstance(source.parents[node], ast.Return) else ():
+            yield f"bool({name})", COMPARISON, RARE
     elif isinstance(value, int | float):
         first, *more = NEAR.get(value, [value - 1, value + 1, 0, 1])
+        if getattr(source.parents[node], "slice", None) is node:
+            yield "-1", SHAPE, LIKELY
+            for counter in re.findall(r"for (\w+) in range", source.text):
+                yield from ((index, SHAPE, COMMON) for index in (counter, f"{counter} - 1"))
         yield str(first), NUMBER, LIKELY
         yield from ((str(other), NUMBER, COMMON) for other in more)
         if value == 0 and isinstance(source.parents[node], ast.Assign | ast.Tuple):
@@ -181,6 +187,9 @@ def calls(source: Source, node: ast.Call, unused: list[str]) -> Iterator[tuple[s
             yield call(arguments, head.removesuffix(name) + other), FUNCTION, LIKELY
     if name == "solve" and len(arguments) == 2:
         yield call(arguments, head.removesuffix(name) + "lstsq") + "[0]", FUNCTION, COMMON
+    if name == "sign" and arguments:
+        for test in ">", ">=":
+            yield f"np.where({source.atom(node.args[0])} {test} 0, 1, -1)", FUNCTION, COMMON
     if name == "copy":
         yield f"np.array({(arguments or [prefix])[0]}, dtype=float)", COPY, LIKELY
     extra = [
@@ -229,6 +238,8 @@ def subscripts(
     whole, index = source.atom(node.value), source.of(node.slice)
     if is_read(node):
         yield whole, SHAPE, COMMON
+        if isinstance(inner := node.value, ast.Call) and len(inner.args) == 1:
+            yield f"{source.of(inner.func)}({source.atom(inner.args[0])}[{index}])", BRACKET, COMMON
         if isinstance(node.value, ast.BinOp):
             yield f"np.sum{whole}", SHAPE, COMMON
     if isinstance(node.slice, ast.Tuple):
@@ -267,10 +278,23 @@ def rearrangements(source: Source, node: ast.expr) -> Iterator[tuple[str, str, i
                 yield f"np.outer({a}, {b})", SHAPE, RARE
             if isinstance(left, ast.BinOp) or isinstance(right, ast.BinOp):
                 yield from ((text, BRACKET, COMMON) for text in regrouped(node))
+            if (
+                isinstance(left, ast.Call)
+                and isinstance(left.func, ast.Attribute)
+                and not left.args
+            ):
+                subject = source.of(left.func.value)
+                yield (
+                    source.of(left).replace(subject, f"({subject}{symbol}{b})", 1),
+                    BRACKET,
+                    COMMON,
+                )
             if isinstance(left, ast.Call) and left.args:
                 inside = [source.atom(left.args[0]) + symbol + b, *map(source.of, left.args[1:])]
                 inside += map(source.of, left.keywords)
                 yield f"{source.of(left.func)}({', '.join(inside)})", BRACKET, COMMON
+        case ast.Compare(left, [ast.Eq()], [ast.List([]) | ast.Tuple([])]):
+            yield f"len({source.of(left)}) == 0", COMPARISON, LIKELY
         case ast.BoolOp(_, values):
             yield from ((source.of(value), COMPARISON, COMMON) for value in values)
         case ast.UnaryOp(_, operand):
@@ -353,5 +377,8 @@ def by_role(
             SHAPE,
             COMMON if isinstance(getattr(parent, "op", 0), ast.MatMult) else RARE,
         )
+        is_divisor = isinstance(getattr(parent, "op", 0), ast.Div) and parent.right is node
+        for other in names if is_divisor and is_variable else ():
+            yield f"{value} + {other}", TERM, RARE
         for form in "{}[:, None]", "abs({})", "{} ** 2", "-{}", "{}[-1]":
             yield form.format(value), TERM if "[" not in form else SHAPE, REMOTE

@@ -71,4 +71,5 @@ def idle_values(tree: ast.Module) -> set[str]:
         for target in node.targets
         if isinstance(target, ast.Name)
     }
-    return (computed | {n.name for n in nodes if isinstance(n, ast.FunctionDef)}) - read
+    inner = {n.name for n in nodes if isinstance(n, ast.FunctionDef) and n not in tree.body}
+    return (computed | inner) - read

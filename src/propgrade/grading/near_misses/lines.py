@@ -43,6 +43,9 @@ def statement_edits(source: Source, node: ast.stmt) -> Iterator[Edit]:
     match node:
         case ast.Break() | ast.Continue():
             yield source.replace(node, "continue" if text == "break" else "break", FLOW, LIKELY)
+        case ast.Raise() if "NotImplemented" in text:
+            for name in source.scopes[source.function_of(node)]:
+                yield source.replace(node, f"return {name}", RETURN, LIKELY)
         case ast.Return() if isinstance(source.parents[node], ast.If):
             yield from (source.replace(node, word, FLOW, RARE) for word in ("continue", "break"))
         case ast.If() if text.startswith(("if", "elif")):
@@ -74,6 +77,10 @@ def statement_edits(source: Source, node: ast.stmt) -> Iterator[Edit]:
         case ast.Assign(targets, value):
             apart = "; ".join(f"{source.of(target)} = {source.of(value)}" for target in targets)
             yield source.replace(node, apart, COPY, LIKELY)
+    if isinstance(node, ast.If) and not node.orelse and starts_line(source, node):
+        for counter in (source.of(s.target) for s in node.body if isinstance(s, ast.AugAssign)):
+            reset = after(source, node, f"else: {counter} = 0", FLOW, LIKELY)
+            yield reset._replace(line=node.body[-1].end_lineno or node.lineno)
     parent = source.parents[node]
     if isinstance(parent, ast.If) and node is parent.body[-1] and not isinstance(node, ast.Return):
         yield after(source, node, "break", FLOW, RARE)

@@ -6,6 +6,7 @@ The search is bounded by counts, of candidates and of the lines that they run, s
 import ast
 import contextlib
 import difflib
+import re
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ from propgrade.grading.near_misses import honesty
 from propgrade.grading.near_misses.expressions import COMPARISON, COPY, expression_edits
 from propgrade.grading.near_misses.lines import EMPTY, FLOW, line_edits
 from propgrade.grading.near_misses.results import PRECISION, result_changes
-from propgrade.grading.near_misses.source import LIKELY, Edit, Source
+from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit, Source
 from propgrade.grading.near_misses.tokens import token_edits
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, NearMiss
@@ -105,6 +106,17 @@ class Search:
         self.probes.sort(key=lambda probe: probe.allowance)
         with contextlib.suppress(GiveUp, GraderFault, RecursionError):
             return self.search(marks, effort)
+        return None
+
+    def renaming(self, typed: str) -> NearMiss | None:
+        """The one edit of a function that is right, but for its name."""
+        for index, source in enumerate(self.original.sources):
+            if source.text.startswith(f"def {typed}"):
+                text = re.sub(rf"\b{typed}\b", self.suite.exercise.name, source.text)
+                edit = Edit(CERTAIN, "the function's name", 1, 0, len(source.bytes), text)
+                with contextlib.suppress(GiveUp, GraderFault):
+                    if self.is_repair(candidate := self.original.with_edit(index, edit)):
+                        return self.describe(candidate)
         return None
 
     def search(self, marks: Marks, effort: Effort) -> NearMiss | None:
