@@ -44,8 +44,8 @@ FAMILIES = """sum mean; min max; argmin argmax; argmin min; argmax max; log log2
     dot outer; eig eigh; eigvals eigvalsh; zeros ones; zeros_like ones_like; empty zeros; any all;
     std var; floor ceil round; append extend; hstack vstack column_stack; sort argsort; det trace;
     sum cumsum; minimum maximum; min minimum; max maximum; int float round; list sorted; sum len;
-    sum prod; prod min; pop remove; index count; combinations permutations; sqrt square; diag trace; sum max;
-    eye ones; rand randn; asarray array; allclose array_equal; normal uniform; tuple list"""
+    sum prod; pop remove; index count; combinations permutations; sqrt square; diag trace; sum max;
+    prod min; eye ones; rand randn; asarray array; allclose array_equal; normal uniform; tuple list"""
 RELATIVES = [family.split() for family in FAMILIES.split(";")]
 REDUCTIONS = r"(nan|arg|cum)?(sum|mean|min|max|std|var|prod|any|all|norm|sort|flip|insert|append)"
 KEYWORDS = {
@@ -377,7 +377,11 @@ def by_role(
             SHAPE,
             COMMON if isinstance(getattr(parent, "op", 0), ast.MatMult) else RARE,
         )
-        is_divisor = isinstance(getattr(parent, "op", 0), ast.Div) and parent.right is node
+        is_divisor = (
+            isinstance(parent, ast.BinOp)
+            and isinstance(parent.op, ast.Div)
+            and parent.right is node
+        )
         for other in names if is_divisor and is_variable else ():
             yield f"{value} + {other}", TERM, RARE
         for form in "{}[:, None]", "abs({})", "{} ** 2", "-{}", "{}[-1]":
