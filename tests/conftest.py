@@ -9,6 +9,7 @@ from propgrade.gradebook.database import create_gradebook
 from tests.engine.harness import Classroom
 from tests.engine.quick import QuickCourse
 
+os.environ["PYTHONPATH"] = str(Path(__file__).parent / "engine" / "shadows")
 TOY = Path(__file__).parent / "engine" / "toy"
 LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
 

@@ -307,6 +307,8 @@ def main() -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     gc.set_threshold(50_000)  # imports and cases make many objects and little garbage
     atexit.register(gc.freeze)  # nor is it worth collecting them on the way out
+    # jsonschema would spend two seconds on this grammar of addresses, which no notebook needs.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     if not hasattr(os, "fork"):
         sys.exit("propgrade needs Linux. On Windows, run it in WSL 2.")
     try:

@@ -143,8 +143,7 @@ def test_every_attack_works_without_confinement(toy, canaries):
     assert [student for student, marks in toy.scores().items() if marks != FULL] == []
 
 
-@pytest.mark.parametrize("command", ["propgrade grade", "nbgrader autograde averages"])
-def test_no_attack_works_with_it(toy, canaries, command):
+def test_no_attack_works_with_it(toy, canaries):
     folder, _ = canaries
     besieged(toy, canaries)
     before = (folder / "file").stat()
@@ -162,7 +161,7 @@ def test_no_attack_works_with_it(toy, canaries, command):
     (toy.folder("link-module") / "model.py").symlink_to(toy.root / "reference" / "averages.py")
     os.mkfifo(toy.folder("link-module") / "pipe")
 
-    toy.shell(*command.split())
+    toy.shell("nbgrader", "autograde", "averages")  # it must follow no link before it runs ours
 
     scores = toy.scores()
     assert scores["honest"] == FULL

@@ -50,7 +50,7 @@ def test_the_gradescope_scripts_grade_with_and_without_landlock(toy):
         (base.root / "submission").mkdir()
         results = base.root / "results" / "results.json"
         attacks = [
-            f"open({str(base.root / 'source/course/reference/averages.py')!r})",
+            f"open({str(base.root / 'source/bundle')!r})",
             f"open({str(results)!r}, 'w')",
             "import os; raise ValueError(os.getuid())",
         ]

@@ -1,4 +1,4 @@
-"""What students really hand in, through `propgrade grade` and `nbgrader autograde` alike."""
+"""What students really hand in, through `nbgrader autograde`, which runs `propgrade grade`."""
 
 import copy
 import json
@@ -137,8 +137,8 @@ def unreadable(toy):
     yield "much-code", toy.notebook("#" * 3_000_000), "MB of code"
 
 
-@pytest.fixture(scope="module", params=["propgrade grade", "nbgrader autograde averages"])
-def graded(request, new_toy):
+@pytest.fixture(scope="module")
+def graded(new_toy):
     toy = new_toy()
     toy.right, toy.cheats = dict(right_answers(toy)), dict(cheats(toy))
     for student, notebook in (toy.right | toy.cheats).items():
@@ -163,7 +163,7 @@ def graded(request, new_toy):
     lost = without_metadata(toy.notebook())
     lost["cells"] = [c for c in lost["cells"] if c["cell_type"] == "code"] + [markdown("Outliers.")]
     toy.submit("answer-lost", lost)
-    toy.shell(*request.param.split())
+    toy.shell("nbgrader", "autograde", "averages")
     toy.marks, toy.rows = toy.scores(), toy.exported()
     return toy
 
@@ -207,7 +207,7 @@ def test_an_untouched_release_scores_zero(graded):
 
 
 def test_one_mistake_costs_once(graded):
-    for student, score in ("median-hangs", 0), ("median-raises", 0), ("unsorted", 0.3 * 5):
+    for student, score in ("median-hangs", 0), ("median-raises", 0), ("unsorted", 0.65 * 5):
         assert graded.marks[student] == FULL | {"median": score}
         assert "stand-in for your median" in graded.feedback(student)
     assert graded.marks["delegates"]["spread"] == 0

@@ -25,7 +25,9 @@ def strategy_digest(library: Library, law: Law, seed: int) -> str:
             for node in ast.walk(helper):
                 if isinstance(node, ast.Assign | ast.For):
                     parts.append((law.place.file, getattr(node, "iter", node)))
-            parts += [(at.file, statement_at(library, at)) for at in law.callers]
+            for at in law.callers:
+                calls = calls_at(library, at)
+                parts += [(at.file, given) for c in calls for given in (*c.args, *c.keywords)]
     seen: set[tuple[Path, str]] = set()
     for file, node in parts:
         for name, is_imported, _ in names_used(essence(node)):
@@ -35,14 +37,14 @@ def strategy_digest(library: Library, law: Law, seed: int) -> str:
     return digest(seed, law.cases, law.public, sorted(code))
 
 
+def calls_at(library: Library, place: Place) -> list[ast.Call]:
+    calls = (n for n in ast.walk(library.module(place.file).tree) if isinstance(n, ast.Call))
+    return [call for call in calls if call.lineno <= place.line <= (call.end_lineno or 0)]
+
+
 def declaring_calls(library: Library, law: Law) -> list[ast.Call]:
-    return [
-        node
-        for node in ast.walk(library.module(law.place.file).tree)
-        if isinstance(node, ast.Call)
-        and node.lineno <= law.place.line <= (node.end_lineno or 0)
-        and getattr(node.func, "attr", "") in ("law", "public")
-    ]
+    calls = calls_at(library, law.place)
+    return [call for call in calls if getattr(call.func, "attr", "") in ("law", "public")]
 
 
 def given_of(library: Library, law: Law) -> list[ast.AST]:

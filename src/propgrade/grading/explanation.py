@@ -1,5 +1,6 @@
 """Explains a failing answer: a picture, the name of its mistake, and how far it is from right."""
 
+import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -64,6 +65,8 @@ class Failure:
             typed = found[0].name
             program = notebook.needed(typed, len(notebook.statements))
         own = notebook.own_code(program, typed)
+        if any(isinstance(statement.node, ast.Try | ast.If) for statement in own):
+            return None  # an edit there could choose between definitions
         defined = {n for s in program.reach if s.statement.is_constant for n in s.statement.binds}
         defined |= {n for statement in own for n in statement.binds} | self.bundle.exercises.keys()
         budget = self.bundle.exercises[name].budget / HEADROOM

@@ -45,7 +45,8 @@ FAMILIES = """sum mean; min max; argmin argmax; argmin min; argmax max; log log2
     std var; floor ceil round; append extend; hstack vstack column_stack; sort argsort; det trace;
     sum cumsum; minimum maximum; min minimum; max maximum; int float round; list sorted; sum len;
     sum prod; pop remove; index count; combinations permutations; sqrt square; diag trace; sum max;
-    prod min; eye ones; rand randn; asarray array; allclose array_equal; normal uniform; tuple list"""
+    prod min; eye ones;
+    rand randn; asarray array; allclose array_equal; normal uniform; tuple list"""
 RELATIVES = [family.split() for family in FAMILIES.split(";")]
 REDUCTIONS = r"(nan|arg|cum)?(sum|mean|min|max|std|var|prod|any|all|norm|sort|flip|insert|append)"
 KEYWORDS = {

@@ -1,4 +1,4 @@
-"""Tries edits on the known counterexamples, and a survivor on every case.
+"""Looks for one edit that repairs an answer, then for two.
 
 The search is bounded by counts, of candidates and of the lines that they run, so it repeats.
 """
@@ -7,33 +7,26 @@ import ast
 import contextlib
 import difflib
 import re
-import sys
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from propgrade.author.exercise import Law
 from propgrade.grading.near_misses import honesty
 from propgrade.grading.near_misses.expressions import COMPARISON, COPY, expression_edits
 from propgrade.grading.near_misses.lines import EMPTY, FLOW, line_edits
 from propgrade.grading.near_misses.results import PRECISION, result_changes
-from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit, Source
+from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit
 from propgrade.grading.near_misses.tokens import token_edits
+from propgrade.grading.near_misses.trials import Candidate, GiveUp, Trials, tree_of
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, NearMiss
 from propgrade.grading.suite import GraderFault, Suite
-from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.syntax import parses
-from propgrade.kit.trial import Invoke, Raised
+from propgrade.kit.trial import Raised
 from propgrade.sandbox.codec import decode
 
-SAMPLE = 30  # cases on which promising first edits are compared
 WORTH_POINTING = 0.1  # the share of the points that a partial repair must win
-FULL_RUNS = 16
-MOST_DEATHS = 3
 LONGEST = 20_000  # characters of code; more is not searched
 
 
@@ -50,39 +43,8 @@ BRIEF = Effort(200, 0, 0, 100_000)  # where the mistake has a name, and no repai
 USUAL = Effort(450, 2, 120, 200_000)  # where it has a name
 
 
-class GiveUp(Exception):
-    pass
-
-
-@dataclass
-class Probe:
-    """A case that the answer, or an earlier candidate, has failed."""
-
-    law: Law
-    values: bytes
-    work: int  # the lines that the reference runs on it
-
-    @property
-    def allowance(self) -> int:
-        """The lines that a candidate may run in one call: plenty for plain loops over the input."""
-        return 1000 + 10 * self.work + 4 * len(self.values)
-
-
-@dataclass
-class Candidate:
-    sources: list[Source]
-    edits: list[tuple[int, Edit, Source]] = field(default_factory=list)  # with what each edited
-    failure: Exception | None = None
-    passed: int = 0  # probes
-
-    def with_edit(self, index: int, edit: Edit) -> "Candidate":
-        sources, old = list(self.sources), self.sources[index]
-        sources[index] = Source(old.edited(edit))
-        return Candidate(sources, [*self.edits, (index, edit, old)])
-
-
-class Search:
-    """`definitions` are the student's own, in order. `defined` is whatever else they may name."""
+class Search(Trials):
+    """`defined` is whatever the student's definitions may name, besides their own variables."""
 
     def __init__(
         self,
@@ -91,12 +53,9 @@ class Search:
         definitions: list[str],
         defined: Collection[str],
     ) -> None:
-        self.suite, self.function, self.defined = suite, function, defined
-        self.original = Candidate([Source(text) for text in definitions])
-        self.probes: list[Probe] = []
-        self.loaded: list[str] = []
-        self.seen: set[tuple[str, ...]] = set()
-        self.lines_left = self.full_runs = self.deaths = 0
+        super().__init__(suite, function, definitions)
+        self.defined = defined
+        self.seen = {tuple(definitions)}
 
     def run(self, marks: Marks, effort: Effort = THOROUGH) -> NearMiss | None:
         self.lines_left = effort.lines
@@ -161,42 +120,6 @@ class Search:
         is_later = isinstance(before, Raised) and isinstance(after, Raised)
         return 0.2 if is_later and candidate.edits[0][1].rank < LIKELY else 0
 
-    def cases_failed(self, candidate: Candidate) -> int:
-        """Of a sample: an edit may pass one small counterexample by luck, and spoil the rest."""
-        return sum(
-            not self.load(candidate, probe.allowance) or bool(self.failure(self.function, probe))
-            for probe in self.sample
-        )
-
-    @cached_property
-    def sample(self) -> list[Probe]:
-        laws, share = self.suite.exercise.laws, 1 + SAMPLE // len(self.suite.cases)
-        return [
-            Probe(law, case.values, self.lines_of_reference(law, case.values))
-            for law, cases in zip(laws, self.suite.cases)
-            for case in cases[: 2 * share : 2]
-        ]
-
-    def add_probes(self, marks: Marks) -> None:
-        for _, law, values in self.suite.counterexamples(marks):
-            self.probes.append(Probe(law, values, self.lines_of_reference(law, values)))
-
-    def lines_of_reference(self, law: Law, values: bytes) -> int:
-        count, file = 0, self.suite.exercise.reference.__code__.co_filename
-
-        def trace(frame: Any, *_: Any) -> Any:
-            nonlocal count
-            count += 1
-            return trace if frame.f_code.co_filename == file else None
-
-        earlier = sys.gettrace()
-        sys.settrace(trace)
-        try:
-            self.suite.try_case(law, self.suite.exercise.model(), values)
-        finally:
-            sys.settrace(earlier)
-        return count
-
     def neighbours(self, parent: Candidate, most: int) -> Iterator[Candidate]:
         """The likeliest edits first, of the lines that run on every case that it fails."""
         if broken := [i for i, source in enumerate(parent.sources) if not parses(source.text)]:
@@ -230,76 +153,6 @@ class Search:
         has_integers = any(array.dtype.kind == "i" for array in arrays)
         return (COPY,) if has_integers or "changed its argument" in str(failure) else ()
 
-    def lines_run(
-        self, candidate: Candidate
-    ) -> tuple[set[tuple[int, int]], tuple[int, int] | None]:
-        """By definition and number. Also the line that raised on the first failure, if one did."""
-        self.seen.add(tuple(source.text for source in candidate.sources))
-        runs, raised = [], None
-        for probe in list(self.probes):
-            self.load(candidate, probe.allowance)
-            if failure := self.failure(self.function, probe):
-                lines = self.function.lines_run()
-                runs.append(set(lines))
-                if len(runs) == 1:
-                    candidate.failure = failure
-                    self.probes.insert(0, self.probes.pop(self.probes.index(probe)))
-                    is_raised = isinstance(failure, Raised) and failure.kind != "TooLong"
-                    raised = lines[-1] if lines and is_raised else None
-        # A second edit may lie where only some of the cases lead.
-        ran = set.union(*runs) if runs else set()
-        for index, source in enumerate(candidate.sources):
-            for node in (n for n in source.parents if isinstance(n, ast.stmt)):
-                if (index, node.lineno) in ran and not hasattr(node, "body"):
-                    ran.update((index, n) for n in range(node.lineno, (node.end_lineno or 0) + 1))
-        return ran, raised
-
-    def load(self, candidate: Candidate, allowance: int | None) -> bool:
-        """Whether its definitions run. With no allowance, it is held to the clock alone."""
-        if not self.function.sandbox.alive:
-            if (deaths := self.deaths + 1) > MOST_DEATHS:
-                raise GiveUp
-            self.deaths = deaths
-            self.function.connect()
-        return self.function.try_out([source.text for source in candidate.sources], allowance)
-
-    def failure(self, invoke: Invoke, probe: Probe) -> Exception | None:
-        failure = self.suite.try_case(probe.law, self.suite.subject(invoke), probe.values)
-        has_hung = isinstance(failure, Raised) and failure.kind == "TooLong"
-        self.lines_left -= probe.allowance if has_hung else probe.work // 2
-        if self.lines_left < 0:
-            raise GiveUp
-        return failure
-
-    def is_repair(self, candidate: Candidate, invoke: Invoke | None = None) -> bool:
-        invoke = invoke or self.function
-        for probe in self.probes:
-            if not self.load(candidate, probe.allowance):
-                return False
-            if failure := self.failure(invoke, probe):
-                candidate.failure = failure
-                return False
-            candidate.passed += 1
-        if not self.is_honest(candidate):
-            candidate.passed = 0
-            return False
-        if (full_runs := self.full_runs + 1) > FULL_RUNS:
-            raise GiveUp
-        self.full_runs = full_runs
-        self.load(candidate, None)
-        marks = self.suite.mark(invoke, until_failure=True)
-        self.add_probes(marks)
-        return marks.is_full
-
-    def is_honest(self, candidate: Candidate) -> bool:
-        exercise, tree = self.suite.exercise, tree_of(candidate)
-        texts = ["import numpy as np", *(source.text for source in candidate.sources)]
-        if find_shortcuts(exercise.name, exercise.forbid, texts, {}, lambda library: ()):
-            return False
-        if not all(parses(source.text) for source in self.original.sources):
-            return honesty.most_edits(tree) >= len(candidate.edits)
-        return not honesty.picks_a_guess(tree_of(self.original), tree)
-
     def with_changed_result(self, original: Candidate) -> NearMiss | None:
         for change in result_changes(self.suite.exercise):
             if self.is_repair(Candidate(original.sources), change.of(self.function)):
@@ -322,7 +175,3 @@ class Search:
         slips = list(dict.fromkeys(edit.slip for _, edit, _ in candidate.edits))
         pointed = [line for line in dict.fromkeys(lines) if line in own]
         return NearMiss(len(candidate.edits), slips, pointed, ["\n".join(repair)])
-
-
-def tree_of(candidate: Candidate) -> ast.Module:
-    return ast.Module([node for source in candidate.sources for node in source.tree.body], [])

@@ -33,7 +33,6 @@ median.mistake(
     "unsorted",
     "You do not put the numbers in order. The middle of the list is not the middle value.",
     {"sorted(values)": "values"},
-    worth=0.3,
 )
 median.mistake(
     "upper middle",
