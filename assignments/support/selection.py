@@ -50,7 +50,8 @@ def position_of(subset: Any, n: int) -> int:
     """Where a table of 2ⁿ scores keeps this subset's: bit i is set if feature i is in it."""
     if not hasattr(subset, "__len__"):
         raise TypeError(f"the criterion takes a sequence of indices, not {show(subset)}")
-    position = sum(1 << i for i in range(n) if i in subset)
+    members = subset.tolist() if isinstance(subset, np.ndarray) else subset
+    position = sum([1 << i for i in range(n) if i in members])
     if position.bit_count() != len(subset):
         raise ValueError(f"the criterion takes distinct indices below {n}, not {show(subset)}")
     return position

@@ -27,12 +27,14 @@ class Worker(ExitStack):
         self.key: object = None
         self.lock = threading.Lock()  # a cluster's worker may have several threads
 
-    def open(self, bundle: Bundle | ClassicBundle, policy: Policy) -> None:
+    def open(self, bundle: Bundle | ClassicBundle, policy: Policy, preloads: bool = True) -> None:
+        """Loading the bundle's libraries ahead pays for a class, but not for one student."""
         if self.key == (bundle.digest, policy) and self.server.process.poll() is None:
             return
         self.close()
         self.key, os.environ["MPLBACKEND"] = None, "agg"
-        self.server: ForkServer = self.enter_context(ForkServer(policy, bundle.libraries))
+        libraries = bundle.libraries if preloads or isinstance(bundle, ClassicBundle) else []
+        self.server: ForkServer = self.enter_context(ForkServer(policy, libraries))
         # The server loads its libraries while this process loads its own.
         from propgrade.sandbox.canary import prove_confinement
 
@@ -69,6 +71,7 @@ class Task:
     bundle: Bundle | ClassicBundle
     policy: Policy
     engine: str
+    preloads: bool
 
 
 WORKER = Worker()  # this process's; a process that forks workers never opens its own
@@ -77,7 +80,7 @@ WORKER = Worker()  # this process's; a process that forks workers never opens it
 def open_bundle(task: Task) -> None:
     if task.engine != engine_digest():
         raise Problem("A worker has another version of propgrade. Install the same everywhere.")
-    WORKER.open(task.bundle, task.policy)
+    WORKER.open(task.bundle, task.policy, task.preloads)
 
 
 def grade_submission(task: Task, submission: Submission) -> tuple[str, Report]:

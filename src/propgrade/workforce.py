@@ -23,9 +23,10 @@ INHERITED: list[Task] = []  # a local worker is forked with its task, so none is
 class Workforce(ExitStack):
     """Started only once there is work. Each bundle gets new local workers."""
 
-    def __init__(self, policy: Policy, jobs: int, scheduler: str | None) -> None:
+    def __init__(self, policy: Policy, jobs: int, scheduler: str | None, preloads: bool) -> None:
         super().__init__()
         self.policy, self.jobs, self.scheduler = policy, jobs, scheduler
+        self.preloads = preloads
         self.pool: Any = None
         self.digest = ""
         if not scheduler:
@@ -36,7 +37,7 @@ class Workforce(ExitStack):
         if self.digest == bundle.digest:
             return
         self.close()
-        self.digest, task = bundle.digest, Task(bundle, self.policy, engine_digest())
+        self.digest, task = bundle.digest, Task(bundle, self.policy, engine_digest(), self.preloads)
         if self.scheduler:
             self.pool = self.enter_context(cluster_client(self.scheduler))
             # As a task's result, the bundle travels once to each worker and outlives any of them.

@@ -53,7 +53,7 @@ def opened(new_toy):
     modules, path = dict(sys.modules), list(sys.path)
     with jobs.Worker() as one, jobs.Worker() as other:
         one.open(*task)
-        other.open(*task)
+        other.open(*task, preloads=False)
         yield work, [one.grade(submission) for submission in work], (one, other)
     sys.path[:] = path
     for name in [n for n in sys.modules if n.startswith(("graders", "reference", "assignments"))]:

@@ -28,7 +28,7 @@ def grade(
         print("There are no submissions in submitted/ yet.")
         return
     jobs = 1 if student else min(jobs or cores(), max(map(len, handed_in.values())))
-    workforce, faults = Workforce(course.policy(confinement), jobs, scheduler), set()
+    workforce, faults = Workforce(course.policy(confinement), jobs, scheduler, not student), set()
     with course.locked(), workforce:
         if (student or force) and (ready := current_bundle(course, wanted[0])):
             workforce.start(ready)

@@ -26,9 +26,9 @@ def open_confined(base: Path, bundle: Bundle) -> None:
     limits = bundle.limits
     policy = Policy("landlock", tuple(map(str, secrets)), limits.memory_mb, limits.disk_mb)
     try:
-        WORKER.open(bundle, policy)
+        WORKER.open(bundle, policy, preloads=False)
     except Problem:
-        WORKER.open(bundle, msgspec.structs.replace(policy, confinement="user"))
+        WORKER.open(bundle, msgspec.structs.replace(policy, confinement="user"), preloads=False)
 
 
 def as_results(report: Report, scale: float) -> dict[str, Any]:

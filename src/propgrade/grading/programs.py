@@ -91,7 +91,10 @@ class Notebook:
                 libraries += [other for other in inner if other not in self.modules]
             else:
                 libraries.append(name)
-        return libraries
+        # A package such as SciPy loads its parts on first use. Those that the fork server may
+        # have loaded already are loaded now, so that no mark depends on whether it has.
+        packages = {name.partition(".")[0] for name in libraries}
+        return libraries + [n for n in self.bundle.libraries if n.partition(".")[0] in packages]
 
     def definitions(self, name: str) -> list[Located]:
         return [b for b in self.binders[name] if not (b.statement.is_stub or b.is_lesson)]

@@ -1,7 +1,9 @@
 """Right stand-ins for a student's wrong exercises. They run in a sandbox of their own."""
 
 import contextlib
+import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from propgrade.author.exercise import Exercise
@@ -13,7 +15,9 @@ from propgrade.sandbox.session import Session, Step, Workspace
 
 
 def model_session(server: ForkServer, solutions: Iterable[str]) -> Session:
-    return Session(Workspace(server), [Step("\n\n".join(["import numpy as np", *solutions]))])
+    source = "\n\n".join(["import numpy as np", *solutions])
+    imports = re.findall(r"(?m)^\s*(?:from|import) ([\w.]+)", source)
+    return Session(Workspace(server), [Step(source, imports=imports)])
 
 
 def foundations(exercise: Exercise) -> list[Exercise]:
@@ -32,10 +36,14 @@ def as_argument(value: Any) -> Any:
 
 
 def stand_in(model: Sandbox, name: str) -> Callable[..., Any]:
+    @lru_cache(maxsize=256)  # an answer often asks the same thing again
+    def ask(request: bytes) -> bytes:
+        return model.ask(request)
+
     def call(*args: Any, **kwargs: Any) -> Any:
         args, kwargs = tuple(map(as_argument, args)), {k: as_argument(v) for k, v in kwargs.items()}
         try:
-            return model.call(name, args, kwargs)[0]
+            return model.outcome_of(ask(model.channel.request(name, args, kwargs)))[0]
         except Raised as error:
             raise Raised(error.kind, error.message) from None  # without the reference's line
 
