@@ -37,7 +37,10 @@ def a_term(built: Path, name: str, count: int) -> Path:
     timed(root, f"`collect`, {size}", f"collect {name} download.zip")
     timed(root, f"`grade`, {size}", f"grade {name}", watch_memory=True)
     timed(root, f"`grade` again, {size}", f"grade {name}")
-    timed(root, f"one student again, {size}", f"grade {name} --force --student simulated_0")
+    for words, key in ("a right", 0), ("a mistaken", 1):
+        script = f"propgrade grade {name} --force --student simulated_{key}"
+        costs = sorted((run(root, script) for _ in range(5)), key=lambda cost: cost.wall)
+        report(f"{words} student again (median of 5), {size}", costs[2])
     timed(root, f"`export`, {size}", f"export {name} --template sheet.csv --partial -o out.csv")
     timed(root, f"`report`, {size}", f"report {name}")
     return root
@@ -73,12 +76,8 @@ def main() -> None:
         timed(root, "`build` again", "build")
         classes = [a_term(root, options.assignment, count) for count in options.sizes]
         hangs(classes[0], options.assignment)
-        for verb, extra in ("audit", ""), ("demo", "--out slides"):
-            names = Course.at(root).chosen(None)
-            costs = {name: run(root, f"propgrade {verb} {name} {extra}") for name in names}
-            names.sort(key=lambda name: costs[name].wall)
-            for words, name in ("quickest", names[0]), ("slowest", names[-1]):
-                report(f"`{verb}`, the {words}: `{name}`", costs[name])
+        timed(root, f"`audit` of `{options.assignment}`", f"audit {options.assignment}")
+        timed(root, f"`demo` of `{options.assignment}`", f"demo {options.assignment} --out slides")
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ def scores(root: Path, name: str) -> dict[tuple[str, str], float]:
 
 
 def differences(ours: Course, stock: Path, name: str) -> list[str]:
-    """Each score on which baseline A disagrees, and whether follow-through explains it."""
+    """Each score on which baseline A disagrees, and what explains it."""
     own, found = scores(ours.root, name), []
     with closing(sqlite3.connect(ours.root / "gradebook.db")) as db:
         query = "SELECT student, result FROM propgrade_result WHERE assignment = ?"
@@ -78,6 +78,11 @@ def differences(ours: Course, stock: Path, name: str) -> list[str]:
                 m for m in results[student]["exercises"] if f"{m['exercise']}-tests" == cell
             )
             why = "follow-through" if marks.get("stand_ins") else "other cases"
+            why = (
+                "near miss"
+                if marks.get("near_miss", {}).get("earned") == own[student, cell]
+                else why
+            )
             found.append(
                 f"{name} {student} {cell}: A {score:g}, ours {own[student, cell]:g} ({why})"
             )

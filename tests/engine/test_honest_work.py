@@ -71,6 +71,7 @@ def held_work(toy):
     """Each with words from its cause."""
     yield "library", toy.notebook("import absent", median=starting("absent.f()")), "'absent'"
     yield "star", toy.notebook("from absent import *", median=starting("f()")), "grader lacks"
+    yield "other-version", toy.notebook(median=starting("np.later_function")), "grader lacks"
     yield "syntax", toy.notebook(median=NEWER), "newer than the grader's Python"
     yield "refused", toy.notebook(median=starting("import os; os.fork() or os._exit(0)")), "refuses"
     yield "memory", toy.notebook(median=starting("np.empty(2**29)")), "memory_mb"
@@ -87,6 +88,7 @@ def wrong_work(toy):
         "no-colon",
         toy.notebook(median="def median(values)\n    print(f'{values}')\n    return 1e3"),
     )
+    yield "typo", toy.notebook(median="def median(values):\n    return np.tranpose(values)")
     indented = " def median(values):\n     return np.median(values)"
     yield "shortcut-indented", toy.notebook(median=indented)
     yield "shortcut-timed", toy.notebook(median="%%time\n" + indented.replace("\n ", "\n").strip())

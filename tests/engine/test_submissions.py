@@ -134,6 +134,7 @@ def unreadable(toy):
     yield "many-cells", {"cells": [code("median")] * 2001}, "more than 2000 cells"
     odd = "def median(values): return getattr(np, 'median.\\ud800')"
     yield "unstorable", toy.notebook(median=odd), "propgrade itself failed"
+    yield "many-statements", toy.notebook("x = 1\n" * 3001), "top-level statements"
     yield "much-code", toy.notebook("#" * 3_000_000), "MB of code"
 
 

@@ -117,7 +117,9 @@ def score(cell: Cell, notes: Notes | None, released: str) -> float | None:
 def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
     """Those met by the test, by an earlier cell that it may depend on, or by any shell command."""
     cells = list(ran)[: list(ran).index(test) + 1]
-    statements = [(cell, s) for cell in cells for s in statements_in(cell.source)]
+    if not any(ran[cell].obstacles for cell in cells):
+        return
+    statements = [(cell, s) for cell in cells for s in statements_in(cell.source)][::-1]
     libraries = {name for _, statement in statements for name in statement.imports}
     lacks_a_name = "NameError" in ran[test].error
     needed, names, size = {test}, set[str](), 0

@@ -49,9 +49,9 @@ class Failure:
                 near_miss.lines = lines
         if share is not None and worth is not None:
             near_miss = near_miss or NearMiss(0, [], [], [])
-            near_miss.earned = worth * marks.points
+            near_miss.earned = round(worth * marks.points, 6)
         elif share is not None and near_miss and near_miss.edits:
-            near_miss.earned = share**near_miss.edits * marks.points
+            near_miss.earned = round(share**near_miss.edits * marks.points, 6)
         marks.near_miss = near_miss
 
     def near_miss(self, effort: Effort) -> NearMiss | None:

@@ -48,12 +48,8 @@ class Marker(ExitStack):
         self, bundle: Bundle, suites: Mapping[str, Suite], notebook: Notebook, workspace: Workspace
     ) -> None:
         super().__init__()
-        self.bundle, self.suites, self.notebook, self.workspace = (
-            bundle,
-            suites,
-            notebook,
-            workspace,
-        )
+        self.bundle, self.suites = bundle, suites
+        self.notebook, self.workspace = notebook, workspace
         self.programs = {name: notebook.program(name) for name in bundle.exercises}
         needed = {step for program in self.programs.values() for step in program.steps}
         self.waiting = [located for located in notebook.statements if located in needed]
@@ -130,6 +126,8 @@ class Marker(ExitStack):
                 other.session.close()
             if best.marks.is_full:
                 break
+        if best.marks.is_full and best.reading.program is program and not best.marks.stand_ins:
+            self.wrong.discard(name)  # its own code is right, so it needs no stand-in
         return best
 
     def other_readings(self, name: str, marks: Marks, is_blocked: bool) -> Iterator[Reading]:
@@ -186,11 +184,16 @@ class Marker(ExitStack):
             watch = partial(Sandbox.watch_lines, lines=[hit.line for hit in hits])
             session = Session(self.workspace, session.steps, watch, session.adjust)
             self.sessions.enter_context(session)
-        budget = self.bundle.exercises[exercise.name].budget / (HEADROOM if reading.is_brief else 1)
-        function = RemoteFunction(session, exercise.name, budget)
+        budget = self.bundle.exercises[exercise.name].budget
+        function = RemoteFunction(
+            session, exercise.name, budget / (HEADROOM if reading.is_brief else 1)
+        )
         if known and not known.shortcut and suite.still_fails(function, known):
             marks = known
         else:
+            if known:  # the hang has gone, so the other cases get their whole budget
+                function.budget = budget
+                function.connect()
             marks = suite.mark(function)
             marks.stand_ins = list(reading.stand_ins)
         self.note_trouble(session, reading.program, marks, function.notes)
@@ -206,12 +209,13 @@ class Marker(ExitStack):
         self.obstacles += calls.obstacles
         told = " ".join(words for verdict in marks.verdicts for _, words in verdict.lines)
         lacks_a_name = marks.is_unattempted or "NameError" in told
+        reach = set(program.reach)
         for step, notes in session.notes.items():
             if not isinstance(step, Located):
                 continue
             if notes.error:
                 self.errors.setdefault(step, notes.error)
-            if step in program.reach or (step.statement.may_bind_any and lacks_a_name):
+            if step in reach or (step.statement.may_bind_any and lacks_a_name):
                 self.obstacles += notes.obstacles
                 if notes.error.startswith("Stopped") and not notes.obstacles and step.is_edited:
                     self.obstacles.append(("time", step.source[:60]))

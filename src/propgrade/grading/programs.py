@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from propgrade.bundle.contents import Bundle
+from propgrade.errors import Ungradable
 from propgrade.grading.layout import Placed
 from propgrade.grading.statements import Statement, statements_in
 from propgrade.sandbox.session import Step
@@ -28,6 +29,7 @@ SIDE_EFFECT = re.compile(
     r"|set_(printoptions|option|config|default)|memmap"
 )
 DYNAMIC = re.compile(r"eval|exec|globals|locals|vars|get_ipython|In|Out|_+|_i*\d*")
+MAX_STATEMENTS = 3000
 OUTSIDE = {"open", "setattr", "delattr", "exit", "quit", "__import__", "__builtins__", "cd"}
 
 
@@ -54,17 +56,24 @@ class Notebook:
 
     def __init__(self, bundle: Bundle, cells: list[Placed], modules: dict[str, str]) -> None:
         self.bundle, self.cells, self.modules = bundle, cells, modules
-        found = [
-            (p, s) for p in cells if p.cell.kind == "code" for s in statements_in(p.cell.source)
-        ]
-        found.sort(
-            key=lambda pair: not (pair[1].is_stub and pair[1].binds <= bundle.exercises.keys())
-        )
+        code = (placed for placed in cells if placed.cell.kind == "code")
+        found = [(placed, s) for placed in code for s in statements_in(placed.cell.source)]
+        if len(found) > MAX_STATEMENTS:
+            raise Ungradable(f"The notebook has more than {MAX_STATEMENTS} top-level statements.")
+        stubs = {s for _, s in found if s.is_stub and s.binds <= bundle.exercises.keys()}
+        found.sort(key=lambda pair: pair[1] not in stubs)
         self.statements = [self.located(*pair, position) for position, pair in enumerate(found)]
+        # By name: the statements that bind it, those that define it, and what it is imported as.
         self.binders: dict[str, list[Located]] = defaultdict(list)
+        self.defining: dict[str, list[Statement]] = defaultdict(list)
+        self.targets: dict[str, set[str]] = defaultdict(set)
         for located in self.statements:
-            for name in located.statement.binds:
+            statement = located.statement
+            for name in statement.binds:
                 self.binders[name].append(located)
+                self.defining[name] += [statement] if statement.is_definition else []
+            for name, target in statement.imports.items():
+                self.targets[name].add(target)
 
     def located(self, placed: Placed, statement: Statement, position: int) -> Located:
         bundle, released = self.bundle, placed.released
@@ -140,17 +149,12 @@ class Notebook:
     def in_full(self, name: str) -> Program:
         """Every cell up to the check, as Restart and Run All would run it."""
         end = self.checks(name)[0]
-        cells = {s.cell: s for s in self.statements[: end + 1] if not s.statement.is_stub}
+        imports: dict[Cell, list[str]] = defaultdict(list)
+        for located in self.statements[: end + 1]:
+            if not located.statement.is_stub:
+                imports[located.cell] += located.imports
         seconds = max(self.bundle.limits.cell_seconds, self.bundle.lesson_seconds)
-        steps = [
-            Step(
-                cell.source,
-                seconds,
-                [n for s in self.statements if s.cell is cell for n in s.imports],
-            )
-            for cell in cells
-        ]
-        return Program(steps, [], end)
+        return Program([Step(cell.source, seconds, imports[cell]) for cell in imports], [], end)
 
     def is_uncertain(self, program: Program) -> bool:
         """Whether it has variables that can change, looks names up as it runs, or shares one with
@@ -158,7 +162,7 @@ class Notebook:
         if not all(located.statement.is_constant for located in program.reach):
             return True
         names = {name for located in program.reach for name in located.statement.reads}
-        left_out = (b for name in names for b in self.binders[name] if b not in program.reach)
+        left_out = {binder for name in names for binder in self.binders[name]} - {*program.reach}
         return any(map(DYNAMIC.fullmatch, names)) or any(
             binder.is_lesson and binder.position < program.end for binder in left_out
         )
@@ -193,13 +197,12 @@ class Notebook:
         is_lessons = not (own or is_builtin or (is_tidied and self.may_bind_any))
         binders = binders if is_lessons else own
         can_change = not all(binder.statement.is_constant for binder in binders)
+        readers, changers = self.users
         return binders + [
             located
-            for located, (read, changed) in self.touched.items()
-            if located.position < end
-            and (is_lessons or not located.is_lesson)
-            and (name in changed or (can_change and name in read))
-            and located not in self.binders[name]
+            for located in changers[name] + (readers[name] if can_change else [])
+            if located.position < end and name not in located.statement.binds
+            if is_lessons or not located.is_lesson
         ]
 
     def executed_by(self, located: Located) -> list[Statement]:
@@ -210,20 +213,21 @@ class Notebook:
         for statement in found:
             for name in statement.reads - names:
                 names.add(name)
-                found += [b.statement for b in self.binders[name] if b.statement.is_definition]
+                found += self.defining[name]
         return found
 
     @cached_property
-    def touched(self) -> dict[Located, tuple[set[str], set[str]]]:
-        """The names that each statement may read when it runs, and those that it may change."""
-        executed = {located: self.executed_by(located) for located in self.statements}
-        return {
-            located: (
-                {name for statement in statements for name in statement.reads},
-                {n for s in statements if s.is_function or s is statements[0] for n in s.changes},
-            )
-            for located, statements in executed.items()
-        }
+    def users(self) -> tuple[dict[str, list[Located]], dict[str, list[Located]]]:
+        """By name: the statements that may read it when they run, and those that may change it."""
+        readers, changers = defaultdict(list), defaultdict(list)
+        for located in self.statements:
+            executed = self.executed_by(located)
+            for name in {name for statement in executed for name in statement.reads}:
+                readers[name].append(located)
+            running = [s for s in executed if s.is_function or s is located.statement]
+            for name in {name for statement in running for name in statement.changes}:
+                changers[name].append(located)
+        return readers, changers
 
     @cached_property
     def side_effects(self) -> list[Located]:
@@ -240,25 +244,31 @@ class Notebook:
             return True
         if statement.imports:  # the student's own module, or a library, may do anything
             return not all(map(INERT_LIBRARIES.match, statement.imports.values()))
-        for code in self.executed_by(located):
-            for name, is_imported in code.uses:
-                root = name.partition(".")[0]
-                imports = [] if is_imported else [b.statement.imports for b in self.binders[root]]
-                targets = [name] if is_imported else [i[root] for i in imports if root in i]
-                is_unknown = not (imports or hasattr(builtins, root)) and self.has_star_import
-                is_special = not imports and (root in OUTSIDE or DYNAMIC.fullmatch(root))
-                if is_unknown or is_special or not all(map(INERT_LIBRARIES.match, targets)):
-                    return True
-                if any(SIDE_EFFECT.match(target.rpartition(".")[2]) for target in targets):
-                    return True
-            if any(map(SIDE_EFFECT.match, re.findall(r"\.(\w+)", code.source))):
-                return True
-        return False
+        return not self.reaching_out.isdisjoint(self.executed_by(located))
+
+    @cached_property
+    def reaching_out(self) -> set[Statement]:
+        """The statements whose own code uses something that does more than compute or draw."""
+        has_unknown_names = not all(map(INERT_LIBRARIES.match, self.targets["*"]))
+
+        def reaches_out(name: str, is_imported: bool) -> bool:
+            root = name.partition(".")[0]
+            if not (is_imported or self.binders[root]):
+                is_unknown = has_unknown_names and not hasattr(builtins, root)
+                return is_unknown or root in OUTSIDE or bool(DYNAMIC.fullmatch(root))
+            return any(
+                not INERT_LIBRARIES.match(target) or SIDE_EFFECT.match(target.rpartition(".")[2])
+                for target in ([name] if is_imported else self.targets[root])
+            )
+
+        roots = [s for s in self.statements if s.is_edited or not s.is_lesson]
+        return {
+            statement
+            for statement in {s for located in roots for s in self.executed_by(located)}
+            if any(reaches_out(*use) for use in statement.uses)
+            or any(map(SIDE_EFFECT.match, re.findall(r"\.(\w+)", statement.source)))
+        }
 
     @cached_property
     def may_bind_any(self) -> bool:
         return any(located.statement.may_bind_any for located in self.statements)
-
-    @cached_property
-    def has_star_import(self) -> bool:
-        return not all(INERT_LIBRARIES.match(b.statement.imports["*"]) for b in self.binders["*"])

@@ -5,12 +5,13 @@ An obstacle is only a claim. It earns no mark: it has a failing answer held for 
 
 import ast
 import builtins
+import difflib
 import errno
 import linecache
 import re
 import sys
 from collections.abc import Callable
-from types import FrameType, SimpleNamespace
+from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from propgrade.sandbox.channel import printable
@@ -21,10 +22,7 @@ REFUSALS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EROFS, errno.ENOSYS, e
 LIMITS = (errno.ENOMEM, errno.EFBIG, errno.EMFILE, errno.ENOSPC)
 NO_MEMORY = re.compile(r"can't allocate memory|can't start new thread|bad_alloc|out of memory")
 NO_NETWORK = re.compile(r"name resolution|urlopen error|Max retries exceeded")
-REMOVED = re.compile(
-    r"^module .* no attribute '(trapz|in1d|row_stack|product|alltrue|cumproduct|simps|cumtrapz)'"
-    r"|was removed in|was a deprecated alias"
-)
+REMOVED = re.compile(r"was removed in|was a deprecated alias")
 # Before Python 3.14, new syntax came to f-strings, generics and `except` alone.
 MAY_BE_NEWER = re.compile(r"""(?im)\b(r?[ft]|[ft]r)["']|^\s*(type|def|class) +\w+ *[\[=]|except""")
 
@@ -54,7 +52,7 @@ def obstacle_in(error: BaseException | None) -> Obstacle | None:
 def kind_of(error: BaseException) -> str | None:
     if isinstance(error, ImportError) or MissingLibrary.__name__ in str(error):
         return "library"
-    if isinstance(error, AttributeError) and REMOVED.search(str(error)):
+    if isinstance(error, AttributeError) and is_from_another_version(error):
         return "library"
     if isinstance(error, SyntaxError):
         return (
@@ -67,7 +65,16 @@ def kind_of(error: BaseException) -> str | None:
         return "limit"
     if code in REFUSALS or NO_NETWORK.search(str(error)) or "not permitted" in str(error):
         return "refusal"
-    return "refusal" if "unable to open database file" in str(error) else None
+    return "refusal" if re.search("unable to open database|answer input", str(error)) else None
+
+
+def is_from_another_version(error: AttributeError) -> bool:
+    """Whether a library lacks a name that is no slip of the finger, as NumPy now lacks `trapz`."""
+    library = error.obj
+    if not isinstance(library, ModuleType) or is_theirs(vars(library).get("__file__") or ""):
+        return False
+    is_typo = difflib.get_close_matches(error.name or "", dir(library), 1, cutoff=0.85)
+    return bool(REMOVED.search(str(error))) or not is_typo
 
 
 def is_newer_syntax(source: str) -> bool:
