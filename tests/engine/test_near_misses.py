@@ -106,6 +106,8 @@ def test_without_the_setting_a_near_miss_gets_the_hint_alone(toy):
     toy.submit("ada", toy.notebook(best=SLIPS["global"][1]))
     toy.run("grade")
     assert toy.scores()["ada"]["best"] == 0 and "one small edit from right" in toy.feedback("ada")
+    toy.append("course.yml", "near_miss_percent: 50\n")
+    assert "best 0 → 1 (near miss)" in toy.run("grade")
 
 
 FUNCTIONS = [

@@ -12,10 +12,12 @@ from propgrade.views import number
 
 
 def marks_by_property(record: StudentRecord) -> dict[str, dict[str, float]]:
-    return {
-        marks.exercise: {v.law: v.points * (v.status == "pass") for v in marks.verdicts}
-        for marks in record.report.exercises
-    }
+    """What a near miss adds counts as one more property."""
+    found = {}
+    for marks in record.report.exercises:
+        earned = {v.law: v.points * (v.status == "pass") for v in marks.verdicts}
+        found[marks.exercise] = earned | {"near miss": round(marks.score - sum(earned.values()), 6)}
+    return found
 
 
 def automatic_total(record: StudentRecord) -> float:

@@ -34,7 +34,8 @@ def marks_text(marks: Marks, for_staff: bool = False) -> str:
         return f"{heading}, not attempted"
     lines = [advice.headline, *advice.details, advice.credit]
     lines += [f"{'→' if is_marked else ' '} {line}" for line, is_marked in advice.code]
-    lines += [advice.caption, *(f"For staff, the repair: {edit}" for edit in advice.repair)]
+    lines += [advice.caption, "For staff, the repair:" if advice.repair else ""]
+    lines += [f"    {line}" for edit in advice.repair for line in edit.split("\n")]
     if advice.example:
         lines += [advice.example_title, *(f"    {words}" for _, words in advice.example)]
     lines.append(advice.stand_ins)

@@ -109,6 +109,7 @@ def function_edits(source: Source, function: ast.FunctionDef) -> Iterator[Edit]:
     for name in names:
         for copy in f"np.array({name}, dtype=float)", f"list({name})":
             yield first(f"{name} = {copy}", COPY, RARE, name)
+        yield first(f"{name} = sorted({name})", ORDER, RARE, name)
         for result in "0", "[]", "False", name:
             yield first(f"if len({name}) == 0: return {result}", EMPTY, RARE, name)
     if not isinstance(body[-1], ast.Return):

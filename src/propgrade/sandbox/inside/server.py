@@ -33,6 +33,9 @@ def main(handle: int) -> None:
             serve(control, root, Isolation(policy, root, font_list()), Kernel(policy, libraries))
     except Exception:
         traceback.print_exc()
+        control.shutdown(socket.SHUT_WR)
+        while control.recv(4096):  # the judge needs its own folder until it has heard
+            pass
     finally:
         remove_tree(root.parent)
         os._exit(0)
