@@ -88,11 +88,15 @@ class Answer:
 
 @dataclass
 class Question:
-    """A written question, marked by hand against a model answer."""
+    """A written question, marked by hand against a model answer.
+
+    rubric: what markers start from. Each comment has the points that it adds, or takes away.
+    """
 
     name: str
     points: float
     answer: str
+    rubric: Mapping[str, float] = field(default_factory=dict)
     place: Place = field(default_factory=declared_at)
 
 

@@ -1,0 +1,30 @@
+"""The arguments that several commands take, and the course that they run in."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from propgrade.course.folders import Course
+
+Id = Annotated[str, Argument(metavar="ID", help="An assignment.")]
+Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Assignments; default: all.")]
+Jobs = Annotated[int | None, Option(min=1, help="Processes; default: one per core.")]
+Student = Annotated[str | None, Option(help="Only this student.")]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+Students = Annotated[list[str], Argument(metavar="STUDENT...")]
+Partial = Annotated[bool, Option("--partial", help="Also totals that still lack manual marks.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Also over grades that we did not write.")]
+OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
+
+
+def here(or_classic: bool = False) -> "Course":
+    from propgrade.classic.course import classic_course, is_classic_course
+    from propgrade.course.folders import Course
+    from propgrade.course.sharing import share
+
+    is_classic = or_classic and is_classic_course(Path.cwd())
+    course = classic_course() if is_classic else Course.at(Path.cwd())
+    share(course)
+    return course
