@@ -9,7 +9,8 @@ from typing import Any
 from hypothesis import Phase, Verbosity, given, reject, settings
 
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law, declared_in
-from propgrade.kit.trial import Case, Discard, Subject, attempt, call_here
+from propgrade.kit.subjects import Subject
+from propgrade.kit.trial import Case, Discard, attempt, call_here
 
 
 def passes(law: Law, subject: Subject, drawn: int) -> bool:

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from propgrade.kit.forms import Form
+from propgrade.kit.pasting import as_code
 from propgrade.kit.trial import Raised
-from propgrade.kit.wording import as_code, show
+from propgrade.kit.wording import show
 from propgrade.sandbox.channel import CALL, REPLY, Channel, framed, outcome_of
 from propgrade.sandbox.codec import Garbled, NotPlain, decode, encode
 from propgrade.sandbox.process import serve_callback

@@ -5,8 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from propgrade.author.exercise import Place
-from propgrade.author.loading import PACKAGES
+from propgrade.author.places import PACKAGES, Place
 from propgrade.build.sources import Library
 from propgrade.build.strategy import strategy_digest
 

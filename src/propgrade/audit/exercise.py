@@ -9,7 +9,7 @@ from propgrade.audit.trivial import delegates, trivial_answers, unrepairable, wi
 from propgrade.author.exercise import Answer
 from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.calibrate import first_failure, suite_of
-from propgrade.build.cases import LawCases
+from propgrade.build.cases import LawCases, settle_form
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.solutions import Solutions
 from propgrade.bundle.contents import HEADROOM, Bundle, BundledExercise
@@ -19,10 +19,11 @@ from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.near_misses.search import BRIEF, Search
 from propgrade.grading.report import Marks
 from propgrade.grading.stand_ins import foundations, install, model_session
-from propgrade.grading.suite import GraderFault, Suite
+from propgrade.grading.suite import GraderFault, Suite, open_suite
 from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.policy import Policy
+from propgrade.sandbox.session import Step
 
 LEAST_KEPT = 0.1  # the share of drawn cases that a precondition must keep
 
@@ -65,21 +66,26 @@ def shared_server(policy: Policy, libraries: tuple[str, ...]) -> ForkServer:
 def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> Findings:
     authored = Authored.load(course.root, bundle.assignment)
     models = {name: exercise.solution for name, exercise in bundle.exercises.items()}
-    authored.graders.exercises = {name: authored.graders.exercises[name]}
+    exercises = authored.graders.exercises
+    suites = {n: open_suite(course.root, exercises[n], e) for n, e in bundle.exercises.items()}
+    authored.graders.exercises = {name: exercises[name]}
     cases = stored_cases(course, bundle.assignment, authored.graders)[name]
     server = shared_server(course.policy("none"), tuple(bundle.libraries))
-    with ReferenceRunner(server, models) as runner:
+    with ReferenceRunner(server, models, bundle.data) as runner:
         findings = Findings(bundle.assignment, name)
-        audit = Audit(runner, authored.solutions[name], bundle.exercises[name], cases, findings)
+        audit = Audit(
+            runner, authored.solutions[name], bundle.exercises[name], suites[name], cases, findings
+        )
         audit.preconditions()
         audit.right_answers(audit.suite, "the stored cases")
         for seed in seeds:
             audit.fresh_seed(seed)
         audit.mistakes()
         audit.trivial_answers()
-        audit.repairs()
         audit.follow_through()
-        audit.mutants()
+        if audit.exercise.kind != "stored":  # whose code is never run, repaired or mutated
+            audit.repairs()
+            audit.mutants()
     return findings
 
 
@@ -89,12 +95,13 @@ class Audit:
         runner: ReferenceRunner,
         solutions: Solutions,
         bundled: BundledExercise,
+        suite: Suite,
         cases: list[LawCases],
         findings: Findings,
     ) -> None:
         self.runner, self.solutions, self.bundled, self.cases = runner, solutions, bundled, cases
         self.findings, self.exercise = findings, solutions.exercise
-        self.suite = Suite(cases[0].root, self.exercise, bundled.cases)
+        self.suite = suite
         self.right = [(answer, solutions.source(answer)) for answer in self.exercise.variations]
         self.right.insert(
             0, (Answer("the reference", {}, place=self.exercise.place), bundled.solution)
@@ -108,7 +115,7 @@ class Audit:
     def mark(self, source: str, suite: Suite | None = None, hasty: bool = False) -> Marks:
         """`hasty` stops at the first failure, and gives a hang a tenth of the budget."""
         invoke = self.runner.load(
-            self.exercise.name, source, self.bundled.budget / (HEADROOM if hasty else 1)
+            self.exercise, source, self.bundled.budget / (HEADROOM if hasty else 1)
         )
         try:
             return (suite or self.suite).mark(invoke, until_failure=hasty)
@@ -139,13 +146,16 @@ class Audit:
 
     def fresh_seed(self, seed: int) -> None:
         fresh = [LawCases(cases.root, self.exercise, cases.law) for cases in self.cases]
+        form, self.exercise.form = self.exercise.form, self.exercise.declared_form
         try:
             for cases in fresh:
                 cases.draw(seed)
+            settle_form(self.exercise, fresh)
             self.right_answers(suite_of(fresh), f"the fresh seed {seed}")
         except Problem as problem:
             self.findings.right.count(False)
             self.fail(f"On the fresh seed {seed}: {problem}")
+        self.exercise.form = form
 
     def mistakes(self) -> None:
         findings = self.findings
@@ -159,7 +169,7 @@ class Audit:
                 lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
                 kept = f"{marks.score:g} of {marks.points:g}"
                 self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
-            invoke = self.runner.load(self.exercise.name, source, self.bundled.budget)
+            invoke = self.runner.load(self.exercise, source, self.bundled.budget)
             known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
             if not findings.named.count(known and known.mistake == mistake.name):
                 self.fail(
@@ -175,7 +185,8 @@ class Audit:
             findings.by_hand.count(any(size and not size[0] for size in sizes))
 
     def trivial_answers(self) -> None:
-        trivial = list(trivial_answers(self.suite))
+        stub = self.runner.load(self.exercise, self.solutions.stub(), self.bundled.budget)
+        trivial = [("the untouched stub", stub), *trivial_answers(self.suite)]
         for position, (name, invoke) in enumerate([*trivial, *wild(self.exercise)]):
             try:
                 marks = self.suite.mark(invoke)
@@ -192,8 +203,8 @@ class Audit:
     def repairs(self) -> None:
         """No search for a near miss may turn an answer that does no work into a right one."""
         exercise, budget = self.exercise, self.bundled.budget / HEADROOM
-        for words, source in unrepairable(exercise, self.bundled.solution):
-            function = self.runner.load(exercise.name, source, budget)
+        for words, source in unrepairable(exercise, self.solutions):
+            function = self.runner.load(exercise, source, budget)
             with contextlib.suppress(GraderFault):  # reported with the wild results
                 marks = self.suite.mark(function, until_failure=True)
                 found = Search(self.suite, function, [source], self.runner.solutions).run(
@@ -213,11 +224,19 @@ class Audit:
         for call, source in delegates(exercise):
             if not self.findings.trivial.count(not self.mark(source, hasty=True).is_full):
                 self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
-        bases, budget = [base.name for base in foundations(exercise)], self.bundled.budget
-        with runner, model_session(runner.workspace.server, runner.solutions.values()) as model:
-            invoke = runner.load(exercise.name, self.bundled.solution, budget)
+        bases, budget, workspace = (
+            foundations(exercise.builds_on),
+            self.bundled.budget,
+            runner.workspace,
+        )
+        models = model_session(workspace.server, runner.solutions.values(), workspace.files)
+        with runner, models:
+            invoke = runner.load(exercise, self.bundled.solution, budget)
             invoke.is_quick = False  # a new process would not have the stand-ins
-            install(invoke.sandbox, model, bases, budget)
+            install(invoke.sandbox, models, bases, budget)
+            if exercise.kind == "stored":
+                runner.run(Step(f"del {exercise.name}\n{self.solutions.solution_cell()}"))
+                invoke.connect()
             with contextlib.suppress(GraderFault):  # reported with the right answers
                 if not (marks := self.suite.mark(invoke)).is_full:
                     cause = first_failure(marks)
@@ -225,7 +244,7 @@ class Audit:
 
     def mutants(self) -> None:
         excused = self.exercise.equivalents
-        candidates = mutants(self.bundled.solution)
+        candidates = mutants(self.bundled.solution, self.exercise.provided)
         for mutant in candidates:
             survives = self.mark(mutant.source, hasty=True).is_full
             if survives and mutant.name in excused:

@@ -3,7 +3,7 @@
 import ast
 import copy
 import difflib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 OPERATORS: dict[type, list[type]] = {
@@ -77,15 +77,16 @@ def replacements(node: ast.AST) -> Iterator[ast.AST]:
         yield ast.Pass()
 
 
-def mutants(source: str) -> list[Mutant]:
-    """The signature is left alone: the stub gives it."""
+def mutants(source: str, provided: Collection[str] = ()) -> list[Mutant]:
+    """Signatures and provided methods are left alone: the stub gives them."""
     tree = ast.parse(source)
-    original, found = ast.unparse(tree), {}
-    function = tree.body[0]
-    assert isinstance(function, ast.FunctionDef)
-    for parent in [function, *(node for part in function.body for node in ast.walk(part))]:
+    original, found, last = ast.unparse(tree), {}, tree.body[-1]
+    members = last.body if isinstance(last, ast.ClassDef) else [last]
+    functions = [f for f in members if isinstance(f, ast.FunctionDef) and f.name not in provided]
+    inner = [node for function in functions for part in function.body for node in ast.walk(part)]
+    for parent in [*functions, *inner]:
         for field, value in ast.iter_fields(parent):
-            if field in ("annotation", "returns") or (parent is function and field != "body"):
+            if field in ("annotation", "returns") or (parent in functions and field != "body"):
                 continue
             children = value if isinstance(value, list) else [value]
             for i, child in enumerate(children):

@@ -2,6 +2,7 @@
 
 import inspect
 import itertools
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -9,9 +10,13 @@ from typing import Any
 import numpy as np
 
 from propgrade.author.exercise import Exercise
+from propgrade.build.solutions import Solutions
 from propgrade.grading.stand_ins import foundations
 from propgrade.grading.suite import Suite
-from propgrade.kit.trial import Invoke, call_here
+from propgrade.kit.objects import ObjectNumber
+from propgrade.kit.subjects import Invoke
+from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.trial import as_raised, call_here
 
 Named = tuple[str, Invoke]
 
@@ -36,9 +41,26 @@ def filled(exercise: Exercise, value: float, echo: bool = False) -> Callable[...
 def trivial_answers(suite: Suite) -> Iterator[Named]:
     """None of these may earn a mark."""
     exercise = suite.exercise
+    if exercise.kind == "class":
+        yield from idle_classes(exercise)
+    elif exercise.kind == "stored":
+        yield "None", answer(lambda: None)
+    else:
+        yield from idle_functions(suite)
 
-    def stub(*args: Any, **kwargs: Any) -> Any:
-        raise NotImplementedError
+
+def idle_classes(exercise: Exercise) -> Iterator[Named]:
+    """Their objects are made and returned as the reference's are, but hold nothing of use."""
+
+    def filled_with(value: int) -> Callable[[Any], Any]:
+        return lambda part: np.full_like(part, value) if np.ndim(part) else type(part)(value)
+
+    for value in 0, 1:
+        yield f"a class that gives all {value}s", distorted(exercise, filled_with(value))
+
+
+def idle_functions(suite: Suite) -> Iterator[Named]:
+    exercise = suite.exercise
 
     def constant(result: Any) -> Invoke:
         return answer(lambda *args, **kwargs: result)
@@ -46,7 +68,6 @@ def trivial_answers(suite: Suite) -> Iterator[Named]:
     def argument(position: int) -> Invoke:
         return answer(lambda *args, **kwargs: [*args, *kwargs.values()][position])
 
-    yield "the untouched stub", answer(stub)
     yield "returning None", constant(None)
     for value in 0, 1:
         yield f"returning all {value}s", answer(filled(exercise, value))
@@ -58,28 +79,57 @@ def trivial_answers(suite: Suite) -> Iterator[Named]:
         yield f"the constant that starts {law.name}", constant(model.calls[0].result)
 
 
+def distorted(exercise: Exercise, change: Callable[[Any], Any]) -> Invoke:
+    """The reference, with each part of each result changed."""
+    invoke, has_fields = exercise.model().invoke, len(exercise.form.fields) > 1
+
+    def apply(result: Any) -> Any:
+        if isinstance(result, ObjectNumber):
+            return result
+        if isinstance(result, tuple) and (has_fields or exercise.kind == "class"):
+            return tuple(part if isinstance(part, bool) else change(part) for part in result)
+        return result if result is None and exercise.kind == "class" else change(result)
+
+    def changed(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+        result, positions = invoke(args, kwargs)
+        try:
+            return apply(result), positions
+        except Exception as error:
+            raise as_raised(error, lambda file: False) from None
+
+    return changed
+
+
 def wild(exercise: Exercise) -> Iterator[Named]:
     """None of these may make a property itself raise."""
+    changes: dict[str, Callable[[Any], Any]] = {
+        "a negated result": np.negative,
+        "a result of zeros": lambda part: np.multiply(part, 0),
+        "a far shifted result": lambda part: np.add(part, 10**6),
+        "a huge result": lambda part: np.multiply(part, 1e200),
+        "a shortened result": shortened,
+    }
+    if re.search("DataFrame|Series", repr(exercise.form)):
+        changes["a table of missing values"] = for_tables(lambda t: t.where(t.isna()))
+        changes["a table without its index"] = for_tables(lambda t: t.reset_index(drop=True))
+        changes["a table without its first column"] = for_tables(lambda t: t.T.iloc[1:].T)
+    return ((name, distorted(exercise, change)) for name, change in changes.items())
 
-    def distorted(change: Callable[[Any], Any]) -> Invoke:
-        def apply(result: Any) -> Any:
-            if isinstance(result, tuple) and len(exercise.form.fields) > 1:
-                return tuple(part if isinstance(part, bool) else change(part) for part in result)
-            return change(result)
 
-        return answer(lambda *args, **kwargs: apply(exercise.reference(*args, **kwargs)))
+def shortened(part: Any) -> Any:
+    return part[:-1] if isinstance(part, list | tuple) or np.ndim(part) else part
 
-    yield "a negated result", distorted(np.negative)
-    yield "a result of zeros", distorted(lambda part: np.multiply(part, 0))
-    yield "a far shifted result", distorted(lambda part: np.add(part, 10**6))
-    yield "a huge result", distorted(lambda part: np.multiply(part, 1e200))
-    yield "a shortened result", distorted(lambda part: part[:-1] if np.ndim(part) else part)
+
+def for_tables(change: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda part: change(part) if is_pandas_table(part) else part
 
 
 def delegates(exercise: Exercise) -> Iterator[tuple[str, str]]:
     """Answers that only hand their arguments, in some order, to a stand-in."""
+    if exercise.kind != "function":
+        return
     names = list(inspect.signature(exercise.reference).parameters)
-    for base in foundations(exercise):
+    for base in (base for base in foundations(exercise.builds_on) if base.kind == "function"):
         parameters = inspect.signature(base.reference).parameters.values()
         required = sum(p.default is p.empty for p in parameters)
         counts = range(required, min(len(parameters), len(names)) + 1)
@@ -91,15 +141,19 @@ def delegates(exercise: Exercise) -> Iterator[tuple[str, str]]:
             yield call, f"def {exercise.name}({exercise.form.parameters}):\n    return {call}"
 
 
-def unrepairable(exercise: Exercise, solution: str) -> Iterator[tuple[str, str]]:
+def unrepairable(exercise: Exercise, solutions: Solutions) -> Iterator[tuple[str, str]]:
     """The sources of answers that may earn nothing by repair, however close to right they are."""
+    yield "the stub", solutions.stub()
+    if exercise.kind != "function":
+        return
     header = f"def {exercise.name}({exercise.form.parameters}):\n    "
     names = list(inspect.signature(exercise.reference).parameters)
-    yield "the stub", f"{header}raise NotImplementedError()"
     yield "a constant", f"{header}return 0"
     for name in names:
         yield f"returning {name}", f"{header}return {name}"
-    right = textwrap.indent(solution.replace(f"{exercise.name}(", "right("), "    ").lstrip()
+    right = textwrap.indent(
+        solutions.source().replace(f"{exercise.name}(", "right("), "    "
+    ).lstrip()
     guesses = (
         f"[np.size({names[0] if names else 0}), right({', '.join(f'{n}={n}' for n in names)})]"
     )

@@ -1,15 +1,35 @@
-"""All that a module in `graders/` needs."""
+"""All that a module in `graders/` needs, with the modules `laws` and `strategies`."""
 
-from propgrade.author.exercise import Exercise, Question
-from propgrade.kit import Callback, Subject, assume, expect_close, expect_unchanged, show
+from propgrade.author.exercise import Exercise
+from propgrade.author.questions import CodeQuestion, Question
+from propgrade.author.stored import MultipleChoice, StoredAnswer
+from propgrade.kit import (
+    Callback,
+    Subject,
+    assume,
+    expect_close,
+    expect_distribution,
+    expect_frequencies,
+    expect_table,
+    expect_unchanged,
+    generators,
+    show,
+)
 
 __all__ = [
     "Callback",
+    "CodeQuestion",
     "Exercise",
+    "MultipleChoice",
     "Question",
+    "StoredAnswer",
     "Subject",
     "assume",
     "expect_close",
+    "expect_distribution",
+    "expect_frequencies",
+    "expect_table",
     "expect_unchanged",
+    "generators",
     "show",
 ]

@@ -1,51 +1,28 @@
-"""What an author declares: exercises, their properties, mistakes and variations, and questions."""
+"""What an author declares: exercises, with their properties, mistakes and variations."""
 
+import contextlib
 import inspect
-import sys
-import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from hypothesis import HealthCheck, settings
 from hypothesis.strategies import SearchStrategy
 
+from propgrade.author.forms import declared_form
+from propgrade.author.places import Place, declared_at, declaring_lines
 from propgrade.errors import Problem
 from propgrade.kit.forms import Form
+from propgrade.kit.objects import ObjectStore
 from propgrade.kit.selfcheck import sentence_of
-from propgrade.kit.trial import Case, Subject, call_here
+from propgrade.kit.subjects import Subject
+from propgrade.kit.trial import Case, call_here
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Hypothesis with nothing that depends on the machine's speed or on an earlier run.
 PLAIN_RUN = settings(deadline=None, database=None, suppress_health_check=list(HealthCheck))
-
-
-class Place(NamedTuple):
-    file: Path
-    line: int
-
-    def __str__(self) -> str:
-        return self.within(Path.cwd())
-
-    def within(self, root: Path) -> str:
-        file = self.file.relative_to(root) if self.file.is_relative_to(root) else self.file
-        return f"{file}:{self.line}"
-
-
-def declaring_lines() -> list[Place]:
-    """The callers outside this file, from the nearest to the one at the top of its module."""
-    places = []
-    for frame, line in traceback.walk_stack(sys._getframe()):
-        if frame.f_globals is not globals() and frame.f_code.co_filename != "<string>":
-            places.append(Place(Path(frame.f_code.co_filename), line))
-            if frame.f_code.co_name == "<module>":
-                break
-    return places
-
-
-def declared_at() -> Place:
-    return declaring_lines()[0]
 
 
 @dataclass
@@ -86,24 +63,13 @@ class Answer:
         return function
 
 
-@dataclass
-class Question:
-    """A written question, marked by hand against a model answer.
-
-    rubric: what markers start from. Each comment has the points that it adds, or takes away.
-    """
-
-    name: str
-    points: float
-    answer: str
-    rubric: Mapping[str, float] = field(default_factory=dict)
-    place: Place = field(default_factory=declared_at)
-
-
 class Exercise:
-    """A function of the reference that students write.
+    """A function or a class of the reference that students write.
 
-    returns: the result's form, such as "w: float[len(w0)], steps: int" (see `Form`).
+    returns: the result's form, such as "w: float[len(w0)], steps: int" (see `Form`); for a class,
+        a dict of those of its members. What is left out is derived from the reference's results.
+    given: a strategy of the function's arguments, for the usual laws, which are worth `points`.
+    provided: the methods of a class that the stub holds in full.
     builds_on: earlier exercises that an answer may call; a wrong one is replaced by a stand-in.
     forbid: words for the stub, each with patterns: {"an eigensolver": ["numpy.linalg.eig*"]}.
     essence: `essence(result, *args, **kwargs)` drops a result's free choices, such as signs, so
@@ -115,29 +81,70 @@ class Exercise:
     def __init__(
         self,
         reference: Callable[..., Any],
-        returns: str,
+        returns: str | Mapping[str, str] = "",
         *,
+        given: SearchStrategy[Case] | None = None,
+        points: float = 5,
+        provided: Sequence[str] = (),
         may_be_none: bool = False,
         builds_on: Sequence["Exercise"] = (),
         forbid: Mapping[str, Sequence[str]] | None = None,
         essence: Callable[..., Any] | None = None,
         picture: Callable[..., Any] | str | None = None,
     ) -> None:
-        self.place = declared_at()
-        self.reference = inspect.unwrap(reference)
-        self.name: str = reference.__name__
-        self.builds_on, self.forbid = list(builds_on), dict(forbid or {})
-        self.essence, self.picture = essence, picture
+        place, reference = declared_at(), inspect.unwrap(reference)
+        if not (inspect.isfunction(reference) or inspect.isclass(reference)):
+            raise Problem(f"{place}: an Exercise is a function or a class. Try StoredAnswer.")
+        try:
+            form = declared_form(reference, returns, may_be_none)
+        except (SyntaxError, ValueError, NameError) as error:
+            name = reference.__name__
+            raise Problem(f"{place}: cannot read the form of {name}: {error}") from None
+        self.begin(reference.__name__, reference, form, builds_on)
+        self.provided = [provided] if isinstance(provided, str) else list(provided)
+        self.forbid, self.essence, self.picture = dict(forbid or {}), essence, picture
+        if unknown := [name for name in self.provided if name not in vars(reference)]:
+            raise Problem(f"{place}: {self.name} has no method {unknown[0]} to provide.")
+        if given is not None and self.kind == "class":
+            raise Problem(f"{place}: a class has no usual laws. Write its own, with `.law`.")
+        if given is not None:
+            from propgrade.author.laws import usual
+
+            usual(self, given, points)
+
+    def begin(self, name: str, reference: Any, form: Form, bases: Sequence["Exercise"]) -> None:
+        """What every kind of exercise has."""
+        self.place, self.name, self.reference, self.form = declared_at(), name, reference, form
+        self.declared_form = form  # `form` gains whatever the build derives
+        if not all(isinstance(base, Exercise) for base in bases):
+            raise Problem(f"{self.place}: `builds_on` lists exercises, not functions or names.")
+        self.builds_on, self.provided, self.forbid = list(bases), [], {}
+        self.essence = self.picture = None
         self.laws: list[Law] = []
         self.mistakes: list[Answer] = []
         self.variations: list[Answer] = []
         self.equivalents: dict[str, Answer] = {}
-        parameters = inspect.signature(reference).parameters.values()
-        bare = inspect.Signature([p.replace(annotation=p.empty) for p in parameters])
-        try:
-            self.form = Form(str(bare)[1:-1], returns, may_be_none)
-        except (SyntaxError, ValueError, NameError) as error:
-            raise Problem(f"{self.place}: cannot read the form of {self.name}: {error}") from None
+
+    @property
+    def kind(self) -> str:
+        """ "function", "class" or "stored"."""
+        return self.form.kind
+
+    @property
+    def target(self) -> str:
+        """How a sandbox is asked for it."""
+        return f"{self.kind} {self.name}"
+
+    @property
+    def definition(self) -> Any:
+        """What a solved notebook holds under its name."""
+        return self.reference
+
+    @cached_property
+    def lesson_folder(self) -> Path:
+        """The reference runs there, so that it finds a lesson's files as the notebook does."""
+        folders = (folder.parent / "assignments" for folder in self.place.file.parents)
+        return next(filter(Path.is_dir, folders), Path.cwd())
 
     def law(
         self,
@@ -214,7 +221,18 @@ class Exercise:
 
     def model(self) -> Subject:
         """The reference as a subject."""
-        return Subject(self.name, self.form, call_here(self.reference, lambda file: True))
+        function = ObjectStore().function_for(self.kind, self.definition)
+        invoke = call_here(function, lambda file: file == self.reference_file)
+
+        def in_lesson_folder(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            with contextlib.chdir(self.lesson_folder):
+                return invoke(args, kwargs)
+
+        return Subject(self.name, self.form, in_lesson_folder)
+
+    @cached_property
+    def reference_file(self) -> str:
+        return inspect.getfile(self.reference) if callable(self.reference) else ""
 
 
 def declared_in(namespace: Mapping[str, Any], kind: type[Any]) -> dict[str, Any]:

@@ -3,7 +3,6 @@
 import importlib
 import os
 import sys
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,11 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from propgrade.author.exercise import Exercise, Place, Question, declared_in
+from propgrade.author.exercise import Exercise, declared_in
+from propgrade.author.places import PACKAGES, blame
+from propgrade.author.questions import Question
 from propgrade.errors import Problem
 from propgrade.home import ENGINE
-
-PACKAGES = ("assignments", "reference", "graders", "demos")
 
 
 @dataclass
@@ -46,17 +45,6 @@ def import_afresh(root: Path, name: str) -> ModuleType:
         raise Problem(f"{blame(error, root)}: {type(error).__name__}: {error}") from error
     finally:
         sys.dont_write_bytecode = writes
-
-
-def blame(error: BaseException, root: Path) -> Place:
-    """The innermost line of the course in a traceback."""
-    lines = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
-    if isinstance(error, SyntaxError) and error.filename:
-        lines.append((error.filename, error.lineno))
-    folders = [root / package for package in PACKAGES]
-    ours = [line for line in lines if any(map(Path(line[0]).is_relative_to, folders))]
-    file, line = (ours or lines)[-1]
-    return Place(Path(file), line or 1)
 
 
 def load_graders(root: Path, assignment: str) -> Graders:

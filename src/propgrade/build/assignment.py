@@ -7,13 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from propgrade.author.exercise import Exercise
-from propgrade.author.loading import PACKAGES, Graders, files_used, load_graders
+from propgrade.author.loading import Graders, files_used, load_graders
+from propgrade.author.places import PACKAGES
 from propgrade.build.calibrate import calibrate
-from propgrade.build.cases import LawCases
+from propgrade.build.cases import LawCases, settle_form
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.rehearsal import rehearse, working_libraries
-from propgrade.build.solutions import Solutions
+from propgrade.build.shipping import shipped_files
+from propgrade.build.solutions import Solutions, solutions_of
 from propgrade.build.sources import Library
 from propgrade.build.support import lesson_calls_source, support_source, verify_release
 from propgrade.bundle.contents import HEADROOM, Bundle
@@ -24,6 +26,7 @@ from propgrade.errors import Problem
 from propgrade.files import replace_folder
 from propgrade.grading.suite import GraderFault
 from propgrade.kit.syntax import modules_imported
+from propgrade.sandbox.codec import MARK
 from propgrade.sandbox.fork_server import ForkServer
 
 
@@ -37,8 +40,8 @@ class Authored:
     @classmethod
     def load(cls, root: Path, assignment: str) -> "Authored":
         graders = load_graders(root, assignment)
-        names = list(graders.exercises)
-        return cls(graders, {n: Solutions(root, graders.exercises[n], names) for n in names})
+        exercises = graders.exercises
+        return cls(graders, {n: solutions_of(root, e, exercises) for n, e in exercises.items()})
 
     def model_sources(self) -> dict[str, str]:
         return {name: solutions.source() for name, solutions in self.solutions.items()}
@@ -58,6 +61,8 @@ def stored_cases(
     }
     for cases in (cases for laws in found.values() for cases in laws):
         cases.load_or_draw(case_file(course, assignment, cases), library, seed, assignment, redraw)
+    for name, exercise in graders.exercises.items():
+        settle_form(exercise, found[name])
     return found
 
 
@@ -67,27 +72,29 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         raise Problem(f"{source} holds notebooks that a build would replace. Move them first.")
     with ForkServer(course.policy("none")) as server, files_used(course.root) as used:
         authored = Authored.load(course.root, assignment)
-        lesson = read_lesson(course.root, assignment, authored.graders, authored.solutions)
+        models = authored.model_sources()
         cases = stored_cases(course, assignment, authored.graders, redraw)
-        bundle = make_bundle(course, server, authored, lesson, cases)
+        lesson = read_lesson(course.root, assignment, authored.graders, authored.solutions)
+        if passes_tables(cases):
+            lesson.import_pandas()
+        bundle = make_bundle(course, server, authored, models, lesson, cases)
         solved = {name: authored.solutions[name].solution_cell() for name in bundle.exercises}
+        solved |= lesson.model_code
         slowest, lesson_calls = rehearse(server, bundle, lesson, solved)
     bundle.support += lesson_calls_source(lesson_calls)
     bundle.lesson_seconds = max(bundle.limits.cell_seconds, math.ceil(HEADROOM * slowest))
     if (percent := course.settings.near_miss_percent) is not None:
         bundle.near_miss_share = percent / 100
-    bundle.files = {name: (course.root / name).read_bytes() for name in sorted(used)}
+    bundle.files |= {name: (course.root / name).read_bytes() for name in sorted(used)}
     for name, question in authored.graders.questions.items():
-        solved[name] = f"### BEGIN SOLUTION\n\n{question.answer.strip()}\n\n### END SOLUTION"
+        answer = lesson.model_code.get(name) or question.answer.strip()
+        solved[name] = f"### BEGIN SOLUTION\n\n{answer}\n\n### END SOLUTION"
 
     for law in (law for laws in cases.values() for law in laws):
         law.save(case_file(course, assignment, law))
     for step, sources in ("source", solved), ("release", {}):
         cells = [notebook_cell(cell, sources.get(cell.id)) for cell in bundle.cells]
-        files = {
-            f"{assignment}.ipynb": notebook_bytes(cells, 1),
-            bundle.support_file: bundle.support.encode(),
-        }
+        files = bundle.handout | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
         replace_folder(course.folder(step, assignment), files)
     store(course, bundle)
     return assignment
@@ -97,13 +104,14 @@ def make_bundle(
     course: Course,
     server: ForkServer,
     authored: Authored,
+    models: dict[str, str],
     lesson: Lesson,
     cases: dict[str, list[LawCases]],
 ) -> Bundle:
-    graders, models, settings = authored.graders, authored.model_sources(), course.settings
+    graders, settings, data = authored.graders, course.settings, shipped_files(lesson)
     order = [cell.id for cell in lesson.cells if cell.role == "solution"]
     try:
-        with ReferenceRunner(server, models) as runner:
+        with ReferenceRunner(server, models, data) as runner:
             least = settings.limits.call_seconds
             exercises = {
                 n: calibrate(runner, authored.solutions[n], cases[n], least) for n in order
@@ -115,14 +123,25 @@ def make_bundle(
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
     support = support_source(course.root, lesson, graders, cases, budgets)
     text = "\n".join([*(cell.source for cell in lesson.cells), support])
-    verify_release(text, graders, models, cases, settings.seed)
+    secrets = {name: solutions.secret() for name, solutions in authored.solutions.items()}
+    verify_release(text, graders, secrets | lesson.model_code, cases, settings.seed)
     right = [
         s.source(v) for s in authored.solutions.values() for v in (None, *s.exercise.variations)
     ]
+    right += lesson.model_code.values()
     libraries = {name for source in right for name in modules_imported(ast.parse(source))}
     libraries.update(working_libraries(settings.libraries, course.policy("landlock")))
+    libraries.update(["pandas"] * passes_tables(cases))
     limits = {**vars(settings.limits)}
-    return Bundle(lesson.file.stem, lesson.cells, support, exercises, sorted(libraries), limits)
+    bundle = Bundle(lesson.file.stem, lesson.cells, support, exercises, sorted(libraries), limits)
+    bundle.shipped = list(data)
+    bundle.files = {f"assignments/{name}": content for name, content in data.items()}
+    return bundle
+
+
+def passes_tables(cases: dict[str, list[LawCases]]) -> bool:
+    calls = (case for laws in cases.values() for law in laws for case in law.bundled.values())
+    return any(MARK in part for c in calls for part in (c.values, *c.requests, *c.replies))
 
 
 def check_picture(exercise: Exercise) -> None:

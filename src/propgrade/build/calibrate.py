@@ -13,7 +13,9 @@ from propgrade.grading.diagnosis import outcome, take_probes
 from propgrade.grading.near_misses.pointers import functions_called
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
-from propgrade.kit.trial import Invoke, Stopped
+from propgrade.kit.subjects import Invoke
+from propgrade.kit.trial import Stopped
+from propgrade.sandbox.codec import encode
 
 SHRINK_STEPS = 150
 
@@ -28,13 +30,14 @@ def calibrate(
     exercise, suite = solutions.exercise, suite_of(cases)
     budget = least_budget
     right = [solutions.source(answer) for answer in (None, *exercise.variations)]
-    for source in right:
-        invoke = runner.load(exercise.name, source, 30)
+    worked_out = [solutions.solution_cell()] if exercise.kind == "stored" else []
+    for source in right + worked_out:
+        invoke = runner.load(exercise, source, 30)
         start = invoke.sandbox.meter.used()
         marks = suite.mark(invoke)
         if marks.is_full:
             budget = max(budget, math.ceil(HEADROOM * (invoke.sandbox.meter.used() - start)))
-        elif source is right[0]:
+        elif source in (right[0], *worked_out):
             raise Problem(
                 f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
                 + first_failure(marks)
@@ -44,7 +47,9 @@ def calibrate(
         seek_counterexample(runner, source, suite, cases, least_budget)
     suite = suite_of(cases)
     prints = [fingerprint(runner, suite, *mistake, least_budget) for mistake in sources]
-    return BundledExercise(right[0], [law.graded() for law in cases], budget, prints)
+    value = encode(exercise.definition) if exercise.kind == "stored" else b""
+    graded = [law.graded() for law in cases]
+    return BundledExercise(right[0], graded, budget, prints, repr(exercise.form), value)
 
 
 def first_failure(marks: Marks) -> str:
@@ -62,7 +67,7 @@ def seek_counterexample(
         return
     for law in drawn:
         law.stored.searched.append(key)
-    invoke = runner.load(suite.exercise.name, source, budget)
+    invoke = runner.load(suite.exercise, source, budget)
     marks = suite.mark(invoke)
     failed = [
         (
@@ -104,7 +109,7 @@ def shrink(suite: Suite, cases: LawCases, invoke: Invoke, seed: str) -> bytes | 
 def fingerprint(
     runner: ReferenceRunner, suite: Suite, mistake: Answer, source: str, budget: float
 ) -> Fingerprint:
-    invoke = runner.load(suite.exercise.name, source, budget)
+    invoke = runner.load(suite.exercise, source, budget)
     marks = suite.mark(invoke)
     try:
         probes = take_probes(suite, invoke, marks)

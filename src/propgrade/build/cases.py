@@ -1,6 +1,7 @@
 """Draws each property's cases once, and keeps them in `cases/`."""
 
 import contextlib
+import dataclasses
 import re
 import secrets
 from collections.abc import Callable
@@ -14,14 +15,18 @@ from hypothesis import Phase, Verbosity
 from hypothesis.errors import Unsatisfiable
 
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law
-from propgrade.author.loading import blame
+from propgrade.author.forms import derived_form
+from propgrade.author.places import blame
+from propgrade.build.crossing import obstacle_to
 from propgrade.build.sources import Library
 from propgrade.build.strategy import format_1_digest, strategy_digest
 from propgrade.bundle.contents import BundledCase
 from propgrade.errors import Problem
 from propgrade.files import digest, write_file
-from propgrade.kit.trial import Case, Discard, Invoke, attempt, explain, keys_used
-from propgrade.kit.wording import as_call
+from propgrade.kit.fields import parts_of
+from propgrade.kit.pasting import as_call
+from propgrade.kit.subjects import Call, Invoke
+from propgrade.kit.trial import Case, Discard, Unusable, attempt, explain, keys_used
 from propgrade.sandbox.channel import calling, returning
 from propgrade.sandbox.codec import NotPlain, decode, encode
 
@@ -52,10 +57,15 @@ class Enough(BaseException):
 def explore(law: Law, seed: str, most: int, visit: Callable[[bytes], bool | None]) -> None:
     """Visits drawn cases. Hypothesis shrinks one for which `visit` returns True."""
 
+    slips: list[Exception] = []
+
     def test(case: Case) -> None:
-        if not isinstance(case, dict):
-            raise Problem(f"{law.place}: the strategy of {law.name} must draw dicts.")
-        assert not visit(encode(case))
+        try:
+            is_wanted = visit(encoded(law, case))
+        except Exception as error:  # Hypothesis would try it again, and might call it flaky
+            slips.append(error)
+            raise Enough from None
+        assert not is_wanted
 
     options = hypothesis.settings(
         PLAIN_RUN,
@@ -68,12 +78,24 @@ def explore(law: Law, seed: str, most: int, visit: Callable[[bytes], bool | None
     assert law.given is not None
     with contextlib.suppress(Enough, AssertionError, Unsatisfiable):
         hypothesis.seed(seed)(options(hypothesis.given(law.given)(test)))()
+    if slips:
+        raise slips[0]
+
+
+def encoded(law: Law, case: Case) -> bytes:
+    if not isinstance(case, dict):
+        raise Problem(f"{law.place}: the cases of {law.name} must be dicts of its parameters.")
+    if obstacle := obstacle_to(case):
+        raise Problem(f"{law.place}: a case of {law.name} cannot hold {obstacle}")
+    return encode(case)
 
 
 def recording(name: str, invoke: Invoke, calls: BundledCase) -> Invoke:
-    """Keeps each call and its result as they would cross the boundary, if they are plain data."""
+    """Keeps each call and its result as they would cross the boundary, unless it has a callback."""
 
     def record(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+        if obstacle := obstacle_to([args, kwargs], may_call=True):
+            raise TypeError(f"it cannot pass {obstacle}")
         outcome = invoke(args, kwargs)
         with contextlib.suppress(NotPlain):
             calls.requests.append(calling(name, args, kwargs))
@@ -93,6 +115,7 @@ class LawCases:
     stored: Stored = field(default_factory=lambda: Stored(FORMAT, "", [], [], 0))
     sizes: dict[bytes, Size | None] = field(default_factory=dict)
     bundled: dict[bytes, BundledCase] = field(default_factory=dict)
+    calls: dict[bytes, list[Call]] = field(default_factory=dict)  # with the reference's results
 
     @property
     def hidden(self) -> list[bytes]:
@@ -106,23 +129,38 @@ class LawCases:
 
     def measure(self, case: bytes) -> Size | None:
         law, model, calls = self.law, self.exercise.model(), BundledCase(case)
-        model.invoke = recording(model.name, model.invoke, calls)
+        model.invoke = recording(self.exercise.target, model.invoke, calls)
         try:
             failure = attempt(law.function, model, decode(case))
+            if isinstance(failure, Unusable):
+                raise failure.__cause__ or failure
         except Discard:
             return None
         except Exception as error:
             cause = f"{law.name} raised {type(error).__name__}: {error}"
-            raise Problem(f"{blame(error, self.root)}: {cause}") from error
+            raise Problem(f"{blame(error, self.root, law.place)}: {cause}") from error
         if failure:
             story = "\n  ".join(line for _, line in explain(model, failure))
-            raise Problem(f"{law.place}: the reference fails {law.name}.\n  {story}")
+            place = blame(failure, self.root, law.place)
+            raise Problem(f"{place}: the reference fails {law.name}.\n  {story}")
         if not model.calls:
             raise Problem(f"{law.place}: {law.name} never calls {model.name}.")
+        self.check_results(model.calls)
+        self.calls[case] = model.calls
         self.bundled[case] = calls if len(calls.replies) == len(model.calls) else BundledCase(case)
-        text = as_call("", model.calls[0].args, model.calls[0].kwargs)
+        shown = model.calls if self.exercise.kind == "class" else model.calls[:1]
+        text = "".join(as_call("", call.args, call.kwargs) for call in shown)
         numbers = NUMBER.findall(text)
         return len(numbers) > 24 or any(len(number) > 6 for number in numbers), len(text)
+
+    def check_results(self, calls: list[Call]) -> None:
+        """A declared form says what a result becomes. Any other must arrive as it is."""
+        for call in calls:
+            is_declared = call.form.returns and "object" not in call.form.returns
+            parts = parts_of(call.raw) if dataclasses.is_dataclass(call.raw) else call.raw
+            if not is_declared and (obstacle := obstacle_to(parts)):
+                what = call.member or self.exercise.name
+                raise Problem(f"{self.exercise.place}: {what} cannot give {obstacle}")
 
     def draw(self, seed: object) -> None:
         law, seen = self.law, set()
@@ -151,12 +189,11 @@ class LawCases:
                 fill(self.stored.public, min(PUBLIC_CASES, -(-law.cases // 4)), "public")
             if law.given is not None:
                 fill(self.stored.hidden, law.cases, "hidden")
-        except NotPlain as error:
-            raise Problem(f"{law.place}: a case must be plain data, not {error}.") from None
         except Problem:
             raise
         except Exception as error:
-            raise Problem(f"{blame(error, self.root)}: {type(error).__name__}: {error}") from error
+            place = blame(error, self.root, law.place)
+            raise Problem(f"{place}: {type(error).__name__}: {error}") from error
 
     def load_or_draw(
         self, file: Path, library: Library, seed: int, assignment: str, redraw: bool
@@ -181,10 +218,7 @@ class LawCases:
 
     def examples(self) -> list[bytes]:
         law = self.law
-        try:
-            return [encode(case) for case in law.examples or ([{}] if law.given is None else [])]
-        except NotPlain as error:
-            raise Problem(f"{law.place}: an example must be plain data, not {error}.") from None
+        return [encoded(law, case) for case in law.examples or ([{}] if law.given is None else [])]
 
     def ordered(self, cases: list[bytes]) -> list[bytes]:
         sizes = {case: size for case in cases if (size := self.size(case))}
@@ -199,6 +233,16 @@ class LawCases:
     def public_cases(self) -> list[Case]:
         cases = self.examples() if self.law.given is None else self.stored.public
         return [decode(case) for case in self.ordered(cases)]
+
+
+def settle_form(exercise: Exercise, laws: list[LawCases]) -> None:
+    """Derives what the author left undeclared. The laws then meet the reference in that form."""
+    calls = [call for law in laws for case in law.graded() for call in law.calls[case.values]]
+    form = derived_form(exercise.form, exercise.reference, calls)
+    if form != exercise.form:
+        exercise.form = form
+        for law in laws:
+            law.sizes.clear()
 
 
 def read_cases(file: Path) -> Stored:

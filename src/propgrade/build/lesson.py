@@ -9,12 +9,16 @@ from pathlib import Path
 
 import jupytext
 
-from propgrade.author.exercise import Place
 from propgrade.author.loading import Graders
+from propgrade.author.places import Place
+from propgrade.author.questions import CodeQuestion
+from propgrade.author.stored import MultipleChoice
 from propgrade.build.solutions import Solutions
+from propgrade.build.solutions.stored import code_question_cells
 from propgrade.bundle.contents import ANSWER_STUB, ReleaseCell
 from propgrade.errors import Problem
 from propgrade.files import digest
+from propgrade.grading.stand_ins import foundations
 from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
 from propgrade.kit.wording import clip
 
@@ -47,6 +51,13 @@ class Lesson:
     file: Path
     cells: list[ReleaseCell] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
+    model_code: dict[str, str] = field(default_factory=dict)  # of each question that is code
+
+    def import_pandas(self) -> None:
+        """So that a counterexample with a table can be pasted."""
+        setup = next(cell for cell in self.cells if cell.role == "setup")
+        if "import pandas as pd" not in setup.source.split("\n"):
+            setup.source = setup.source.replace("as np\n", "as np\nimport pandas as pd\n", 1)
 
     def place_of(self, text: str) -> Place:
         whole = self.file.read_text("utf-8-sig")
@@ -150,16 +161,23 @@ def mentioned(
     if any(cell.id == name for cell in lesson.cells):
         raise Problem(f"{lesson.place_of(mention[0])}: {name} is in the lesson twice.")
     if kind == "answer":
-        return [
-            ReleaseCell(name, "markdown", "answer", ANSWER_STUB, graders.questions[name].points)
-        ]
+        question = graders.questions[name]
+        if not isinstance(question, CodeQuestion):
+            return [ReleaseCell(name, "markdown", "answer", ANSWER_STUB, question.points)]
+        root, others = lesson.file.parents[1], list(graders.exercises)
+        stub, lesson.model_code[name] = code_question_cells(root, question, others)
+        return [ReleaseCell(name, "code", "answer", stub, question.points)]
     points = graders.exercises[name].points
     # With its own import, a check can say what to do even if the first cell has not been run.
     check = f'from {lesson.file.stem}_support import check\n\ncheck("{name}")'
-    return [
+    cells = [
         ReleaseCell(name, "code", "solution", solutions[name].stub()),
         ReleaseCell(f"{name}-tests", "code", "tests", check, points),
     ]
+    if isinstance(choice := graders.exercises[name], MultipleChoice):
+        options = "\n".join(f"- **{letter}.** {text}" for letter, text in choice.options.items())
+        cells.insert(0, ReleaseCell(f"{name}-options", "markdown", "lesson", options))
+    return cells
 
 
 def check_order(lesson: Lesson, graders: Graders, solutions: Mapping[str, Solutions]) -> None:
@@ -174,10 +192,10 @@ def check_order(lesson: Lesson, graders: Graders, solutions: Mapping[str, Soluti
     for name, exercise in graders.exercises.items():
         if all(law.weak for law in exercise.laws):
             raise Problem(f"{exercise.place}: {name} needs a property with `given`, and not weak.")
-        earlier = [base.name for base in exercise.builds_on]
+        earlier = [base.name for base in foundations(exercise.builds_on)]
         for base in earlier:
             if base not in order[: order.index(name)]:
                 raise Problem(f"{exercise.place}: {name} builds on {base}, which must come first.")
-        for used in roots_used(ast.parse(solutions[name].source())):
+        for used in roots_used(ast.parse(solutions[name].solution_cell())):
             if used in graders.exercises and used not in (name, *earlier):
                 raise Problem(f"{exercise.place}: {name} calls {used}; list it in `builds_on`.")

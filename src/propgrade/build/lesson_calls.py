@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.lesson_calls import holds_integers, suits_the_lesson
-from propgrade.kit.trial import Subject, attempt, call_here
-from propgrade.kit.wording import as_call
+from propgrade.kit.pasting import as_call
+from propgrade.kit.subjects import Subject
+from propgrade.kit.trial import attempt, call_here
 
 LONGEST_CALL = 12_000  # characters
 MOST_CALLS = 6  # of one exercise
@@ -27,11 +28,13 @@ class CallRecorder:
         self.depth = 0
 
     def start(self) -> None:
-        self.functions = {n: self.notebook[n] for n in self.exercises if n in self.notebook}
+        names = (name for name, e in self.exercises.items() if e.form.kind == "function")
+        self.functions = {name: self.notebook[name] for name in names if name in self.notebook}
         self.notebook.update({name: self.recording(name) for name in self.functions})
 
     def stop(self) -> None:
         self.notebook.update(self.functions)
+        self.functions = {}
 
     def recording(self, name: str) -> Callable[..., Any]:
         function = self.functions[name]

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Mapping
 
+from propgrade.author.exercise import Exercise
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.stand_ins import model_session
 from propgrade.kit.syntax import modules_imported
@@ -13,15 +14,19 @@ from propgrade.sandbox.session import Session, Step, Workspace
 class ReferenceRunner(Session):
     """A process that holds the model solutions, of which one at a time is replaced."""
 
-    def __init__(self, server: ForkServer, solutions: Mapping[str, str]) -> None:
-        super().__init__(Workspace(server), model_session(server, solutions.values()).steps)
+    def __init__(
+        self, server: ForkServer, solutions: Mapping[str, str], data: Mapping[str, bytes]
+    ) -> None:
+        model = model_session(server, solutions.values(), data)
+        super().__init__(model.workspace, model.steps)
         self.solutions, self.replaced = solutions, ""
 
-    def load(self, name: str, source: str, budget: float) -> RemoteFunction:
+    def load(self, exercise: Exercise, source: str, budget: float) -> RemoteFunction:
+        name, workspace = exercise.name, self.workspace
         restored = self.solutions.get(self.replaced, "") if self.replaced != name else ""
-        self.replaced, self.workspace = name, Workspace(self.workspace.server)
+        self.replaced, self.workspace = name, Workspace(workspace.server, workspace.files)
         del self.steps[1:]
         self.notes.clear()
         imports = list(modules_imported(ast.parse(source)))
         self.run(Step(f"{restored}\n\n{source}", imports=imports))
-        return RemoteFunction(self, name, budget)
+        return RemoteFunction(self, exercise.target, budget)

@@ -11,9 +11,9 @@ from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.sandbox.canary import prove_confinement
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.policy import Policy
-from propgrade.sandbox.process import Notes, Sandbox
-from propgrade.sandbox.session import IMPORT_SECONDS
+from propgrade.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
 
+SHIPPING = "A file ships if it is in assignments/, and the lesson links to it or quotes its path."
 RECORDER = """\
 from propgrade.build.lesson_calls import CallRecorder as _CallRecorder
 from {assignment}_support import HANDOUT as _handout
@@ -30,7 +30,7 @@ def run_lesson(
 
 
 def students_kernel(server: ForkServer, bundle: Bundle) -> Sandbox:
-    sandbox = Sandbox(server, {bundle.support_file: bundle.support.encode()})
+    sandbox = Sandbox(server, bundle.handout)
     sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
     return sandbox
 
@@ -47,11 +47,12 @@ def rehearse(
     server: ForkServer, bundle: Bundle, lesson: Lesson, solved: Mapping[str, str]
 ) -> tuple[float, dict[str, list[str]]]:
     """The time of the slowest of the lesson's own cells, and their calls to each exercise."""
-    slowest = 0.0
+    slowest, is_past_an_answer = 0.0, False  # a later call could give a stored answer away
     with students_kernel(server, bundle) as sandbox:
         for cell in (cell for cell in bundle.cells if cell.kind == "code"):
             is_lessons = cell.role == "lesson"
-            if is_lessons:
+            is_past_an_answer |= bool(cell.role == "solution" and bundle.exercises[cell.id].value)
+            if is_lessons and not is_past_an_answer:
                 sandbox.run_cell("_recorder.start()", 10)
             notes, seconds = run_timed(sandbox, bundle, solved.get(cell.id, cell.source))
             refuse_failure(lesson, cell, notes)
@@ -70,7 +71,10 @@ def refuse_failure(lesson: Lesson, cell: ReleaseCell, notes: Notes) -> None:
     if trouble := notes.stopped or notes.error or "".join(complaints):
         anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
         place = lesson.place_of(anchor)
-        raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}")
+        advice = f"\n{SHIPPING}" if "FileNotFoundError" in trouble else ""
+        raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}{advice}")
+    if cell.role == "answer" and not notes.outputs:
+        raise Problem(f"{lesson.place_of(cell.id)}: the model code shows nothing to mark.")
 
 
 def working_libraries(names: Sequence[str], policy: Policy) -> list[str]:

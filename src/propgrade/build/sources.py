@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from propgrade.author.exercise import Place
+from propgrade.author.places import Place
 from propgrade.errors import Problem
 from propgrade.home import ENGINE
 from propgrade.kit.syntax import modules_imported, names_bound, roots_used

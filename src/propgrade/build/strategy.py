@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from propgrade.author.exercise import Law, Place
-from propgrade.author.loading import PACKAGES
+from propgrade.author.exercise import Law
+from propgrade.author.places import PACKAGES, Place
 from propgrade.build.sources import Library
 from propgrade.files import digest
 from propgrade.kit.syntax import DEFINITIONS, local_names, names_used, roots_used

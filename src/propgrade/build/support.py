@@ -8,14 +8,17 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from propgrade.author.loading import PACKAGES, Graders
+from propgrade.author.forms import FORMS
+from propgrade.author.loading import Graders
+from propgrade.author.places import PACKAGES
+from propgrade.author.stored import StoredAnswer
 from propgrade.build.cases import LawCases
 from propgrade.build.lesson import SUPPORT, Lesson
 from propgrade.build.sources import Library, check_flattens
 from propgrade.errors import Problem
 from propgrade.home import ENGINE
+from propgrade.kit.pasting import as_code
 from propgrade.kit.trial import keys_used
-from propgrade.kit.wording import as_code
 from propgrade.sandbox.codec import decode
 
 TEMPLATE = '''\
@@ -42,10 +45,11 @@ def check(name):
     check_exercise(name, sys._getframe(1).f_globals)
 '''
 KIT_NAMES = {  # that the template and the cases use, by module
-    "handout": ["HANDOUT", "PublicExercise", "Form"],
+    "handout": ["HANDOUT", "PublicExercise"],
+    "forms": list(FORMS),
     "selfcheck": ["sys", "check_exercise"],
     "lesson_cells": ["explain_name_errors"],
-    "wording": ["np"],
+    "pasting": ["np"],
 }
 LEAST_SECONDS = 5  # for one call in a student's check, on a machine that may be slow
 
@@ -67,10 +71,9 @@ def support_source(
         wanted.append((file, name))
     entries = []
     for name, exercise in graders.exercises.items():
-        form = exercise.form
         entries += [
             f"    {name!r}: PublicExercise(",
-            f"        Form({form.parameters!r}, {form.returns!r}, {form.may_be_none}),",
+            f"        {exercise.form!r},",
             f"        {exercise.forbid!r},",
             "        [",
         ]
@@ -90,9 +93,12 @@ def support_source(
     for piece in pieces:
         if piece.name == "check" or piece.name in graders.exercises:
             raise Problem(f"{piece.place}: the notebook has its own {piece.name}. Rename this one.")
+    imports = {piece.text for piece in pieces if piece.is_import}
+    if any(re.search(r"\bpd\.[A-Z]", entry) for entry in entries):
+        imports.add("import pandas as pd")
     return TEMPLATE.format(
         assignment=lesson.file.stem,
-        imports="\n".join(sorted((p.text for p in pieces if p.is_import), key=import_order)),
+        imports="\n".join(sorted(imports, key=import_order)),
         definitions="\n\n\n".join(piece.text for piece in pieces if not piece.is_import),
         exercises="\n".join(entries),
         origins=as_literal(lesson.origins()),
@@ -129,6 +135,16 @@ def holds_code(release: str, source: str) -> bool:
     return length >= 16 and sum(len(t) for t in telling if t in release) >= 0.9 * length
 
 
+def holds_value(text: str, exercise: StoredAnswer) -> bool:
+    """Whether the text assigns the answer, or has a number that would pass and is too long to be
+    there by chance."""
+    if squeezed(f"{exercise.name} = {as_code(exercise.value)}") in squeezed(text):
+        return True
+    numbers = map(float, re.findall(r"(?<![\w.])-?\d+\.\d{4,6}(?!\d)", text))
+    is_float = isinstance(exercise.value, float)
+    return is_float and any(math.isclose(n, exercise.value, rel_tol=1e-4) for n in numbers)
+
+
 def verify_release(
     text: str,
     graders: Graders,
@@ -151,8 +167,12 @@ def verify_release(
     for question in graders.questions.values():
         if len(question.answer) > 20 and squeezed(question.answer) in release:
             leaks.append(f"the model answer to {question.name} ({question.place})")
+        if question.name in solutions and holds_code(release, solutions[question.name]):
+            leaks.append(f"the model answer to {question.name} ({question.place})")
     for name, exercise in graders.exercises.items():
-        if holds_code(release, solutions[name]):
+        if isinstance(exercise, StoredAnswer):
+            leaks += [f"the answer to {name} ({exercise.place})"] * holds_value(text, exercise)
+        elif holds_code(release, solutions[name]):
             leaks.append(f"the solution of {name} ({exercise.place})")
         for law, stored in zip(exercise.laws, cases[name]):
             body = inspect.getsource(law.function).partition("def ")[2]

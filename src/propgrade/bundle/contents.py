@@ -56,6 +56,8 @@ class BundledExercise(Struct):
     cases: list[list[BundledCase]]  # per law, smallest first
     budget: float
     fingerprints: list[Fingerprint]
+    form: str  # as code
+    value: bytes = b""  # of a stored answer, encoded
 
 
 class Bundle(Struct):
@@ -67,6 +69,7 @@ class Bundle(Struct):
     limit_values: dict[str, Any]
     near_miss_share: float | None = None  # what one edit from right earns; None gives hints only
     lesson_seconds: float = 0.0  # the budget of the lesson's own code
+    shipped: list[str] = []  # the files of `assignments/` that go out beside the notebook
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
     digest: str = ""  # of everything above, and of the engine
     inputs: str = ""  # a digest of what it was built from
@@ -74,6 +77,15 @@ class Bundle(Struct):
     @property
     def support_file(self) -> str:
         return f"{self.assignment}_support.py"
+
+    @property
+    def data(self) -> dict[str, bytes]:
+        return {name: self.files[f"assignments/{name}"] for name in self.shipped}
+
+    @property
+    def handout(self) -> dict[str, bytes]:
+        """All that the release holds beside its notebook."""
+        return self.data | {self.support_file: self.support.encode()}
 
     @property
     def setup(self) -> ReleaseCell:

@@ -56,7 +56,7 @@ def current_bundle(course: Course, assignment: str) -> Bundle | None:
     made = [
         course.folder(step, assignment) / name
         for step in ("source", "release")
-        for name in (f"{assignment}.ipynb", bundle.support_file)
+        for name in (f"{assignment}.ipynb", bundle.support_file, *bundle.shipped)
     ]
     is_current = bundle.inputs == inputs_digest(course, assignment, bundle.files)
     return bundle if is_current and all(map(Path.exists, made)) else None

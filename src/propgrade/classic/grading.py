@@ -15,7 +15,8 @@ from propgrade.grading.report import Report
 from propgrade.grading.statements import statements_in
 from propgrade.grading.written import has_prose
 from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.process import Notes, Obstacle
+from propgrade.sandbox.policy import Obstacle
+from propgrade.sandbox.process import Notes
 from propgrade.sandbox.session import Session, Step, Workspace
 from propgrade.submission.attached import show_pictures
 from propgrade.submission.choice import Choice, choose, copies_of

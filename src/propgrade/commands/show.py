@@ -9,7 +9,7 @@ from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 from propgrade.gradebook.student_record import StudentRecord
-from propgrade.kit.wording import as_code
+from propgrade.kit.pasting import as_code
 from propgrade.record.gate import notes
 from propgrade.record.opening import readers
 from propgrade.sandbox.codec import decode

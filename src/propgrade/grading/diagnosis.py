@@ -9,8 +9,9 @@ from propgrade.bundle.contents import Fingerprint, Probe
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
 from propgrade.kit.expectations import is_close
-from propgrade.kit.forms import as_array
-from propgrade.kit.trial import Call, Invoke, Raised, Stopped, Subject
+from propgrade.kit.fields import as_array
+from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.trial import Raised, Stopped
 from propgrade.sandbox.codec import decode, encode
 
 PROBES = 6  # failing cases, and as many passing ones, per failed property

@@ -4,10 +4,12 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from propgrade.author.stored import StoredAnswer
 from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.near_misses.pointers import certain_line
 from propgrade.grading.near_misses.search import BRIEF, THOROUGH, USUAL, Effort, Search
+from propgrade.grading.near_misses.values import near_value
 from propgrade.grading.programs import Notebook, Program
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, NearMiss
@@ -33,7 +35,7 @@ class Failure:
         """`session` is the one that gave the marks."""
         marks, share = self.marks, self.bundle.near_miss_share
         bundled = self.bundle.exercises[marks.exercise]
-        function = RemoteFunction(session, marks.exercise, bundled.budget)
+        function = RemoteFunction(session, self.suite.exercise.target, bundled.budget)
         if not marks.was_stopped:
             self.suite.illustrate(function, marks)
         if known := diagnose(self.suite, function, marks, bundled.fingerprints):
@@ -41,8 +43,11 @@ class Failure:
         worth = known.worth if known else None
         can_gain = worth is None and marks.score < (share or USUAL_SHARE) * marks.points
         effort = (USUAL if can_gain else BRIEF) if known else THOROUGH
-        near_miss = self.near_miss(effort) if may_search else None
-        if known and not (near_miss and near_miss.lines):
+        if isinstance(exercise := self.suite.exercise, StoredAnswer):
+            near_miss = near_value(exercise, function)
+        else:
+            near_miss = self.near_miss(effort) if may_search else None
+        if known and exercise.kind != "stored" and not (near_miss and near_miss.lines):
             own = self.notebook.own_code(self.program, marks.exercise)
             if lines := certain_line(own, known.telltales):
                 near_miss = near_miss or NearMiss(0, [], [], [])
@@ -63,7 +68,7 @@ class Failure:
             if not (found := mistyped_function(name, sources, self.bundle.exercises)):
                 return None
             typed = found[0].name
-            program = notebook.needed(typed, len(notebook.statements))
+            program = notebook.needed(len(notebook.statements), typed)
         own = notebook.own_code(program, typed)
         if any(isinstance(statement.node, ast.Try | ast.If) for statement in own):
             return None  # an edit there could choose between definitions
@@ -71,6 +76,6 @@ class Failure:
         defined |= {n for statement in own for n in statement.binds} | self.bundle.exercises.keys()
         budget = self.bundle.exercises[name].budget / HEADROOM
         with self.afresh(program) as session:
-            function = RemoteFunction(session, name, budget)
+            function = RemoteFunction(session, self.suite.exercise.target, budget)
             search = Search(self.suite, function, [s.source for s in own], defined)
             return search.run(self.marks, effort) if typed == name else search.renaming(typed)

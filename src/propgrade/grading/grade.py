@@ -10,10 +10,11 @@ from propgrade.author.loading import load_graders
 from propgrade.bundle.contents import Bundle
 from propgrade.files import write_tree
 from propgrade.grading import layout
+from propgrade.grading.code_answers import outputs_of
 from propgrade.grading.marker import Marker
 from propgrade.grading.programs import Notebook
 from propgrade.grading.report import Report
-from propgrade.grading.suite import Suite
+from propgrade.grading.suite import open_suite
 from propgrade.grading.written import gather_answers
 from propgrade.kit.shortcuts import module_names
 from propgrade.sandbox.fork_server import ForkServer
@@ -32,8 +33,9 @@ class OpenBundle(ExitStack):
         self.contents, self.server = bundle, server
         root = Path(self.enter_context(tempfile.TemporaryDirectory(dir=server.private)))
         write_tree(root, bundle.files)
-        exercises = load_graders(root, bundle.assignment).exercises
-        self.suites = {n: Suite(root, exercises[n], e.cases) for n, e in bundle.exercises.items()}
+        self.graders = load_graders(root, bundle.assignment)
+        exercises = self.graders.exercises
+        self.suites = {n: open_suite(root, exercises[n], e) for n, e in bundle.exercises.items()}
 
 
 def grade(opened: OpenBundle, submission: Submission) -> Report:
@@ -42,26 +44,28 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     choice = choose_work(bundle, submission)
     layout.check_is_this_assignment(bundle, choice.cells)
     cells = layout.identify(bundle, choice.cells)
-    files = submission.beside(choice.name) | {bundle.support_file: bundle.support.encode()}
+    files = submission.beside(choice.name) | bundle.handout
+    ours, handed_out = {choice.name, *choice.others, SIMULATED}, tuple(bundle.handout)
+    attached = sorted(n for n in submission.files.keys() - ours if not n.endswith(handed_out))
+    is_notebook = choice.name in submission.notebooks()
+    written = gather_answers(bundle, cells, [*attached, *choice.rivals], is_notebook)
 
     notebook = Notebook(bundle, layout.with_setup(bundle, cells), modules_among(bundle, files))
     workspace = Workspace(opened.server, files, bundle.limits.submission_seconds)
     with Marker(bundle, opened.suites, notebook, workspace) as marker:
         report = marker.mark_all()
+        for name, (answer, parts) in written.code.items():
+            bases = getattr(opened.graders.questions[name], "builds_on", [])
+            with_stand_ins = partial(marker.readings.worked_out_again, bases)
+            answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
 
-    ours = {choice.name, *choice.others, SIMULATED}
-    report.attached = sorted(
-        name for name in submission.files.keys() - ours if not name.endswith(bundle.support_file)
-    )
-    written = gather_answers(
-        bundle, cells, [*report.attached, *choice.rivals], choice.name in submission.notebooks()
-    )
+    report.attached = attached
     report.scores[bundle.assignment] = {
         **{f"{m.exercise}-tests": None if m.fault else m.score for m in report.exercises},
         **dict.fromkeys(sorted(written.blank), 0.0),
     }
     shown = report.notebooks[bundle.assignment] = layout.as_shown(bundle, written.cells)
-    show_pictures(shown, files, files)
+    show_pictures(shown, files, files.keys() - bundle.shipped)
 
     report.notes += choice.notes()
     report.attention += written.attention + (choice.notes() if choice.rivals else [])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from propgrade.sandbox.process import Obstacle
+from propgrade.sandbox.policy import Obstacle
 
 UNCONFINED = "If you trust the code, grade this student with --force --unconfined."
 CAUSES = {
@@ -14,6 +14,8 @@ CAUSES = {
     "limit": "ran into a limit ({seen}). Raise `memory_mb` or `disk_mb`, if it is reasonable.",
     "time": "needs a statement that did not finish ({seen}). Raise `cell_seconds`, if it is slow "
     "and not endless.",
+    "ambiguous": "is wrong where it is checked, but right at another place in the notebook. "
+    "Decide which the student meant.",
     "command": "may need the command `{seen}`, which cannot run confined. " + UNCONFINED,
     "refusal": "did something that confinement refuses ({seen}). " + UNCONFINED,
 }

@@ -1,5 +1,6 @@
 """Lays a student's cells against the release, by metadata where it survives and else by content."""
 
+import ast
 import re
 from dataclasses import dataclass
 
@@ -26,10 +27,19 @@ class Placed:
         return bool(self.released and self.released.role == role)
 
 
-def definition(name: str, cell: Cell) -> Statement | None:
+def is_untouched(bundle: Bundle, statement: Statement) -> bool:
+    """Whether it is a stub. That of a class may provide methods, so the release tells."""
+    if not isinstance(node := statement.node, ast.ClassDef):
+        return statement.is_stub
+    stubs = (c.source for c in bundle.cells if c.role == "solution" and c.id == node.name)
+    return any(same_text(statement.source) in same_text(stub) for stub in stubs)
+
+
+def definition(bundle: Bundle, name: str, cell: Cell) -> Statement | None:
     """The cell's last statement that binds the name, unless that is an untouched stub."""
     statements = statements_in(cell.source) if cell.kind == "code" and name in cell.source else []
-    return next((s for s in reversed(statements) if name in s.binds and not s.is_stub), None)
+    binders = (s for s in reversed(statements) if name in s.binds)
+    return next((s for s in binders if not is_untouched(bundle, s)), None)
 
 
 def work_in(bundle: Bundle, cells: list[Cell]) -> dict[str, str]:
@@ -38,7 +48,7 @@ def work_in(bundle: Bundle, cells: list[Cell]) -> dict[str, str]:
         name: same_text(statement.source)
         for cell in cells
         for name in bundle.exercises
-        if (statement := definition(name, cell))
+        if (statement := definition(bundle, name, cell))
     }
     for placed in identify(bundle, cells):
         if placed.released and placed.has_role("answer") and not placed.is_unchanged:
@@ -60,7 +70,7 @@ def check_is_this_assignment(bundle: Bundle, cells: list[Cell]) -> None:
 
 def identify(bundle: Bundle, cells: list[Cell]) -> list[Placed]:
     by_id = {released.id: released for released in bundle.cells}
-    by_text = {same_text(c.source): c for c in bundle.cells if c.role != "answer"}
+    by_text = {same_text(c.source): c for c in bundle.cells if c.source != ANSWER_STUB}
     return [
         Placed(c, by_text.get(same_text(c.source)) or by_id.get(c.grade_id) or by_id.get(c.id))
         for c in cells
@@ -85,7 +95,7 @@ def as_shown(bundle: Bundle, cells: list[Placed]) -> list[Cell]:
     for solution, tests in zip(bundle.cells, bundle.cells[1:]):
         if solution.role != "solution":
             continue
-        defining = [p for p in shown if definition(solution.id, p.cell)]
+        defining = [p for p in shown if definition(bundle, solution.id, p.cell)]
         labelled = [p for p in shown if p.released is solution and p.cell.kind == "code"]
         placed = next(reversed(defining or labelled), None)
         at = shown.index(placed) + 1 if placed else len(shown)

@@ -1,8 +1,6 @@
 """Marks the exercises of one notebook. Each gets the best mark of its fair readings."""
 
-import math
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -11,27 +9,17 @@ from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.grading.explanation import Failure
 from propgrade.grading.holds import holds_for
 from propgrade.grading.programs import Located, Notebook, Program
+from propgrade.grading.readings import Reading, Readings
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, Report
 from propgrade.grading.shortcuts import shortcuts_in
-from propgrade.grading.stand_ins import foundations, install, model_session
+from propgrade.grading.stand_ins import model_session
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.grading.unfinished import explain_unfinished
 from propgrade.kit.wording import brief
-from propgrade.sandbox.process import Notes, Obstacle, Sandbox
+from propgrade.sandbox.policy import Obstacle
+from propgrade.sandbox.process import Notes, Sandbox
 from propgrade.sandbox.session import Session, Workspace
-
-SOMETHING_MISSING = re.compile(r"NameError|FileNotFoundError|ModuleNotFoundError")
-
-
-@dataclass
-class Reading:
-    """One way to run an exercise."""
-
-    program: Program
-    adjust: Callable[[Sandbox], None] = lambda sandbox: None
-    stand_ins: Sequence[str] = ()
-    is_brief: bool = False  # a hang that has been seen once is not waited for in full again
 
 
 @dataclass
@@ -54,10 +42,10 @@ class Marker(ExitStack):
         needed = {step for program in self.programs.values() for step in program.steps}
         self.waiting = [located for located in notebook.statements if located in needed]
         self.shared = self.enter_context(Session(workspace))
-        solutions = (exercise.solution for exercise in bundle.exercises.values())
-        self.model = self.enter_context(model_session(workspace.server, solutions))
+        solutions = (e.solution for e in bundle.exercises.values() if not e.value)
+        model = self.enter_context(model_session(workspace.server, solutions, bundle.data))
+        self.readings = Readings(notebook, {n: s.exercise for n, s in suites.items()}, model)
         self.report = Report()
-        self.wrong: set[str] = set()  # as the student wrote them, before any stand-in
         self.hanging: set[str] = set()
         self.obstacles: list[Obstacle] = []  # that the present exercise has met
         self.errors: dict[Located, str] = {}
@@ -70,7 +58,7 @@ class Marker(ExitStack):
                     marks = self.mark(name, suite)
             except GraderFault as fault:
                 marks = Marks(name, suite.exercise.points, fault=str(fault))
-                self.wrong.add(name)
+                self.readings.wrong.add(name)
                 self.shared.close()
             explain_unfinished(marks, self.notebook)
             self.report.exercises.append(marks)
@@ -101,25 +89,29 @@ class Marker(ExitStack):
         return marks
 
     def afresh(self, name: str, program: Program) -> Session:
-        (reading,) = self.followed_through(name, program, False) or [Reading(program)]
-        return Session(self.workspace, program.steps, adjust=reading.adjust)
+        (reading,) = self.readings.followed_through(name, program, False) or [Reading(program)]
+        return reading.session(self.workspace)
 
     def best_attempt(self, name: str, suite: Suite) -> Attempt:
         program = self.programs[name]
         while self.waiting and self.waiting[0].position < program.end:
             self.shared.run(self.waiting.pop(0))
-        is_blocked = bool(self.called(name, program) & self.hanging)
+        is_blocked = bool(self.readings.called(name, program) & self.hanging)
         best = self.attempt(suite, Reading(program, is_brief=is_blocked), self.shared)
         if best.marks.is_full:
             return best
-        self.wrong.add(name)
+        self.readings.wrong.add(name)
         if best.marks.was_stopped:
             self.hanging.add(name)
         for reading in self.other_readings(name, best.marks, is_blocked):
-            session = Session(self.workspace, reading.program.steps, adjust=reading.adjust)
+            session = reading.session(self.workspace)
             is_cut_short = best.reading.is_brief and best.marks.was_stopped
-            other = self.attempt(suite, reading, session, None if is_cut_short else best.marks)
+            is_stored = suite.exercise.kind == "stored"
+            known = None if is_cut_short or is_stored else best.marks
+            other = self.attempt(suite, reading, session, known)
             is_better = other.marks.score > best.marks.score
+            if is_stored and not reading.stand_ins:
+                is_better = self.replaces_value(other.marks, best.marks)
             if is_better or (is_cut_short and other.marks.score == best.marks.score):
                 best = other
             else:
@@ -127,51 +119,29 @@ class Marker(ExitStack):
             if best.marks.is_full:
                 break
         if best.marks.is_full and best.reading.program is program and not best.marks.stand_ins:
-            self.wrong.discard(name)  # its own code is right, so it needs no stand-in
+            self.readings.wrong.discard(name)  # its own code is right, so it needs no stand-in
         return best
 
+    def replaces_value(self, other: Marks, first: Marks) -> bool:
+        """The first value found is the answer. Or a notebook could try every option in turn."""
+        if first.has_error:
+            return not other.has_error
+        if other.is_full:
+            self.obstacles.append(("ambiguous", ""))
+        return False
+
     def other_readings(self, name: str, marks: Marks, is_blocked: bool) -> Iterator[Reading]:
-        """What may excuse a failure, other than the exercise's own code. Each starts afresh."""
+        """Each starts afresh."""
         program, has_hung = self.programs[name], marks.was_stopped
-        helped = self.followed_through(name, program, has_hung)
+        helped = self.readings.followed_through(name, program, has_hung)
         yield from helped
         is_first = not self.report.exercises and self.shared.steps == program.steps
         is_afresh = is_first or (helped and not helped[0].stand_ins)
         if is_blocked or not (is_afresh or marks.is_unattempted or marks.shortcut):
             yield Reading(program, is_brief=has_hung and not is_blocked)
-        for other in self.notebook.other_programs(name):
-            yield Reading(other)
-            yield from self.followed_through(name, other, has_hung)
         told = [words for verdict in marks.verdicts for _, words in verdict.lines]
         told += [self.errors.get(located, "") for located in program.reach]
-        if self.notebook.is_uncertain(program) or SOMETHING_MISSING.search(" ".join(told)):
-            yield Reading(self.notebook.in_full(name))
-        libraries = " ".join(library for step in program.steps for library in step.imports)
-        if re.search("matplotlib|seaborn|_support", libraries):  # its plots were slow, or needed
-            calls = 0 if has_hung else math.inf
-            yield Reading(program, lambda sandbox: sandbox.command("allow_plots", calls))
-
-    def called(self, name: str, program: Program) -> set[str]:
-        """The other exercises that a program names, or that one of the student's modules does."""
-        read = {used for located in program.reach for used in located.statement.reads}
-        text = "\n".join(self.notebook.modules.values())
-        others = self.suites.keys() - {name}
-        return {n for n in others if n in read or text.count(n) > text.count(f"def {n}(")}
-
-    def followed_through(self, name: str, program: Program, has_hung: bool) -> list[Reading]:
-        """A wrong exercise that it builds on gets a right stand-in. Any other that it calls gives
-        its result in the declared form, since whatever form we accept there must do here."""
-        called = self.called(name, program)
-        bases = [base.name for base in foundations(self.suites[name].exercise)]
-        wrong = [base for base in bases if base in called & self.wrong]
-
-        def adjust(sandbox: Sandbox) -> None:
-            for other in sorted(called - {*wrong}):
-                form = self.suites[other].exercise.form
-                sandbox.command("conform", other, form.parameters, form.returns, form.may_be_none)
-            install(sandbox, self.model, wrong, self.bundle.exercises[name].budget)
-
-        return [Reading(program, adjust, wrong, has_hung and not wrong)] if called else []
+        yield from self.readings.elsewhere(name, program, has_hung, " ".join(told))
 
     def attempt(
         self, suite: Suite, reading: Reading, session: Session, known: Marks | None = None
@@ -186,7 +156,7 @@ class Marker(ExitStack):
             self.sessions.enter_context(session)
         budget = self.bundle.exercises[exercise.name].budget
         function = RemoteFunction(
-            session, exercise.name, budget / (HEADROOM if reading.is_brief else 1)
+            session, exercise.target, budget / (HEADROOM if reading.is_brief else 1)
         )
         if known and not known.shortcut and suite.still_fails(function, known):
             marks = known

@@ -4,6 +4,7 @@ A program is the statements that one exercise needs, in the notebook's order. Th
 notebook as it stands at the exercise's own check. The others are tried only if that one fails.
 """
 
+import ast
 import builtins
 import re
 from collections import defaultdict
@@ -13,7 +14,7 @@ from functools import cached_property
 
 from propgrade.bundle.contents import Bundle
 from propgrade.errors import Ungradable
-from propgrade.grading.layout import Placed
+from propgrade.grading.layout import Placed, is_untouched
 from propgrade.grading.statements import Statement, statements_in
 from propgrade.sandbox.session import Step
 from propgrade.submission.notebook import Cell
@@ -60,8 +61,13 @@ class Notebook:
         found = [(placed, s) for placed in code for s in statements_in(placed.cell.source)]
         if len(found) > MAX_STATEMENTS:
             raise Ungradable(f"The notebook has more than {MAX_STATEMENTS} top-level statements.")
-        stubs = {s for _, s in found if s.is_stub and s.binds <= bundle.exercises.keys()}
-        found.sort(key=lambda pair: pair[1] not in stubs)
+        self.stubs = {
+            s for _, s in found if s.binds <= bundle.exercises.keys() and is_untouched(bundle, s)
+        }
+        # A class keeps its place, after what it derives from, unless it would replace an answer.
+        answered = {name for _, s in found if s not in self.stubs for name in s.binds}
+        first = {s for s in self.stubs if s.is_stub or s.binds <= answered}
+        found.sort(key=lambda pair: pair[1] not in first)
         self.statements = [self.located(*pair, position) for position, pair in enumerate(found)]
         # By name: the statements that bind it, those that define it, and what it is imported as.
         self.binders: dict[str, list[Located]] = defaultdict(list)
@@ -79,7 +85,8 @@ class Notebook:
         bundle, released = self.bundle, placed.released
         original = statements_in(released.source) if released and released.kind == "code" else []
         is_edited = all(statement.source != other.source for other in original)
-        is_own = is_edited and statement.is_definition
+        is_answer = not statement.binds.isdisjoint(bundle.exercises)
+        is_own = is_edited and (statement.is_definition or is_answer)
         return Located(
             source=statement.source,
             seconds=bundle.limits.cell_seconds if is_edited else bundle.lesson_seconds,
@@ -106,7 +113,8 @@ class Notebook:
         return libraries + [n for n in self.bundle.libraries if n.partition(".")[0] in packages]
 
     def definitions(self, name: str) -> list[Located]:
-        return [b for b in self.binders[name] if not (b.statement.is_stub or b.is_lesson)]
+        own = (b for b in self.binders[name] if not b.is_lesson)
+        return [b for b in own if not (b.statement.is_stub or b.statement in self.stubs)]
 
     def own_code(self, program: Program, name: str) -> list[Statement]:
         """The last definition of an exercise in a program, and of each helper and constant that it
@@ -130,7 +138,7 @@ class Notebook:
         return sorted(calls, reverse=True)[:3] or [len(self.statements)]
 
     def program(self, name: str) -> Program:
-        return self.needed(name, self.checks(name)[0])
+        return self.needed(self.checks(name)[0], name)
 
     def other_programs(self, name: str) -> Iterator[Program]:
         """At its other checks; at the notebook's end; and just after its last definition.
@@ -141,14 +149,23 @@ class Notebook:
         last = max((d.position + 1 for d in self.definitions(name)), default=end)
         readings = [(at, False) for at in (*self.checks(name)[1:], end)]
         for at, is_tidied in (*readings, (end, True), (last, True)):
-            program = self.needed(name, at, is_tidied)
+            program = self.needed(at, name, is_tidied=is_tidied)
             if program.reach not in seen:
                 seen.append(program.reach)
                 yield program
 
-    def in_full(self, name: str) -> Program:
-        """Every cell up to the check, as Restart and Run All would run it."""
-        end = self.checks(name)[0]
+    def before(self, cells: Sequence[Cell]) -> Program:
+        """What these cells need from those above them."""
+        own = [located for located in self.statements if located.cell in cells]
+        end = min((located.position for located in own), default=0)
+        return self.needed(end, *{name for located in own for name in located.statement.reads})
+
+    def as_shown_step(self, cell: Cell) -> Step:
+        imports = [name for s in self.statements if s.cell is cell for name in s.imports]
+        return Step(cell.source, self.bundle.limits.cell_seconds, imports, shows=True)
+
+    def in_full(self, end: int) -> Program:
+        """Every cell up to this statement's, as Restart and Run All would run it."""
         imports: dict[Cell, list[str]] = defaultdict(list)
         for located in self.statements[: end + 1]:
             if not located.statement.is_stub:
@@ -159,16 +176,22 @@ class Notebook:
     def is_uncertain(self, program: Program) -> bool:
         """Whether it has variables that can change, looks names up as it runs, or shares one with
         the lesson. Only the whole notebook can then show that nothing was left out."""
-        if not all(located.statement.is_constant for located in program.reach):
-            return True
         names = {name for located in program.reach for name in located.statement.reads}
+        is_literal = (
+            len(program.reach) == 1
+            and isinstance(program.reach[0].statement.node, ast.Assign)
+            and not names
+        )
+        if not (is_literal or all(located.statement.is_constant for located in program.reach)):
+            return True
         left_out = {binder for name in names for binder in self.binders[name]} - {*program.reach}
         return any(map(DYNAMIC.fullmatch, names)) or any(
             binder.is_lesson and binder.position < program.end for binder in left_out
         )
 
-    def needed(self, name: str, end: int, is_tidied: bool = False) -> Program:
-        reach = self.closure(self.sources_of(name, end, is_tidied), end, is_tidied)
+    def needed(self, end: int, *names: str, is_tidied: bool = False) -> Program:
+        sources = [source for name in names for source in self.sources_of(name, end, is_tidied)]
+        reach = self.closure(sources, end, is_tidied)
         effects = [located for located in self.side_effects if located.position < end]
         steps = self.closure([*reach, *effects], end, is_tidied) if effects else reach
         return Program(steps, reach, end)

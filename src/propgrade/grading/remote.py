@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import deque
+from collections.abc import Iterable
 from typing import Any
 
 from propgrade.bundle.contents import HEADROOM
@@ -12,12 +13,13 @@ from propgrade.sandbox.session import Session
 
 
 class RemoteFunction:
-    """`budget` is the CPU time of one call."""
+    """`target` is an exercise's, and `budget` the CPU time of one call."""
 
-    def __init__(self, session: Session, name: str, budget: float) -> None:
-        self.session, self.name, self.budget = session, name, budget
+    def __init__(self, session: Session, target: str, budget: float) -> None:
+        self.session, self.target, self.budget = session, target, budget
         self.notes, self.is_quick = Notes(), True
         self.ahead: deque[tuple[bytes, bytes]] = deque()  # calls made early, with their replies
+        self.behind: list[bytes] = []  # those of them that this case has used
         self.candidate: list[str] = []  # definitions that replace the student's
         self.connect()
 
@@ -43,10 +45,19 @@ class RemoteFunction:
             self.sandbox.command("begin_law")
 
     def __call__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
-        request = self.sandbox.channel.request(self.name, args, kwargs)
-        is_made = self.ahead and self.ahead[0][0] == request
-        reply = self.ahead.popleft()[1] if is_made else self.sandbox.ask(request)
-        return self.sandbox.outcome_of(reply)
+        request = self.sandbox.channel.request(self.target, args, kwargs)
+        if self.ahead and self.ahead[0][0] == request:
+            self.behind.append(request)
+            return self.sandbox.outcome_of(self.ahead.popleft()[1])
+        if self.target.startswith("class "):  # later cases of the batch have replaced its objects
+            for earlier in self.behind:
+                self.sandbox.ask(earlier)
+            self.expect([])
+        return self.sandbox.outcome_of(self.sandbox.ask(request))
+
+    def expect(self, made: Iterable[tuple[bytes, bytes]]) -> None:
+        """Takes the calls of the next case that have been made early, with their replies."""
+        self.ahead, self.behind = deque(made), []
 
     def call_all(self, requests: list[bytes]) -> list[bytes]:
         """The replies to a batch of calls, or none if the batch is slow or fatal.

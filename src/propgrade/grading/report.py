@@ -63,6 +63,11 @@ class Marks(Struct, omit_defaults=True):
         return bool(self.verdicts) and all(v.status == "unattempted" for v in self.verdicts)
 
     @property
+    def has_error(self) -> bool:
+        """Whether it raised, or gave a result of the wrong form."""
+        return any(kind == "error" for verdict in self.verdicts for kind, _ in verdict.lines)
+
+    @property
     def was_stopped(self) -> bool:
         return any(v.status == "stopped" for v in self.verdicts)
 

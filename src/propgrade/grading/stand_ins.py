@@ -2,27 +2,30 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 from propgrade.author.exercise import Exercise
-from propgrade.kit.forms import as_array
+from propgrade.kit.fields import as_array
+from propgrade.kit.forms import ClassForm
 from propgrade.kit.trial import Raised
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.process import Sandbox
 from propgrade.sandbox.session import Session, Step, Workspace
 
 
-def model_session(server: ForkServer, solutions: Iterable[str]) -> Session:
+def model_session(
+    server: ForkServer, solutions: Iterable[str], data: Mapping[str, bytes]
+) -> Session:
     source = "\n\n".join(["import numpy as np", *solutions])
     imports = re.findall(r"(?m)^\s*(?:from|import) ([\w.]+)", source)
-    return Session(Workspace(server), [Step(source, imports=imports)])
+    return Session(Workspace(server, data), [Step(source, imports=imports)])
 
 
-def foundations(exercise: Exercise) -> list[Exercise]:
-    """Every exercise that this one builds on, directly or not."""
-    found = [deeper for base in exercise.builds_on for deeper in (*foundations(base), base)]
+def foundations(bases: Sequence[Exercise]) -> list[Exercise]:
+    """These exercises, and every one that they build on, directly or not."""
+    found = [deeper for base in bases for deeper in (*foundations(base.builds_on), base)]
     return list(dict.fromkeys(found))
 
 
@@ -35,26 +38,30 @@ def as_argument(value: Any) -> Any:
     return value
 
 
-def stand_in(model: Sandbox, name: str) -> Callable[..., Any]:
-    @lru_cache(maxsize=256)  # an answer often asks the same thing again
-    def ask(request: bytes) -> bytes:
-        return model.ask(request)
+def stand_in(model: Sandbox, exercise: Exercise) -> Callable[..., Any]:
+    # An answer often asks a function the same thing again. An object may have changed meanwhile.
+    ask = lru_cache(maxsize=256 * (exercise.kind == "function"))(model.ask)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         args, kwargs = tuple(map(as_argument, args)), {k: as_argument(v) for k, v in kwargs.items()}
         try:
-            return model.outcome_of(ask(model.channel.request(name, args, kwargs)))[0]
+            return model.outcome_of(ask(model.channel.request(exercise.target, args, kwargs)))[0]
         except Raised as error:
             raise Raised(error.kind, error.message) from None  # without the reference's line
 
     return call
 
 
-def install(student: Sandbox, models: Session, names: Sequence[str], budget: float) -> None:
+def install(student: Sandbox, models: Session, bases: Sequence[Exercise], budget: float) -> None:
     """The model's time counts as the student's."""
-    if names:
+    if bases:
         model = models.alive()
         model.meter.allow(budget, float("inf"))
         student.meter.helpers.append(model.meter)
-        for name in names:
-            student.command("define", name, stand_in(model, name))
+    for base in bases:
+        if base.kind == "stored":
+            student.command("define", base.name, base.definition)
+        elif isinstance(base.form, ClassForm):
+            student.command("define_class", base.name, base.form.methods, stand_in(model, base))
+        else:
+            student.command("define", base.name, stand_in(model, base))

@@ -80,20 +80,26 @@ class Statement:
 
     @cached_property
     def is_constant(self) -> bool:
-        """Whether what it binds is a function, a library or a number, which no use changes."""
+        """Whether what it binds is a function, a class, a library or a number, which no use changes."""
         if isinstance(self.node, ast.Assign):
             return is_literal(self.node.value)
         if isinstance(self.node, ast.FunctionDef):  # a default such as {} can be filled
             defaults = [*self.node.args.defaults, *filter(None, self.node.args.kw_defaults)]
             return self.is_function and all(map(is_literal, defaults))
+        if isinstance(self.node, ast.ClassDef):
+            parts = (Statement("", part) for part in self.node.body if not is_docstring(part))
+            return not self.node.decorator_list and all(part.is_constant for part in parts)
         return self.binds <= self.imports.keys()
 
     @cached_property
     def is_stub(self) -> bool:
-        """A function with nothing in it but a docstring, `pass` or the release's `raise`."""
+        """A function with nothing in it but a docstring, `pass` or the release's `raise`; or a
+        stored answer that is still `...`."""
+        if isinstance(self.node, ast.Assign):
+            return getattr(self.node.value, "value", None) is ...
         return isinstance(self.node, ast.FunctionDef) and all(
             isinstance(line, ast.Pass)
-            or (isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant))
+            or is_docstring(line)
             or (isinstance(line, ast.Raise) and "NotImplemented" in ast.unparse(line))
             for line in self.node.body
         )
@@ -116,6 +122,10 @@ class Statement:
             case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args)):
                 return [method, *(str(a.value) for a in args if isinstance(a, ast.Constant))]
         return []
+
+
+def is_docstring(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def is_literal(value: ast.expr) -> bool:

@@ -1,10 +1,10 @@
 """Runs an exercise's laws on one answer."""
 
+import contextlib
 import io
 import itertools
 import pkgutil
 import random
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,12 +12,16 @@ from pathlib import Path
 import numpy as np
 
 from propgrade.author.exercise import Exercise, Law
-from propgrade.author.loading import blame
-from propgrade.bundle.contents import BundledCase
+from propgrade.author.forms import read_form
+from propgrade.author.places import blame
+from propgrade.author.stored import StoredAnswer
+from propgrade.bundle.contents import BundledCase, BundledExercise
+from propgrade.grading.misfits import misfit_of
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, Status, Verdict
 from propgrade.kit.selfcheck import is_unattempted
-from propgrade.kit.trial import Call, Case, Discard, Invoke, Stopped, Subject, attempt, explain
+from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.trial import Case, Discard, Raised, Stopped, Unusable, attempt, explain
 from propgrade.sandbox.codec import decode
 
 FIRST_BATCH = 4  # cases; most wrong answers fail on one of the smallest
@@ -48,15 +52,30 @@ class Suite:
         if not {*map(type, case.values())} <= READ_ONLY:
             case = decode(values)  # so that nothing a law does to it reaches another student
         try:
-            return attempt(law.function, subject, case)
+            failure = attempt(law.function, subject, case)
+            return self.misfit(subject, failure) if isinstance(failure, Unusable) else failure
         except Discard:
             place = law.place.within(self.root)
             raise GraderFault(f"{place}: {law.name} discarded a stored case.") from None
         except (OSError, MemoryError):
             raise
         except Exception as error:
+            place = blame(error, self.root, law.place).within(self.root)
             cause = f"{law.name} raised {type(error).__name__}: {error}"
-            raise GraderFault(f"{blame(error, self.root).within(self.root)}: {cause}") from error
+            raise GraderFault(f"{place}: {cause}") from error
+
+    def misfit(self, subject: Subject, failure: Unusable) -> AssertionError:
+        """A law may trip over a result whose outline is not the reference's. If they all have
+        that outline, the law is at fault."""
+        model = self.exercise.model()
+        for call in subject.calls:
+            with contextlib.suppress(Raised, AssertionError):
+                raw, _ = model.invoke((*call.message, *call.args), call.kwargs)
+                right = call.form.conform(raw, call.args, call.kwargs)
+                what = f"The result of {call.name}" if call.message else "The result"
+                if difference := misfit_of(call.result, right, what):
+                    return AssertionError(difference)
+        raise failure.__cause__ or failure
 
     def verdict(self, law: Law, subject: Subject, cases: Sequence[BundledCase]) -> Verdict:
         random.seed(0)  # for a law that draws from the global generators
@@ -129,6 +148,14 @@ class Suite:
         return png.getvalue()
 
 
+def open_suite(root: Path, exercise: Exercise, bundled: BundledExercise) -> Suite:
+    """Gives the exercise what the build has worked out for it."""
+    exercise.form = read_form(bundled.form)
+    if isinstance(exercise, StoredAnswer):
+        exercise.value = decode(bundled.value)
+    return Suite(root, exercise, bundled.cases)
+
+
 def unsettled(invoke: Invoke, cases: Sequence[BundledCase]) -> Iterator[int]:
     """The positions of the cases on which the law has to be run.
 
@@ -145,11 +172,11 @@ def unsettled(invoke: Invoke, cases: Sequence[BundledCase]) -> Iterator[int]:
             case = cases[index]
             own = list(itertools.islice(replies, len(case.requests)))
             if not own or own != case.replies:
-                invoke.ahead = deque(zip(case.requests, own))
+                invoke.expect(zip(case.requests, own))
                 try:
                     yield index
                 finally:
-                    invoke.ahead.clear()
+                    invoke.expect([])
 
 
 def batches(cases: Sequence[BundledCase]) -> Iterator[range]:

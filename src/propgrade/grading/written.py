@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from propgrade.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
+from propgrade.bundle.contents import Bundle, ReleaseCell
 from propgrade.grading.layout import Placed
 from propgrade.grading.statements import statements_in
 from propgrade.submission.notebook import Cell, same_text
@@ -17,6 +17,7 @@ class Written:
     cells: list[Placed]  # with exactly one cell for each question
     blank: set[str] = field(default_factory=set)
     attention: list[str] = field(default_factory=list)
+    code: dict[str, tuple[Cell, list[Cell]]] = field(default_factory=dict)  # joined, and apart
 
 
 def gather_answers(
@@ -25,8 +26,9 @@ def gather_answers(
     written, empty = Written(cells), {}
     for released in (cell for cell in bundle.cells if cell.role == "answer"):
         answer, is_in_place = gather_answer(written, bundle, released)
-        if answer.source != ANSWER_STUB or answer.attachments:
+        if answer.source != released.source or answer.attachments:
             continue
+        written.code.pop(released.id, None)
         if is_in_place or not is_notebook:
             empty[released.id] = answer
         else:
@@ -34,19 +36,32 @@ def gather_answers(
     if not empty:
         return written
     elsewhere = additions(bundle, written.cells) + [f"the file {name}" for name in attached]
-    if elsewhere or not is_notebook:
-        places = " or ".join(list(dict.fromkeys(elsewhere))[:5]) or "the script"
-        for answer in empty.values():
-            answer.source = f"*[Nothing is written here. The answer may be in {places}.]*"
-    else:
-        written.blank = set(empty)
+    has_other_code = any(map(is_other_code, written.cells))
+    for name, answer in empty.items():
+        is_code = answer.kind == "code"
+        found = ["another code cell"] * (is_code and has_other_code) + elsewhere
+        if found or not is_notebook:
+            places = " or ".join(list(dict.fromkeys(found))[:5]) or "the script"
+            words = f"[Nothing is written here. The answer may be in {places}.]"
+            answer.source = f"# {' '.join(words.split())}" if is_code else f"*{words}*"
+        else:
+            written.blank.add(name)
     return written
 
 
-def gather_answer(written: Written, bundle: Bundle, released: ReleaseCell) -> tuple[Cell, bool]:
-    """Joins an answer's own cell with any new text between its question and the lesson's next cell.
+def is_other_code(placed: Placed) -> bool:
+    """Whether the student has run anything but definitions in a cell that is not an answer."""
+    if placed.cell.kind != "code" or placed.is_unchanged or placed.has_role("answer"):
+        return False
+    statements = statements_in(placed.cell.source)
+    return any(not (statement.is_definition or statement.binds) for statement in statements)
 
-    Also says whether that stretch is as it was released, but for such text.
+
+def gather_answer(written: Written, bundle: Bundle, released: ReleaseCell) -> tuple[Cell, bool]:
+    """Joins an answer's own cell with any new one of its kind, between its question and the
+    lesson's next cell.
+
+    Also says whether that stretch is as it was released, but for such cells.
     """
     cells, at = written.cells, bundle.cells.index(released)
     before = bundle.cells[at - 1]
@@ -63,14 +78,19 @@ def gather_answer(written: Written, bundle: Bundle, released: ReleaseCell) -> tu
     end = next(known, len(cells))
     ends_as_released = (cells[end].released if end < len(cells) else None) is after
     new = [p for p in cells[start:end] if p.released is None and p.cell.source.strip()]
-    text = [p for p in new if p.cell.kind != "code"] if own or ends_as_released else []
-    parts = sorted([*own, *text], key=cells.index)
-    sources = [p.cell.source for p in parts if same_text(p.cell.source) not in ("", ANSWER_STUB)]
-    answer = Cell("markdown", "\n\n".join(dict.fromkeys(sources)) or ANSWER_STUB)
+    is_code, unanswered = released.kind == "code", ("", same_text(released.source))
+    alike = [p for p in new if (p.cell.kind == "code") == is_code]
+    added = alike if own or ends_as_released else []
+    parts = sorted([*own, *added], key=cells.index)
+    filled = [p.cell for p in parts if same_text(p.cell.source) not in unanswered]
+    sources = dict.fromkeys(cell.source for cell in filled)
+    answer = Cell(released.kind, "\n\n".join(sources) or released.source)
+    if is_code:
+        written.code[released.id] = answer, filled
     answer.attachments = {k: v for placed in parts for k, v in placed.cell.attachments.items()}
     with_answer = [*cells[:start], Placed(answer, released), *cells[start:]]
     written.cells = [placed for placed in with_answer if placed not in parts]
-    return answer, bool(parts and question and question.is_unchanged and text == new)
+    return answer, bool(parts and question and question.is_unchanged and added == new)
 
 
 def additions(bundle: Bundle, cells: list[Placed]) -> list[str]:

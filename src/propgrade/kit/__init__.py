@@ -4,9 +4,16 @@
 and its modules import each other's names directly.
 """
 
-from propgrade.kit.expectations import Callback, assume, expect_close, expect_unchanged
+from propgrade.kit.chance import expect_distribution, expect_frequencies, generators
+from propgrade.kit.expectations import (
+    Callback,
+    assume,
+    expect_close,
+    expect_table,
+    expect_unchanged,
+)
 from propgrade.kit.lesson_cells import when_ready
-from propgrade.kit.trial import Subject
+from propgrade.kit.subjects import Subject
 from propgrade.kit.wording import show
 
 __all__ = [
@@ -14,7 +21,11 @@ __all__ = [
     "Subject",
     "assume",
     "expect_close",
+    "expect_distribution",
+    "expect_frequencies",
+    "expect_table",
     "expect_unchanged",
+    "generators",
     "show",
     "when_ready",
 ]

@@ -1,11 +1,15 @@
 """What a property can say besides a plain `assert`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
-from propgrade.kit.trial import Discard, Imprecise, Subject
+from propgrade.kit.fields import as_array
+from propgrade.kit.subjects import Subject
+from propgrade.kit.table_differences import table_difference
+from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.trial import Discard, Imprecise
 from propgrade.kit.wording import show
 
 
@@ -22,7 +26,8 @@ def is_close(actual: Any, expected: Any, tolerance: float, scale: float | None =
         return True
     if scale is None:
         scale = np.abs(expected).max(initial=1.0, where=np.isfinite(expected))
-    return bool(((errors <= tolerance * scale) | (actual == expected)).all())
+    is_same = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+    return bool(((errors <= tolerance * scale) | is_same).all())
 
 
 def expect_close(
@@ -30,9 +35,68 @@ def expect_close(
 ) -> None:
     """Fails if any entry is off by more than `tolerance * scale`.
 
-    The default scale is the largest expected magnitude, and at least 1.
+    The default scale is the largest expected magnitude, and at least 1. Text must be equal, and
+    tables, dicts and uneven lists are compared part by part.
     """
-    actual, expected = np.asarray(actual), np.asarray(expected)
+    if is_pandas_table(expected):
+        expect_table(actual, expected, what, tolerance=tolerance)
+    elif (numbers := as_number_array(expected)) is None:
+        expect_parts_close(actual, expected, what, tolerance, scale)
+    else:
+        own = as_number_array(actual)
+        assert own is not None, f"{what} should be {show(expected)}, not {show(actual)}."
+        expect_numbers_close(own, numbers, what, tolerance, scale)
+
+
+def expect_table(
+    actual: Any, expected: Any, what: str, *, ignore: Collection[str] = (), tolerance: float = 1e-9
+) -> None:
+    """Fails with the first difference between two DataFrames or Series, in words.
+
+    ignore: any of "index", "row order", "column order" and "dtypes".
+    """
+    ignore = [ignore] if isinstance(ignore, str) else ignore
+    if difference := table_difference(actual, expected, what, tolerance, ignore):
+        raise AssertionError(difference)
+
+
+def as_number_array(value: Any) -> Any:
+    """None unless it is numbers in a regular shape."""
+    if isinstance(value, list | tuple) and any(map(is_pandas_table, value)):
+        return None
+    try:
+        array = as_array(value)
+    except ValueError:
+        return None
+    return array if array.dtype.kind in "biuf" else None
+
+
+def expect_parts_close(
+    actual: Any, expected: Any, what: str, tolerance: float, scale: float | None
+) -> None:
+    wrong = f"{what} should be {show(expected)}, not {show(actual)}."
+    actual, expected = (v.tolist() if hasattr(v, "tolist") else v for v in (actual, expected))
+    if isinstance(expected, Mapping):
+        assert isinstance(actual, Mapping) and actual.keys() == expected.keys(), wrong
+        keys = list(expected)
+    elif isinstance(expected, list | tuple):
+        assert isinstance(actual, list | tuple) and len(actual) == len(expected), wrong
+        keys = list(range(len(expected)))
+    elif isinstance(expected, complex):
+        assert isinstance(actual, int | float | complex), wrong
+        assert abs(actual - expected) <= tolerance * (scale or max(1, abs(expected))), wrong
+        return
+    else:
+        assert not is_pandas_table(actual) and (actual is expected or actual == expected), wrong
+        return
+    for key in keys:
+        part = f"{what}[{show(key)}]"
+        expect_close(actual[key], expected[key], part, tolerance=tolerance, scale=scale)
+
+
+def expect_numbers_close(
+    actual: Any, expected: Any, what: str, tolerance: float, scale: float | None
+) -> None:
     assert expected.ndim == 0 or actual.shape == expected.shape, (
         f"{what} should have shape {expected.shape}, not {actual.shape}."
     )
@@ -55,8 +119,8 @@ def expect_close(
 
 def expect_unchanged(subject: Subject) -> None:
     """Fails if any call so far changed one of its arguments in place."""
-    names = subject.form.shapes.__code__.co_varnames
     for call in subject.calls:
+        names = call.form.shapes.__code__.co_varnames
         passed = [*names[: len(call.args)], *call.kwargs]
         changed = [name for position, name in enumerate(passed) if position in call.changed]
         assert not changed, f"It changed its argument {' and '.join(changed)}. Work on a copy."

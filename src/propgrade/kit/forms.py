@@ -5,138 +5,142 @@ an exception inside a property is the grader's fault.
 """
 
 import ast
-import dataclasses
-import itertools
-import math
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from propgrade.kit.fields import FIELD_KINDS, as_array, conform_field, parts_of
+from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.wording import show
 
-FIELD_KINDS = {
-    "float": "a number",
-    "extended": "a number",  # may be infinite
-    "int": "a whole number",
-    "bool": "True or False",
-    "str": "a string",
-    "object": "a value",
-}
+CONTAINER_KINDS = {"list": list, "tuple": tuple, "set": set, "dict": dict}
 
 
+@dataclass
 class Form:
-    """Reads a declaration such as `A: float[X.shape[1], m], errors: float[:], steps: int`.
+    """Reads a declaration such as `A: float[X.shape[1], m], errors: list[float], steps: int`.
 
     Lengths are expressions in the exercise's `parameters`, or `:` for any length. Several fields
-    make a tuple.
+    make a tuple. With no declaration, which the build then derives, a result is left as it is.
     """
 
-    def __init__(self, parameters: str, returns: str, may_be_none: bool = False) -> None:
-        self.parameters, self.returns, self.may_be_none = parameters, returns, may_be_none
+    parameters: str = ""
+    returns: str = ""
+    may_be_none: bool = False
+    is_derived: bool = False
+    kind = "function"
+
+    def __post_init__(self) -> None:
         self.fields: list[tuple[str, str]] = []
-        shapes = []
-        declaration: Any = ast.parse(f"def form({returns}): pass").body[0]
-        for field in declaration.args.args:
-            kind, lengths = field.annotation, []
-            if isinstance(kind, ast.Subscript):
-                lengths = kind.slice.elts if isinstance(kind.slice, ast.Tuple) else [kind.slice]
-                kind = kind.value
-            if getattr(kind, "id", None) not in FIELD_KINDS:
-                raise ValueError(f"{field.arg} needs one of the types {', '.join(FIELD_KINDS)}")
-            self.fields.append((field.arg, kind.id))
-            sizes = ["None" if isinstance(n, ast.Slice) else ast.unparse(n) for n in lengths]
-            shapes.append("(" + "".join(f"{size}, " for size in sizes) + ")")
-        self.shapes = eval(f"lambda {parameters}: [{', '.join(shapes)}]", {"np": np})
+        self.items: dict[str, list[Form | None]] = {}  # of each container; None stands for `...`
+        declaration: Any = ast.parse(f"def form({self.returns or 'result: object'}): pass").body[0]
+        shapes = [self.read_field(arg.arg, arg.annotation) for arg in declaration.args.args]
+        self.shapes = eval(f"lambda {self.parameters}: [{', '.join(shapes)}]", {"np": np})
+
+    def read_field(self, name: str, kind: Any) -> str:
+        """Gives the code of its shape."""
+        inner = []
+        if isinstance(kind, ast.Subscript):
+            inner = kind.slice.elts if isinstance(kind.slice, ast.Tuple) else [kind.slice]
+            kind = kind.value
+        if getattr(kind, "id", None) not in (known := [*FIELD_KINDS, *CONTAINER_KINDS]):
+            raise ValueError(f"{name} needs one of the types {', '.join(known)}")
+        self.fields.append((name, kind.id))
+        texts = ["None" if isinstance(part, ast.Slice) else ast.unparse(part) for part in inner]
+        if kind.id not in CONTAINER_KINDS:
+            return "(" + "".join(f"{length}, " for length in texts) + ")"
+        self.items[name] = [
+            None if text == "..." else Form("", f"item: {text}") for text in texts or ["object"]
+        ]
+        return "()"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a result may fit it, and yet have a size or columns that no property expects."""
+        return self.is_derived or "DataFrame" in self.returns or "Series" in self.returns
 
     def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         """The result in its declared form. Raises AssertionError if it has another."""
-        if result is None:
+        if result is None and self.returns:
             assert self.may_be_none, "Nothing came back. Is a `return` missing?"
             return None
         shapes = self.shapes(*args, **kwargs)
         if len(self.fields) == 1:
-            return conform_field(result, *self.fields[0], shapes[0])
+            return self.conform_part(result, 0, shapes[0])
         if type(result) is not tuple and not isinstance(result, Collection):
             result = parts_of(result)
+        result = as_array(result) if is_pandas_table(result) else result
         is_sequence = isinstance(result, tuple | list) or getattr(result, "ndim", 0) > 0
         assert is_sequence and len(result) == len(self.fields), (
             f"The result should be the tuple ({', '.join(name for name, _ in self.fields)})."
         )
-        return tuple(
-            conform_field(value, name, kind, shape)
-            for value, (name, kind), shape in zip(result, self.fields, shapes)
-        )
+        return tuple(self.conform_part(part, i, shapes[i]) for i, part in enumerate(result))
+
+    def conform_part(self, value: Any, index: int, shape: tuple[Any, ...], name: str = "") -> Any:
+        declared, kind = self.fields[index]
+        if kind not in CONTAINER_KINDS:
+            return conform_field(value, name or declared, kind, shape)
+        return conform_container(value, name or declared, kind, self.items[declared])
 
 
-def parts_of(value: Any) -> tuple[Any, ...] | None:
-    """The tuple that an object of the student's own class stands for, if it does."""
-    if isinstance(value, Iterable) and not isinstance(value, Iterator):
-        return tuple(itertools.islice(value, 100_000))
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return tuple(getattr(value, field.name) for field in dataclasses.fields(value))
-    return None
+def conform_container(value: Any, name: str, kind: str, items: list[Form | None]) -> Any:
+    def conform_item(form: Any, item: Any, key: Any) -> Any:
+        return form.conform_part(item, 0, form.shapes()[0], f"{name}[{show(key)}]")
 
-
-def is_text(item: Any) -> bool:
-    return (
-        item.dtype.kind in "US" if isinstance(item, np.ndarray) else isinstance(item, str | bytes)
+    if kind == "dict":
+        assert hasattr(value, "items"), f"{name} should be a dict, not {show(value)}."
+        return {key: conform_item(items[-1], item, key) for key, item in value.items()}
+    is_sequence = isinstance(value, Collection) and not isinstance(value, str | bytes | Mapping)
+    is_ordered = kind == "set" or not isinstance(value, set | frozenset)
+    assert is_sequence and is_ordered and getattr(value, "ndim", 1) > 0, (
+        f"{name} should be a {kind}, not {show(value)}."
     )
+    value = as_array(value) if is_pandas_table(value) else value
+    forms = items if kind == "tuple" and None not in items else items[:1] * len(value)
+    assert len(forms) == len(value), f"{name} should have {len(forms)} parts, not {len(value)}."
+    return CONTAINER_KINDS[kind](map(conform_item, forms, value, range(len(value))))
 
 
-def as_array(value: Any) -> Any:
-    """Text in a list stays as objects: NumPy would pad every entry to the longest."""
-    if isinstance(value, list | tuple) and not {*map(type, value)} <= {int, float}:
-        items = np.asarray(value, dtype=object)
-        if any(map(is_text, items.flat)):
-            return items
-    return np.asarray(value)
+@dataclass
+class ClassForm(Form):
+    """The forms of what a class's members give. The constructor is the member with no name."""
+
+    methods: Sequence[str] = ()  # the other members are read
+    members: dict[str, Form] = field(default_factory=dict)
+    kind = "class"
+
+    def of_member(self, member: str) -> Form:
+        return self.members.get(member) or Form("*args, **kwargs")
 
 
-def conform_field(value: Any, name: str, kind: str, shape: tuple[Any, ...]) -> Any:
-    if kind == "object":
-        return value
-    if not shape and type(value).__name__ == kind and (kind != "float" or math.isfinite(value)):
-        return value
-    is_array = type(value) is np.ndarray and shape and value.shape == shape
-    if is_array and kind == "float" and value.dtype == float and math.isfinite(value.sum()):
-        return value.copy()
-    wanted = "an array" if shape else FIELD_KINDS[kind]
-    try:
-        array = as_array(sorted(value) if isinstance(value, set | frozenset) else value)
-    except (TypeError, ValueError):
-        raise AssertionError(f"{name} should be {wanted}, but its parts differ in size.") from None
-    if array.shape != shape:
-        array = conform_shape(array, name, wanted, shape)
-    if kind == "str":
-        assert all(isinstance(item, str) for item in array.flat), f"{name} should hold text."
-    else:
-        array = conform_numbers(array, name, kind)
-    return array if shape else array.item()
+@dataclass
+class StoredForm(Form):
+    kind = "stored"
+
+    def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        assert result is not None or not self.returns, "It should hold your answer."
+        return super().conform(result, args, kwargs)
 
 
-def conform_shape(array: Any, name: str, wanted: str, shape: tuple[Any, ...]) -> Any:
-    if array.shape == (0,) and (0 in shape or None in shape):  # [] stands for any empty array
-        return array.reshape([length or 0 for length in shape])
-    fits = array.ndim == len(shape) and all(n in (None, m) for n, m in zip(shape, array.shape))
-    if shape:
-        wanted += f" of shape {tuple(n if n is None else int(n) for n in shape)}"
-    found = f"has shape {array.shape}" if array.ndim else f"is {show(array)}"
-    assert fits, f"{name} should be {wanted.replace('None', 'any')}, but it {found}."
-    return array
+@dataclass
+class ChoiceForm(Form):
+    """Letters, however they are typed: "b", "B)", ["a", "c"] or "a and c". Gives them sorted."""
 
+    letters: str = ""
+    several: bool = False
+    kind = "stored"
 
-def conform_numbers(array: Any, name: str, kind: str) -> Any:
-    assert array.dtype.kind in "biufc", f"{name} should hold numbers, not {show(array)}."
-    if array.dtype.kind == "c":
-        negligible = np.abs(array.imag) <= 1e-7 * np.abs(array).max(initial=0)
-        assert negligible.all(), f"{name} should be real, but it is complex."
-        array = array.real
-    if array.dtype.kind == "f" and not np.isfinite(array).all():
-        assert not np.isnan(array).any(), f"{name} holds nan (not a number)."
-        assert kind == "extended", f"{name} should be finite."
-    if kind in ("float", "extended"):
-        return array.astype(float)
-    converted = array.astype(kind)
-    assert (converted == array).all(), f"{name} should be {FIELD_KINDS[kind]}, not {show(array)}."
-    return converted
+    def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        parts = result if isinstance(result, list | tuple | set | frozenset) else [result]
+        text = " ".join(part if isinstance(part, str) else "?" for part in parts).lower()
+        chosen = sorted(set(re.sub(r"\band\b|[\s,;.()&+\[\]'\"]", "", text)))
+        example = (
+            'a list of letters, such as ["x", "y"]' if self.several else "one letter in quotes"
+        )
+        assert {*chosen} <= {*self.letters} and (self.several or len(chosen) == 1), (
+            f"It should be {example}, from {self.letters[0]} to {self.letters[-1]}."
+        )
+        return chosen if self.several else chosen[0]

@@ -3,18 +3,21 @@
 It needs no right answer: integers must give whatever the same numbers give as floats.
 """
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from propgrade.kit.expectations import is_close
-from propgrade.kit.trial import Raised, Subject
+from propgrade.kit.subjects import Subject
+from propgrade.kit.trial import Raised
 from propgrade.kit.wording import show
 
 
 def suits_the_lesson(function: Subject, call: str) -> None:
     """It works on the inputs that this notebook's own cells pass to it."""
-    args, kwargs = eval(call, {"np": np, function.name: lambda *args, **kwargs: (args, kwargs)})
+    libraries = {"np": np, "pd": sys.modules.get("pandas")}
+    args, kwargs = eval(call, libraries | {function.name: lambda *args, **kwargs: (args, kwargs)})
     result = function(*args, **kwargs)
     aside = Subject(function.name, function.form, function.invoke)  # its calls are not shown
     named = dict(zip(function.form.shapes.__code__.co_varnames, args))

@@ -9,11 +9,14 @@ from typing import Any
 
 from propgrade.kit.handout import HANDOUT, is_being_graded
 from propgrade.kit.lesson_calls import suits_the_lesson
+from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import find_shortcuts, module_names
 from propgrade.kit.stray_globals import stray_globals
-from propgrade.kit.trial import Case, Discard, Raised, Stopped, Subject, attempt, explain
+from propgrade.kit.subjects import Subject
+from propgrade.kit.trial import Case, Discard, Raised, Stopped, attempt, explain
 from propgrade.kit.unfinished import stub_behind, syntax_trouble, why_unfinished
 from propgrade.kit.watched import KeptPrints, WatchedFunction
+from propgrade.kit.wording import show
 
 LESSON_CALL_LIMITS = 6  # the lesson's inputs are larger than a property's, and get longer
 
@@ -55,6 +58,8 @@ def check_exercise(name: str, notebook: Mapping[str, Any]) -> None:
 
 
 def check_result(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str]]:
+    if name in HANDOUT.exercises and HANDOUT.exercises[name].form.kind == "stored":
+        return check_stored(name, notebook)
     if lines := reason_not_to_check(name, notebook):
         return False, lines
     function, verdicts = notebook[name], []
@@ -75,6 +80,22 @@ def check_result(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str
     return not failed, [heading, *(f"  ! {note}" for note in notes), *verdict_lines(verdicts)]
 
 
+def check_stored(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str]]:
+    """Only its form, since the support file must not know the answer."""
+    if cause := syntax_trouble(name, notebook.get("In", [])):
+        return False, with_its_line(cause)
+    if name not in notebook:
+        return False, [f"{name} is not defined. Run the cell that defines it."]
+    if notebook[name] is ...:
+        return False, [f"{name}: not attempted. Put your answer for the `...`, and run its cell."]
+    try:
+        answer = HANDOUT.exercises[name].form.conform(notebook[name], (), {})
+    except AssertionError as error:
+        return False, [f"{name} is {show(notebook[name])}.", f"  ✗ {error}"]
+    verdict = "  ✓ That is the right form. Only grading says whether it is the right answer."
+    return True, [f"{name} is {show(answer)}.", verdict]
+
+
 def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
     if name not in HANDOUT.exercises:
         return [f"There is no exercise {name!r}. There are: {', '.join(HANDOUT.exercises)}."]
@@ -84,7 +105,9 @@ def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
         return with_its_line(cause) or [f"{name} is not defined. Run the cell that defines it."]
     if not callable(function):
         return [f"{name} is no longer a function: a variable has taken its name. Rename that one."]
-    is_from_a_cell = getattr(function, "__globals__", None) is notebook
+    is_from_a_cell = getattr(function, "__globals__", None) is notebook or isinstance(
+        function, type
+    )
     if is_from_a_cell and (cause := syntax_trouble(name, cells)):  # this is an older definition
         return with_its_line(cause)
     forbid = HANDOUT.exercises[name].forbid
@@ -103,6 +126,9 @@ def with_its_line(cause: list[str]) -> list[str]:
 def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[str]:
     """`stub` is the function that raised NotImplementedError."""
     cause = with_its_line(why_unfinished(stub, notebook.get("In", []), HANDOUT.exercises))
+    if stub != name and stub not in HANDOUT.exercises and isinstance(notebook[name], type):
+        cause = with_its_line(why_unfinished(name, notebook.get("In", []), HANDOUT.exercises))
+        return cause or [f"{name}: {stub} is not attempted. If it is written, run its cell first."]
     if stub != name:
         return [f"{name}: needs {stub}", *cause]
     return cause or [f"{name}: not attempted. If you have written it, run its cell first."]
@@ -111,6 +137,7 @@ def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[
 def public_verdicts(name: str, function: Callable[..., Any]) -> Iterator[PublicVerdict]:
     """The lesson's own calls come last, and only once the properties hold."""
     exercise, has_failed = HANDOUT.exercises[name], False
+    function = ObjectStore().function_for(exercise.form.kind, function)
     for check, cases in exercise.laws:
         verdict = public_verdict(name, WatchedFunction(function, exercise.seconds), check, cases)
         has_failed |= bool(verdict.failure)

@@ -15,7 +15,10 @@ def stray_globals(function: Any, lessons: Collection[str], has_failed: bool) -> 
     A variable of the student's own may be a constant, so it is named only if the function has
     failed, and leaves an argument unused or reads an array.
     """
-    notes, pending = [], [inspect.unwrap(function)]
+    notes = []
+    pending = (
+        [*vars(function).values()] if isinstance(function, type) else [inspect.unwrap(function)]
+    )
     for reader in pending:
         if not isinstance(reader, FunctionType):
             continue
@@ -23,7 +26,7 @@ def stray_globals(function: Any, lessons: Collection[str], has_failed: bool) -> 
         steps = list(instructions_in(code))
         arguments = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         read = {name for op, name in steps if "LOAD_FAST" in op or op == "LOAD_DEREF"}
-        unused = [name for name in arguments if name not in read]
+        unused = [name for name in arguments if name not in read and name != "self"]
         for name in dict.fromkeys(name for op, name in steps if op == "LOAD_GLOBAL"):
             value = notebook.get(name)
             if getattr(value, "__globals__", None) is notebook and value not in pending:

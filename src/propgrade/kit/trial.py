@@ -4,17 +4,17 @@ import copy
 import inspect
 import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from propgrade.kit.forms import Form
-from propgrade.kit.wording import as_call, clip, show
+from propgrade.kit.objects import ObjectNumber
+from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.wording import clip, show
 
 Case = Mapping[str, Any]
-# Calls an answer, and gives its result with the positions of the arguments that it changed.
-Invoke = Callable[[tuple[Any, ...], dict[str, Any]], tuple[Any, list[int]]]
+MOST_LINES = 24  # of a counterexample that makes objects
 
 
 class Discard(Exception):
@@ -37,32 +37,8 @@ class Imprecise(AssertionError):
     """A result is wrong only in digits that are not usually shown."""
 
 
-@dataclass
-class Call:
-    args: tuple[Any, ...]
-    kwargs: dict[str, Any]
-    returned: bool = False
-    conforms: bool = False
-    raw: Any = None  # the result as it came, before it was given its form
-    result: Any = None
-    changed: list[int] = field(default_factory=list)
-
-
-class Subject:
-    """The function under test, as a property sees it. It remembers its calls."""
-
-    def __init__(self, name: str, form: Form, invoke: Invoke) -> None:
-        self.name, self.form, self.invoke = name, form, invoke
-        self.calls: list[Call] = []
-
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        call = Call(args, kwargs)
-        self.calls.append(call)
-        call.raw, call.changed = self.invoke(args, kwargs)
-        call.returned, call.result = True, call.raw
-        call.result = self.form.conform(call.raw, args, kwargs)
-        call.conforms = True
-        return call.result
+class Unusable(AssertionError):
+    """A property could not use a result whose form leaves its size or its columns open."""
 
 
 def keys_used(check: Callable[..., None], case: Case) -> dict[str, Any]:
@@ -76,7 +52,7 @@ def keys_used(check: Callable[..., None], case: Case) -> dict[str, Any]:
 
 def attempt(check: Callable[..., None], subject: Subject, case: Case) -> Exception | None:
     """Why the answer fails this case, or None. Any exception that escapes is the grader's."""
-    subject.calls = []
+    subject.forget()
     try:
         with np.errstate(all="ignore"):
             check(subject, **keys_used(check, case))
@@ -88,22 +64,31 @@ def attempt(check: Callable[..., None], subject: Subject, case: Case) -> Excepti
         if not subject.calls:
             raise
         return AssertionError(f"That result cannot be used: {error}")
+    except (ValueError, LookupError, TypeError) as error:
+        if not any(call.form.is_open for call in subject.calls):
+            raise
+        unusable = Unusable(f"That result cannot be used: {type(error).__name__}: {error}")
+        unusable.__cause__ = error
+        return unusable
     return None
 
 
 def explain(subject: Subject, failure: Exception) -> list[tuple[str, str]]:
     """A failure as lines: "code", "text", or an "error" that would have broken any property."""
-    lines = []
     is_error = not (isinstance(failure, AssertionError) and subject.calls[-1].conforms)
-    calls = subject.calls[-1:] if is_error else subject.calls
-    if len(calls) > 3:
-        lines.append(("text", f"The last of {len(calls)} calls:"))
-        calls = calls[-1:]
-    digits = 13 if isinstance(failure, Imprecise) else 6
-    for call in calls:
-        lines.append(("code", as_call(subject.name, call.args, call.kwargs)))
-        if call.returned:
-            lines.append(("text", f"returned {clip(show(call.result, digits, most=60), 1000)}"))
+    calls, digits = subject.calls, 13 if isinstance(failure, Imprecise) else 6
+    if subject.form.kind == "class":
+        lines = object_story(calls, digits)
+    elif subject.form.kind == "stored":
+        lines = [
+            ("text", f"{subject.name} is {told_result(c, digits)}") for c in calls if c.returned
+        ]
+    else:
+        is_long = len(calls) > 3 and not is_error
+        lines = [("text", f"The last of {len(calls)} calls:")] if is_long else []
+        for call in calls[-1:] if is_long or is_error else calls:
+            lines.append(("code", call.code))
+            lines += [("text", f"returned {told_result(call, digits)}")] if call.returned else []
     message = clip(str(failure), 1000) or "That breaks this property."
     lines.append(("error" if is_error else "text", message))
     if isinstance(failure, Raised) and failure.line:
@@ -114,12 +99,33 @@ def explain(subject: Subject, failure: Exception) -> list[tuple[str, str]]:
     return lines
 
 
+def told_result(call: Call, digits: int) -> str:
+    return clip(show(call.result, digits, most=60), 1000)
+
+
+def object_story(calls: list[Call], digits: int) -> list[tuple[str, str]]:
+    """Every call, since any may have left state behind, and the last few results."""
+    lines = []
+    if (skipped := len(calls) - MOST_LINES) > 0:
+        lines.append(("text", f"After {skipped} earlier calls:"))
+    plain = [c for c in calls if c.returned and not isinstance(c.raw, ObjectNumber | None)]
+    for call in calls[-MOST_LINES:]:
+        lines.append(("code", call.code))
+        if any(call is told for told in plain[-3:]) or (call is calls[-1] and call.raw is None):
+            lines += [("text", f"returned {told_result(call, digits)}")] if call.returned else []
+    return lines
+
+
 def changed_arguments(before: list[Any], after: list[Any]) -> list[int]:
     pairs = enumerate(zip(before, after))
     return [i for i, (old, new) in pairs if old is not new and not is_intact(old, new)]
 
 
 def is_intact(old: Any, new: Any) -> bool:
+    if isinstance(old, np.random.Generator):  # it is there to be drawn from
+        return True
+    if is_pandas_table(old):
+        return bool(old.equals(new) and old.index.names == new.index.names)
     if isinstance(old, np.ndarray):
         same_layout = isinstance(new, np.ndarray) and new.shape == old.shape
         return same_layout and new.tobytes() == old.tobytes()
@@ -133,22 +139,29 @@ def is_intact(old: Any, new: Any) -> bool:
 def fresh(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.copy()
-    return copy.deepcopy(value) if isinstance(value, (list, tuple, dict, set)) else value
+    is_mutable = isinstance(value, (list, tuple, dict, set, np.random.Generator))
+    return copy.deepcopy(value) if is_mutable or is_pandas_table(value) else value
+
+
+def call_copying(
+    function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[Any, list[int]]:
+    originals = [*args, *kwargs.values()]
+    copies = [fresh(value) for value in originals]
+    result = function(*copies[: len(args)], **dict(zip(kwargs, copies[len(args) :])))
+    return result, changed_arguments(originals, copies)
 
 
 def call_here(function: Callable[..., Any], is_theirs: Callable[[str], bool]) -> Invoke:
     """Calls a function of this process on copies. `is_theirs` knows the student's file names."""
 
     def invoke(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
-        originals = [*args, *kwargs.values()]
-        copies = [fresh(value) for value in originals]
         try:
-            result = function(*copies[: len(args)], **dict(zip(kwargs, copies[len(args) :])))
+            return call_copying(function, args, kwargs)
         except (MemoryError, Stopped):
             raise
         except (Exception, SystemExit) as error:
             raise as_raised(error, is_theirs) from error
-        return result, changed_arguments(originals, copies)
 
     return invoke
 

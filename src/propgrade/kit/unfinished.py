@@ -24,7 +24,8 @@ def why_unfinished(name: str, cells: Sequence[str], exercises: Collection[str]) 
 
 
 def last_cell_with(name: str, cells: Sequence[str]) -> str:
-    return next((cell for cell in reversed(cells) if re.search(rf"\bdef +{name}\b", cell)), "")
+    defines = re.compile(rf"(?m)\b(def|class) +{name}\b|^{name} *=(?!=)")
+    return next((cell for cell in reversed(cells) if defines.search(cell)), "")
 
 
 def syntax_trouble(name: str, cells: Sequence[str]) -> list[str]:
@@ -36,8 +37,9 @@ def syntax_trouble(name: str, cells: Sequence[str]) -> list[str]:
 
 def leftover_raise(name: str, cells: Sequence[str]) -> list[str]:
     cell = last_cell_with(name, cells)
-    for function in attempted_functions(cell):
-        nodes = list(ast.walk(function)) if function.name == name else []
+    own = [found for found in attempted_functions(cell) if found.name == name]
+    for function in (f for found in own for f in attempted_parts(found)):
+        nodes = list(ast.walk(function))
         for stub in filter(is_stub_raise, nodes):
             has_return = any(isinstance(node, ast.Return) for node in nodes)
             advice = "Delete that line." if has_return else "Return your result in its place."
@@ -50,13 +52,13 @@ def mistyped_name(name: str, cells: Sequence[str], exercises: Collection[str]) -
     if not (found := mistyped_function(name, cells, exercises)):
         return []
     function, cell = found
-    cause = f"You defined {function.name}, but the function must be named {name}."
+    cause = f"You defined {function.name}, but it must be named {name}."
     return [cause, cell.split("\n")[function.lineno - 1].strip()]
 
 
 def mistyped_function(
     name: str, cells: Sequence[str], exercises: Collection[str]
-) -> tuple[ast.FunctionDef, str] | None:
+) -> tuple[ast.FunctionDef | ast.ClassDef, str] | None:
     """A function, with its cell, whose name is close to this exercise's and to no other's."""
     found = {
         function.name.lower(): (function, cell)
@@ -71,15 +73,21 @@ def mistyped_function(
     return None
 
 
-def attempted_functions(cell: str) -> list[ast.FunctionDef]:
-    """Those that hold more than a stub does."""
+def attempted_functions(cell: str) -> list[ast.FunctionDef | ast.ClassDef]:
+    """The functions and classes that hold more than a stub does."""
+    found = [n for n in plain_statements(cell) if isinstance(n, ast.FunctionDef | ast.ClassDef)]
+    return list(filter(attempted_parts, found))
+
+
+def attempted_parts(definition: ast.FunctionDef | ast.ClassDef) -> list[ast.FunctionDef]:
+    """The function itself, or the class's methods, as far as they have been attempted."""
 
     def is_work(node: ast.stmt) -> bool:
         is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
         return not (is_text or isinstance(node, ast.Pass) or is_stub_raise(node))
 
-    functions = [node for node in plain_statements(cell) if isinstance(node, ast.FunctionDef)]
-    return [function for function in functions if any(map(is_work, function.body))]
+    parts = definition.body if isinstance(definition, ast.ClassDef) else [definition]
+    return [p for p in parts if isinstance(p, ast.FunctionDef) and any(map(is_work, p.body))]
 
 
 def is_stub_raise(node: ast.AST) -> bool:

@@ -7,7 +7,8 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from propgrade.kit.trial import Invoke, Raised, fresh
+from propgrade.kit.subjects import Invoke
+from propgrade.kit.trial import Raised, fresh
 from propgrade.sandbox.codec import Garbled, NotPlain, decode, encode
 
 MAX_MESSAGE = 4 * 2**20
@@ -157,7 +158,7 @@ def outcome_of(reply: bytes) -> tuple[Any, list[int]]:
         case ("raise", str(kind), str(text), str(line)):
             raise Raised(kind[:100], text[:500], line[:300])
         case ("refuse", str(what)):
-            raise AssertionError(f"The result holds {what[:200]}. Return plain numbers and arrays.")
+            raise AssertionError(f"The result holds {what[:200]}. Return plain data.")
     raise Garbled("not a reply")
 
 

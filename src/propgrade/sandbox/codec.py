@@ -3,6 +3,7 @@
 A value is MessagePack. Scalars stand for themselves; all else is a list that starts with a tag.
 """
 
+import datetime
 import decimal
 import math
 import numbers
@@ -13,17 +14,30 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from propgrade.kit.forms import parts_of
+from propgrade.kit.fields import parts_of
+from propgrade.kit.objects import ObjectNumber
+from propgrade.sandbox import tables
 
 MAX_DEPTH = 32
 LIST, TUPLE, SET, DICT, ARRAY, COMPLEX, BIG_INT, FUNCTION = range(8)
+OBJECT_ARRAY, TIME, GENERATOR, PANDAS, OBJECT = range(8, 13)
 SCALARS = frozenset({float, str, bool, bytes, type(None)})
 LIFTED = SCALARS | {int}
 COMMON_NAMES = {np.dtype(kind): np.dtype(kind).str for kind in (float, int)}  # nearly every array
 COMMON_TYPES = {name: dtype for dtype, name in COMMON_NAMES.items()}
 PACK, UNPACK = msgspec.msgpack.Encoder().encode, msgspec.msgpack.Decoder().decode
 CONTAINERS = (tuple, list, set, frozenset)
-PLAIN_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[US][1-9]\d{0,3})")
+PLAIN_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[US][1-9]\d{0,3}|[mM]8\[\w\w?\])")
+TIMES = (datetime.date, datetime.datetime, datetime.timedelta)
+MARK = tables.MARK.encode()
+NOT_A_MESSAGE = (
+    msgspec.MsgspecError,
+    ValueError,
+    TypeError,
+    KeyError,
+    OverflowError,
+    RecursionError,
+)
 
 
 class NotPlain(Exception):
@@ -37,16 +51,26 @@ class Garbled(Exception):
 def encode(value: Any, export: Callable[[Any], int] | None = None) -> bytes:
     """`export` gives a callable its handle; without it, callables are refused."""
     try:
-        return PACK(lower(value, export, MAX_DEPTH))
+        data = PACK(lower(value, export, MAX_DEPTH))
     except UnicodeError:
         raise NotPlain("text that is not valid Unicode") from None
+    if has_too_many_columns(data):
+        raise NotPlain(f"more than {tables.MOST_MARKS:,} columns and other values of pandas")
+    return data
+
+
+def has_too_many_columns(data: bytes) -> bool:
+    """Each takes pandas far longer to rebuild than its bytes take to send."""
+    return len(data) > tables.MOST_MARKS and data.count(MARK) > tables.MOST_MARKS
 
 
 def decode(data: bytes, adopt: Callable[[int], Any] | None = None) -> Any:
     """Arrays come back read-only. `adopt` turns a handle into a callable."""
+    if has_too_many_columns(data):
+        raise Garbled("too many columns")
     try:
         return lift(UNPACK(data), adopt, MAX_DEPTH)
-    except (msgspec.MsgspecError, ValueError, TypeError, OverflowError, RecursionError) as error:
+    except NOT_A_MESSAGE as error:
         raise Garbled(str(error)) from None
 
 
@@ -74,7 +98,9 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
     if isinstance(value, np.ndarray):
         if value.dtype.char in "gG":
             value = value.astype(complex if value.dtype.kind == "c" else float)
-        if value.dtype.kind in "biufcUS":
+        if value.dtype == object:
+            return [OBJECT_ARRAY, *lower((value.shape, *value.flat), export, depth - 1)[1:]]
+        if PLAIN_DTYPE.fullmatch(value.dtype.str):
             return [ARRAY, value.dtype.str, value.shape, np.asarray(value).tobytes()]
         return lower(value.tolist(), export, depth - 1)
     if kind is dict or isinstance(value, Mapping):
@@ -83,11 +109,33 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
         return [FUNCTION, export(value)]
     if kind is complex:
         return [COMPLEX, value.real, value.imag]
-    return lower(as_builtin(value), export, depth - 1)
+    tag, content = as_tagged(value)
+    lowered = lower(content, export, depth - 1)
+    return [tag, lowered] if tag else lowered
+
+
+def as_tagged(value: Any) -> tuple[int | None, Any]:
+    """A rarer value as its tag and plainer content. With no tag, the content takes its place."""
+    if isinstance(value, ObjectNumber):
+        return OBJECT, value.number
+    if isinstance(value, np.random.Generator):
+        if type(bits := value.bit_generator) is not np.random.PCG64:
+            raise NotPlain("a Generator that does not come from np.random.default_rng")
+        return GENERATOR, (bits.seed_seq.state, bits.state)
+    if isinstance(value, np.datetime64 | np.timedelta64):
+        return TIME, (np.array(value), False)
+    if type(value) in TIMES and not getattr(value, "tzinfo", None):
+        is_span = isinstance(value, datetime.timedelta)
+        return TIME, (np.array(value, "timedelta64" if is_span else "datetime64"), True)
+    try:
+        flat = tables.flatten(value) if type(value).__module__.startswith("pandas") else None
+    except TypeError as error:
+        raise NotPlain(str(error)) from None
+    return (PANDAS, flat) if flat else (None, as_builtin(value))
 
 
 def as_builtin(value: Any) -> Any:
-    """The plain value that a NumPy scalar, a fraction, a range or a data frame stands for."""
+    """The plain value that a NumPy scalar, a fraction, a range or a tensor stands for."""
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Integral):
@@ -131,7 +179,33 @@ def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
             return int(digits, 16)
         case [int(handle)] if tag == FUNCTION and adopt:
             return adopt(handle)
+        case [int(number)] if tag == OBJECT:
+            return ObjectNumber(number)
+        case [(np.ndarray(ndim=0) as time, bool(is_pythons))] if tag == TIME:
+            return time.item() if is_pythons else time[()]
+        case [(dict(seeds), dict(state))] if tag == GENERATOR:
+            return lift_generator(seeds, state)
+        case [flat] if tag == PANDAS:
+            return tables.rebuild(flat)
+        case [tuple(shape), *items] if tag == OBJECT_ARRAY:
+            array = np.fromiter(items, object, len(items)).reshape(shape)
+            array.flags.writeable = False
+            return refusing_vast_emptiness(array)
     raise ValueError("not plain data")
+
+
+def lift_generator(seeds: dict[str, Any], state: dict[str, Any]) -> np.random.Generator:
+    if seeds.get("pool_size") != 4 or len(repr(seeds)) > 1000:
+        raise ValueError("not a generator")
+    rng = np.random.default_rng(np.random.SeedSequence(**seeds))
+    rng.bit_generator.state = state
+    return rng
+
+
+def refusing_vast_emptiness(array: Any) -> Any:
+    if not array.size and math.prod(filter(None, array.shape)) > 100_000:
+        raise ValueError("an empty array of enormous shape")
+    return array
 
 
 def lift_array(dtype: str, shape: list[int], data: bytes) -> Any:
@@ -139,9 +213,7 @@ def lift_array(dtype: str, shape: list[int], data: bytes) -> Any:
         return np.frombuffer(data, COMMON_TYPES[dtype]).reshape(shape)
     if not PLAIN_DTYPE.fullmatch(dtype) or type(shape) is not list or len(shape) > 8:
         raise ValueError("not a plain array")
-    array = np.frombuffer(data, dtype).reshape(shape)
-    if not data and math.prod(filter(None, array.shape)) > 100_000:
-        raise ValueError("an empty array of enormous shape")
+    array = refusing_vast_emptiness(np.frombuffer(data, dtype).reshape(shape))
     if dtype[1] == "U" and np.frombuffer(data, dtype[0] + "u4").max(initial=0) > 0x10FFFF:
         raise ValueError("not Unicode")
     return array

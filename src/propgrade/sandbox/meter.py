@@ -32,7 +32,7 @@ class Meter:
     def __init__(self, pid: int, scratch: Path, policy: Policy) -> None:
         self.pid, self.scratch, self.policy = pid, scratch, policy
         self.helpers: list[Meter] = []
-        self.cpu = self.slept = self.still = 0.0
+        self.cpu = self.slept = self.still = self.excused = 0.0
         self.looked, self.cpu_at_look = time.monotonic(), 0.0
         self.allow(60.0)
 
@@ -53,7 +53,7 @@ class Meter:
                 self.cpu = time.clock_gettime(~self.pid << 3 | 2)  # as clock_getcpuclockid gives
             else:
                 self.cpu = sum(psutil.Process(self.pid).cpu_times()[:2])
-        return self.cpu + sum(helper.cpu for helper in self.helpers)
+        return sum(meter.cpu - meter.excused for meter in (self, *self.helpers))
 
     def watch(self, stalled: bool) -> None:
         if (now := time.monotonic()) - self.looked < TICK * 0.9:

@@ -11,16 +11,17 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from propgrade.files import write_tree
-from propgrade.kit.trial import Invoke, Raised, Stopped, as_raised
+from propgrade.kit.subjects import Invoke
+from propgrade.kit.trial import Raised, Stopped, as_raised
 from propgrade.sandbox.channel import Channel, outcome_of
-from propgrade.sandbox.codec import Garbled
+from propgrade.sandbox.codec import MARK, Garbled
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.meter import TICK, Meter, OverLimit
-from propgrade.sandbox.policy import NOBODY, OUT_OF_MEMORY
+from propgrade.sandbox.policy import NOBODY, OUT_OF_MEMORY, Obstacle
 from propgrade.sandbox.scratch import remove_tree
 from propgrade.submission.outputs import MAX_OUTPUTS, Kind, Output, Room, picture_type
 
-Obstacle = tuple[str, str]  # its kind, and what was seen
+IMPORT_SECONDS = 60  # how long libraries take to load is the machine's affair
 
 
 @dataclass
@@ -52,6 +53,7 @@ class Sandbox:
         self.channel = Channel(ours, serve_callback, watch=self.meter.watch, hear=self.hear)
         self.alive, self.notes, self.room = True, Notes(), Room()
         self.watched_line = ""  # the first that ran, of those given to `watch_lines`
+        self.has_pandas = False
 
     def call(
         self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -63,6 +65,8 @@ class Sandbox:
         """The encoded reply, within this share of one step's budget."""
         if not self.alive:
             raise Stopped("Its process had already ended.")
+        if not self.has_pandas and MARK in request:
+            self.load_pandas()
         self.meter.begin_step(share)
         try:
             return self.channel.ask(request)
@@ -73,6 +77,12 @@ class Sandbox:
             raise self.expel() from None
         except ConnectionError:
             raise self.noted(cause_of_death(self.close())) from None
+
+    def load_pandas(self) -> None:
+        """The first table to arrive needs it, and no budget pays for that."""
+        self.has_pandas, before = True, self.meter.used()
+        self.command("import_early", ["pandas"], share=IMPORT_SECONDS / self.meter.step_budget)
+        self.meter.excused += self.meter.used() - before
 
     def noted(self, stop: Stopped) -> Stopped:
         if isinstance(stop, OverLimit):

@@ -10,10 +10,9 @@ from typing import Self
 from propgrade.errors import Ungradable
 from propgrade.kit.trial import Stopped
 from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.process import Notes, Sandbox
+from propgrade.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
 
 MAX_DEATHS = 25
-IMPORT_SECONDS = 60  # how long libraries take to load is the machine's affair
 
 
 @dataclass(eq=False)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from propgrade.build.assignment import Authored
+from propgrade.build.lesson import read_lesson
 from propgrade.bundle.contents import Bundle
 from propgrade.course.folders import Course
+from propgrade.kit.syntax import names_bound
 
 SUFFIXES = ("", "", "_", "_now", "_val", "_cur", "_tmp", "1", "2", "_new", "_k", "_out")
 
@@ -20,13 +22,15 @@ class Simulated:
 
 
 def restyled(source: str, rng: random.Random) -> str:
-    """The same function with other names for its local variables."""
+    """The same code with other names for its local variables."""
     tree = ast.parse(source)
     nodes = list(ast.walk(tree))
     variables = [node for node in nodes if isinstance(node, ast.Name)]
     fixed = {node.arg for node in nodes if isinstance(node, ast.arg)}
     fixed |= {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
     fixed |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
+    scopes = [tree, *(node for node in nodes if isinstance(node, ast.ClassDef))]
+    fixed |= {name for scope in scopes for part in scope.body for name in names_bound(part)}
     taken = fixed | {node.id for node in variables}
     renamed = {}
     for name in sorted({n.id for n in variables if isinstance(n.ctx, ast.Store)} - fixed - {"_"}):
@@ -38,9 +42,9 @@ def restyled(source: str, rng: random.Random) -> str:
     return ast.unparse(tree)
 
 
-def functions_in(file: Path) -> dict[str, str]:
+def definitions_in(file: Path) -> dict[str, str]:
     nodes = ast.parse(file.read_bytes()).body if file.exists() else []
-    return {node.name: ast.unparse(node) for node in nodes if isinstance(node, ast.FunctionDef)}
+    return {name: ast.unparse(node) for node in nodes for name in names_bound(node)}
 
 
 def simulated_class(
@@ -48,13 +52,17 @@ def simulated_class(
 ) -> Iterator[Simulated]:
     """About 60% are right, a third hold mistakes, and the rest are unfinished.
 
-    `answers` is a folder of more right answers, with one file of functions per assignment.
+    `answers` is a folder of more right answers, with one file per assignment.
     """
     authored = Authored.load(course.root, bundle.assignment)
-    more = functions_in(answers / f"{bundle.assignment}.py") if answers else {}
+    more = definitions_in(answers / f"{bundle.assignment}.py") if answers else {}
+    code = read_lesson(
+        course.root, bundle.assignment, authored.graders, authored.solutions
+    ).model_code
     right, wrong = {}, {}
     for name, solutions in authored.solutions.items():
         right[name] = [solutions.source(v) for v in (None, *solutions.exercise.variations)]
+        right[name] += [solutions.solution_cell()] * (solutions.exercise.kind == "stored")
         right[name] += [more[name]] if name in more else []
         wrong[name] = [solutions.source(mistake) for mistake in solutions.exercise.mistakes]
     fallible = [name for name in bundle.exercises if wrong[name]]
@@ -72,5 +80,6 @@ def simulated_class(
         work.sources[first.id] = f"# {work.student}\n{work.sources.get(first.id, first.source)}"
         for cell in bundle.cells:
             if cell.role == "answer" and finished == len(right):
-                work.sources[cell.id] = f"A simulated answer, by {work.student}."
+                words = f"A simulated answer, by {work.student}."
+                work.sources[cell.id] = f"# {words}\n{code[cell.id]}" if cell.id in code else words
         yield work

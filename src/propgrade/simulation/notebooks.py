@@ -10,8 +10,8 @@ from propgrade.bundle.contents import Bundle
 from propgrade.bundle.notebooks import CellJson, new_cell, notebook_bytes, notebook_cell
 from propgrade.course.folders import Course
 from propgrade.grading.statements import statements_in
+from propgrade.kit.pasting import as_call
 from propgrade.kit.syntax import local_names, roots_used
-from propgrade.kit.wording import as_call
 from propgrade.sandbox.channel import call_in
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.simulation.answers import Simulated
@@ -45,7 +45,7 @@ class Clutter:
         chatty = rng.choice(list(self.bundle.exercises)) if rng.random() < 0.3 else None
         for released in self.bundle.cells:
             source = work.sources.get(released.id)
-            if source and released.role == "solution":
+            if source and released.role == "solution" and released.source.startswith("def "):
                 source = with_a_print(source) if released.id == chatty else source
                 *helpers, source = with_helpers_apart(source) if rng.random() < 0.5 else [source]
                 cells += map(self.scratch, helpers)
@@ -76,7 +76,9 @@ class Clutter:
     def calls_of(self, name: str) -> Iterator[str]:
         laws = self.bundle.exercises[name].cases if name in self.bundle.exercises else []
         for request in (request for cases in laws[:1] for request in cases[0].requests[:1]):
-            yield as_call(*call_in(request))
+            target, args, kwargs = call_in(request)
+            if target.startswith("function "):
+                yield as_call(name, args, kwargs)
 
 
 def with_a_print(source: str) -> str:

@@ -73,6 +73,7 @@ def expression_edits(source: Source, defined: Collection[str]) -> Iterator[Edit]
     reads = Counter(n.id for n in source.parents if isinstance(n, ast.Name) and is_read(n))
     for node, parent in source.parents.items():
         yield from operator_edits(source, node)
+        yield from attribute_edits(source, node)
         if not isinstance(node, ast.expr):
             continue
         function = source.function_of(node)
@@ -120,6 +121,25 @@ def operator_edits(source: Source, node: ast.AST) -> Iterator[Edit]:
                 symbol, other if " " in gap or not other.isalpha() else f" {other} ", 1
             )
             yield Edit(rank, slip, after.lineno, start, end, text)
+
+
+def attribute_edits(source: Source, node: ast.AST) -> Iterator[Edit]:
+    """In a class: another attribute of the object, or a `self.` that is missing."""
+    attributes = source.attributes
+    match node:
+        case ast.Attribute(ast.Name("self"), name) if name in attributes:
+            close = difflib.get_close_matches(name, attributes, 3)
+            for other in (other for other in attributes if other != name):
+                yield source.replace(
+                    node, f"self.{other}", NAME, LIKELY if other in close else RARE
+                )
+        case ast.Attribute(_, name, ast.Store()) if attributes and source.function_of(node):
+            yield source.replace(node, f"self.{name}", NAME, LIKELY)
+        case ast.Name(name) if name != "self" and source.function_of(node):
+            for other in (other for other in attributes if other.strip("_") == name):
+                yield source.replace(node, f"self.{other}", NAME, LIKELY)
+        case ast.Call(ast.Attribute(_, "mean" | "std" | "min" | "max" | "unique")):
+            yield from (source.replace(node, f"self.{other}", NAME, COMMON) for other in attributes)
 
 
 def name_edits(

@@ -70,9 +70,9 @@ class Search(Trials):
     def renaming(self, typed: str) -> NearMiss | None:
         """The one edit of a function that is right, but for its name."""
         for index, source in enumerate(self.original.sources):
-            if source.text.startswith(f"def {typed}"):
+            if source.text.startswith((f"def {typed}", f"class {typed}")):
                 text = re.sub(rf"\b{typed}\b", self.suite.exercise.name, source.text)
-                edit = Edit(CERTAIN, "the function's name", 1, 0, len(source.bytes), text)
+                edit = Edit(CERTAIN, "its name", 1, 0, len(source.bytes), text)
                 with contextlib.suppress(GiveUp, GraderFault):
                     if self.is_repair(candidate := self.original.with_edit(index, edit)):
                         return self.describe(candidate)
@@ -88,7 +88,8 @@ class Search(Trials):
             if self.is_repair(candidate):
                 return self.describe(candidate)
             tried.append(candidate)
-        if not is_broken and (found := self.with_changed_result(original)):
+        is_function = self.suite.exercise.kind == "function"
+        if is_function and not is_broken and (found := self.with_changed_result(original)):
             return found
         promise = {id(candidate): self.promise(candidate, is_broken) for candidate in tried}
         seeds = sorted((c for c in tried if promise[id(c)]), key=lambda c: -promise[id(c)])

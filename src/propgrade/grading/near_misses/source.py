@@ -54,6 +54,11 @@ class Source:
                 pending += [(child, node) for child in reversed(inner)]
         return found
 
+    @cached_property
+    def attributes(self) -> list[str]:
+        """Whatever follows `self.`"""
+        return list(dict.fromkeys(re.findall(r"\bself\.(\w+)", self.text)))
+
     def function_of(self, node: ast.AST) -> ast.FunctionDef | None:
         while node in self.parents:
             if isinstance(node := self.parents[node], ast.FunctionDef):

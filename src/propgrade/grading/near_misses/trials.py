@@ -13,8 +13,9 @@ from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
 from propgrade.kit.shortcuts import find_shortcuts
+from propgrade.kit.subjects import Invoke
 from propgrade.kit.syntax import parses
-from propgrade.kit.trial import Invoke, Raised
+from propgrade.kit.trial import Raised
 
 SAMPLE = 30  # cases on which promising first edits are compared
 FULL_RUNS = 16
@@ -82,7 +83,7 @@ class Trials:
             self.probes.append(Probe(law, values, self.lines_of_reference(law, values)))
 
     def lines_of_reference(self, law: Law, values: bytes) -> int:
-        count, file = 0, self.suite.exercise.reference.__code__.co_filename
+        count, file = 0, self.suite.exercise.reference_file
 
         def trace(frame: Any, *_: Any) -> Any:
             nonlocal count
@@ -161,9 +162,14 @@ class Trials:
         texts = ["import numpy as np", *(source.text for source in candidate.sources)]
         if find_shortcuts(exercise.name, exercise.forbid, texts, {}, lambda library: ()):
             return False
-        if not all(parses(source.text) for source in self.original.sources):
-            return honesty.most_edits(tree) >= len(candidate.edits)
-        return not honesty.picks_a_guess(tree_of(self.original), tree)
+        before = self.original
+        if not all(parses(source.text) for source in before.sources):
+            if honesty.most_edits(tree) < len(candidate.edits):
+                return False
+            before = before.with_edit(*candidate.edits[0][:2])  # with its syntax mended
+            if not all(parses(source.text) for source in before.sources):
+                return True
+        return not honesty.picks_a_guess(tree_of(before), tree)
 
 
 def tree_of(candidate: Candidate) -> ast.Module:

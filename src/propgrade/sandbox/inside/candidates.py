@@ -6,7 +6,8 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
-from propgrade.kit.trial import Invoke, Raised, changed_arguments, fresh
+from propgrade.kit.subjects import Invoke
+from propgrade.kit.trial import Raised, call_copying
 
 
 class TooLong(BaseException):
@@ -53,15 +54,12 @@ class Candidates:
             return count if frame.f_code.co_filename.startswith("<candidate") else None
 
         def invoke(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
-            originals = [*args, *kwargs.values()]
-            copies = [fresh(value) for value in originals]
             sys.settrace(enter)
             try:
-                result = function(*copies[: len(args)], **dict(zip(kwargs, copies[len(args) :])))
+                return call_copying(function, args, kwargs)
             except BaseException as error:
                 raise Raised(type(error).__name__, "") from None
             finally:
                 sys.settrace(None)
-            return result, changed_arguments(originals, copies)
 
         return invoke

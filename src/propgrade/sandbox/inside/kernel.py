@@ -16,9 +16,11 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any, NoReturn
 
-from propgrade.kit.forms import Form
+from propgrade.kit.forms import ClassForm, Form
+from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import names_exported
-from propgrade.kit.trial import Invoke, Raised, call_here
+from propgrade.kit.subjects import Invoke, Subject
+from propgrade.kit.trial import Raised, call_here, fresh
 from propgrade.sandbox.channel import NOTE, Channel
 from propgrade.sandbox.codec import encode
 from propgrade.sandbox.inside import adjustments
@@ -36,6 +38,7 @@ class Kernel:
         self.shell = Shell.start(is_confined=policy.confinement != "none")
         self.variables = self.shell.user_ns
         self.plots_left, self.candidates = 5.0, Candidates(self.variables)
+        self.objects = ObjectStore()
         self.import_early(libraries)
         self.shell.run("def _(): pass\ndel _", [], False, False)  # IPython loads much on first use
         self.shell.reset(new_session=True)  # type: ignore[no-untyped-call]
@@ -75,14 +78,16 @@ class Kernel:
 
         return invoke
 
-    def find(self, name: str) -> Invoke:
-        """The notebook's function of that name; with a leading dot, one of the methods below."""
-        if name.startswith("."):
-            return lambda args, kwargs: (getattr(self, name[1:])(*args), [])
-        if name in self.variables and self.candidates.allowance:
-            return self.candidates.counting(self.variables[name])
+    def find(self, target: str) -> Invoke:
+        """What the notebook defines under a kind and a name, such as "class Scaler". With a
+        leading dot, one of the methods below."""
+        if target.startswith("."):
+            return lambda args, kwargs: (getattr(self, target[1:])(*args), [])
+        kind, _, name = target.rpartition(" ")
         if name in self.variables:
-            return self.invocable(self.variables[name])
+            function = self.objects.function_for(kind, self.variables[name])
+            wrap = self.candidates.counting if self.candidates.allowance else self.invocable
+            return wrap(function)
 
         def missing(*_: Any) -> NoReturn:
             raise Raised("NameError", f"the notebook does not define {name}")
@@ -110,7 +115,12 @@ class Kernel:
     def define(self, name: str, value: Any) -> None:
         """Replaces a function, also in the student's module if it came from one."""
         home = getattr(self.variables.get(name), "__globals__", {})
-        home[name] = self.variables[name] = value
+        home[name] = self.variables[name] = fresh(value)
+
+    def define_class(self, name: str, methods: list[str], obey: Callable[..., Any]) -> None:
+        """Replaces a class with one whose objects live in another sandbox."""
+        form = ClassForm(methods=methods)
+        self.define(name, Subject(name, form, lambda args, kwargs: (obey(*args, **kwargs), [])))
 
     def conform(self, name: str, *declaration: Any) -> None:
         """Has a function give its callers its result as a law gets it, in its declared form."""

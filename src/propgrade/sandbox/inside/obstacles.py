@@ -15,8 +15,8 @@ from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from propgrade.sandbox.channel import printable
+from propgrade.sandbox.policy import Obstacle
 
-Obstacle = tuple[str, str]  # its kind, and what was seen
 IMPORT = builtins.__import__
 REFUSALS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EROFS, errno.ENOSYS, errno.ENOTTY)
 LIMITS = (errno.ENOMEM, errno.EFBIG, errno.EMFILE, errno.ENOSPC)

@@ -1,0 +1,74 @@
+"""The data and pictures that go out beside a notebook: the files that its lesson names."""
+
+import ast
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from propgrade.build.lesson import Lesson
+from propgrade.errors import Problem
+from propgrade.kit.syntax import plain_statements
+
+MOST_BYTES = 50 * 2**20
+CODE_OR_MATHS = re.compile(
+    r"```.*?```|`[^`\n]*`|<!--.*?-->|\$\$.*?\$\$|\$[^$\n]*\$|\\begin\{.*?\\end\{|\\\(.*?\\\)", re.S
+)
+LINK = re.compile(
+    r"""\]\(\s*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|^\[[^]^\n]+\]:\s*(\S+)"""
+    r"""|<\w[^<>]*\b(?:src|href)=["']([^"']+)""",
+    re.M,
+)
+
+
+def shipped_files(lesson: Lesson) -> dict[str, bytes]:
+    """By their paths from the lesson's folder, which are also their paths from the notebook."""
+    folder, names = lesson.file.parent, set()
+    for cell in lesson.cells:
+        if cell.kind == "code":
+            names.update(name for name in strings_in(cell.source) if is_data(folder, name))
+        else:
+            for link in links_in(cell.source):
+                names.update(files_behind(link, lesson))
+    if sum((folder / name).stat().st_size for name in names) > MOST_BYTES:
+        raise Problem(f"{lesson.file.name} names more than {MOST_BYTES >> 20} MB of files.")
+    return {name: (folder / name).read_bytes() for name in sorted(map(posixpath.normpath, names))}
+
+
+def strings_in(source: str) -> Iterator[str]:
+    for node in (node for top in plain_statements(source) for node in ast.walk(top)):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield node.value
+
+
+def is_inside(name: str) -> bool:
+    return not posixpath.normpath(name).startswith(("/", "."))
+
+
+def is_data(folder: Path, name: str) -> bool:
+    is_name = len(name.encode(errors="replace")) < 200 and name.isprintable() and is_inside(name)
+    return is_name and not name.endswith((".py", ".md")) and (folder / name).is_file()
+
+
+def links_in(text: str) -> Iterator[str]:
+    """Those that lead to a file, and not to the web or to a heading."""
+    for groups in LINK.findall(CODE_OR_MATHS.sub(" ", text)):
+        link = "".join(groups)
+        if not re.match(r"#|//|(?!file:|attachment:)[a-z][\w+-]+:", link, re.I):
+            yield link
+
+
+def files_behind(link: str, lesson: Lesson) -> list[str]:
+    """A link to a folder ships all that it holds."""
+    folder, name = lesson.file.parent, unquote(urlsplit(link).path)
+    if name in (f"{lesson.file.stem}.ipynb", f"{lesson.file.stem}_support.py"):
+        return []
+    files = [folder / name, *(folder / name).rglob("*")] if is_inside(name) else []
+    names = [file.relative_to(folder).as_posix() for file in files if file.is_file()]
+    if found := [name for name in names if "/." not in name and "__pycache__" not in name]:
+        return found
+    raise Problem(
+        f"{lesson.place_of(link)}: the link to {link} would be dead. Put the file in "
+        "assignments/, and give its path from there."
+    )

@@ -1,0 +1,113 @@
+"""The reference's definitions, rewritten as a notebook holds them."""
+
+import ast
+import copy
+import inspect
+import re
+import textwrap
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from propgrade.author.exercise import Answer
+from propgrade.author.places import PACKAGES, Place
+from propgrade.build.sources import Library, Piece, check_flattens
+from propgrade.errors import Problem
+
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+UNSOLVED = "# YOUR CODE HERE\nraise NotImplementedError()"
+
+
+def indented(*parts: str) -> str:
+    return textwrap.indent("\n".join(filter(None, parts)), "    ")
+
+
+def commented(words: str) -> str:
+    return textwrap.indent(words, "# ", lambda line: True).replace("# \n", "#\n")
+
+
+def as_docstring(words: str) -> str:
+    escaped = words.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
+    return f'"""{escaped}\n"""' if words else ""
+
+
+def header(function: ast.FunctionDef, decorators: Callable[[str], bool]) -> str:
+    """The `def` line without annotations, under those decorators that are wanted."""
+    arguments = copy.deepcopy(function.args)
+    for node in ast.walk(arguments):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    kept = [f"@{text}" for text in map(ast.unparse, function.decorator_list) if decorators(text)]
+    return "\n".join([*kept, f"def {function.name}({ast.unparse(arguments)}):"])
+
+
+def body(function: ast.FunctionDef, text: str) -> str:
+    """Without its docstring, and indented once. It keeps its layout and comments."""
+    first = function.body[0]
+    if first.lineno == function.lineno:
+        return indented(*map(ast.unparse, function.body))
+    lines = text.split("\n")
+    start = (first.end_lineno or 0) if ast.get_docstring(function) else first.lineno - 1
+    while lines[start - 1].lstrip().startswith("#"):
+        start -= 1
+    margin = " " * function.col_offset
+    own = [line.removeprefix(margin) for line in lines[start : function.end_lineno]]
+    return "\n".join(own).strip("\n") or indented("pass")
+
+
+def bare(text: str, is_helper: bool) -> str:
+    """A function or a class without annotations and docstrings. Anything else is as it was."""
+    node = ast.parse(text).body[0]
+    if isinstance(node, ast.FunctionDef):
+        return f"{header(node, lambda d: is_helper and 'cache' in d)}\n{body(node, text)}"
+    if isinstance(node, ast.ClassDef) and not is_helper:
+        return rewritten_class(text, lambda method: body(method, text))
+    return text
+
+
+def rewritten_class(text: str, inside: Callable[[ast.FunctionDef], str], words: str = "") -> str:
+    """`inside` gives each method's new body, or nothing to leave the method out."""
+    node: Any = ast.parse(text).body[0]
+    members = [as_docstring(words)]
+    for member in node.body[bool(ast.get_docstring(node)) :]:
+        if not isinstance(member, ast.FunctionDef):
+            members.append(ast.unparse(member))
+        elif new := inside(member):
+            members.append(f"{header(member, lambda decorator: True)}\n{new}")
+    node.body = [ast.Pass()]
+    top = ast.unparse(node).rpartition("\n")[0]
+    return top + "\n" + indented("\n\n".join(filter(None, members)) or "pass")
+
+
+def pieces_of(
+    library: Library,
+    definition: Any,
+    provided: Sequence[str],
+    place: Place,
+    answer: Answer | None = None,
+) -> list[Piece]:
+    """A definition after all that it reaches, with an answer's edits, which apply all at once."""
+    name, edits = definition.__name__, answer.edits if answer else {}
+    found = dict.fromkeys(edits, 0)
+    any_edit = "|".join(map(re.escape, sorted(edits, key=len, reverse=True)))
+
+    def rewrite(piece: Piece) -> str:
+        text = bare(piece.text, is_helper=piece.name != name)
+        for old in edits:
+            found[old] += text.count(old)
+        if sum(map(text.count, edits)) > len(re.findall(any_edit, text)):
+            raise Problem(f"{place}: two of these edits overlap. Make them one.")
+        return re.sub(any_edit, lambda old: edits[old[0]], text) if edits else text
+
+    start = [(Path(inspect.getfile(definition)), name)]
+    try:
+        pieces = library.gather(start, rewrite, provided=["np", *provided])
+    except SyntaxError as error:
+        raise Problem(f"{place}: the edited source is not Python: {error}") from None
+    if not pieces:
+        raise Problem(f"{place}: define {name} with `def` or `class`, at the top of its module.")
+    for old, count in found.items():
+        if count != 1:
+            raise Problem(f"{place}: {old!r} is in the solution {count} times, not once.")
+    check_flattens(pieces, [*PACKAGES, "propgrade"], f"the answer {name}")
+    return pieces
