@@ -34,10 +34,11 @@ class Place(NamedTuple):
 
 
 def declaring_lines() -> list[Place]:
-    """The callers outside this file, from the nearest to the one at the top of its module."""
+    """The callers outside this package, from the nearest to the one at the top of its module."""
     places = []
     for frame, line in traceback.walk_stack(sys._getframe()):
-        if frame.f_globals is not globals() and frame.f_code.co_filename != "<string>":
+        is_ours = frame.f_globals.get("__package__") == __package__
+        if not is_ours and frame.f_code.co_filename != "<string>":
             places.append(Place(Path(frame.f_code.co_filename), line))
             if frame.f_code.co_name == "<module>":
                 break
@@ -59,6 +60,7 @@ class Law:
     public: bool
     place: Place
     callers: list[Place]  # where the helper that declares it, if any, was called
+    arguments: list[str] | None = None  # of a built-in law, whose cases hold nothing else
 
     @property
     def name(self) -> str:
@@ -67,6 +69,11 @@ class Law:
     @property
     def sentence(self) -> str:
         return sentence_of(self.function)
+
+    def says(self, sentence: str) -> "Law":
+        """Replaces the sentence that the student reads."""
+        self.function.__doc__ = sentence
+        return self
 
 
 @dataclass

@@ -48,9 +48,20 @@ def declaring_calls(library: Library, law: Law) -> list[ast.Call]:
 
 
 def given_of(library: Library, law: Law) -> list[ast.AST]:
+    if law.arguments is not None:
+        return [ast.Constant(", ".join(law.arguments)), *given_of_built_in(library, law)]
     calls = declaring_calls(library, law)
     named = [k.value for call in calls for k in call.keywords if k.arg in ("given", None)]
     return [*named, *(c.args[1] for c in calls if c.args[1:] and ast.unparse(c.func)[-3:] == "law")]
+
+
+def given_of_built_in(library: Library, law: Law) -> list[ast.AST]:
+    """The strategy goes by name, or among the positions after the exercise, beside the points."""
+    calls = calls_at(library, law.place)
+    named = [k.value for call in calls for k in call.keywords if k.arg in ("given", None)]
+    placed = [arg for call in calls for arg in call.args[1:] if not isinstance(arg, ast.Constant)]
+    is_named = any(k.arg == "given" for call in calls for k in call.keywords)
+    return [*named] if is_named else [*named, *placed]
 
 
 def statement_at(library: Library, place: Place) -> ast.stmt:
