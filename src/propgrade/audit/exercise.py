@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from propgrade.audit.mutants import diff, mutants
-from propgrade.audit.trivial import delegates, trivial_answers, unrepairable, wild
+from propgrade.audit.trivial import Named, delegates, trivial_answers, unrepairable, wild
 from propgrade.author.exercise import Answer
 from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.calibrate import first_failure, suite_of
@@ -186,7 +186,7 @@ class Audit:
 
     def trivial_answers(self) -> None:
         stub = self.runner.load(self.exercise, self.solutions.stub(), self.bundled.budget)
-        trivial = [("the untouched stub", stub), *trivial_answers(self.suite)]
+        trivial: list[Named] = [("the untouched stub", stub), *trivial_answers(self.suite)]
         for position, (name, invoke) in enumerate([*trivial, *wild(self.exercise)]):
             try:
                 marks = self.suite.mark(invoke)

@@ -36,6 +36,7 @@ class Law:
     public: bool
     place: Place
     callers: list[Place]  # where the helper that declares it, if any, was called
+    arguments: list[str] | None = None  # of a built-in law, whose cases hold nothing else
 
     @property
     def name(self) -> str:
@@ -44,6 +45,11 @@ class Law:
     @property
     def sentence(self) -> str:
         return sentence_of(self.function)
+
+    def says(self, sentence: str) -> "Law":
+        """Replaces the sentence that the student reads."""
+        self.function.__doc__ = sentence
+        return self
 
 
 @dataclass

@@ -160,7 +160,7 @@ def sizes_among(arguments: Mapping[str, Any]) -> Iterator[tuple[str, int]]:
     for name, value in arguments.items():
         if isinstance(value, int | np.integer):
             yield name, int(value)
-        elif isinstance(value, list | tuple) or getattr(value, "ndim", 0):
+        elif isinstance(value, list | tuple) or getattr(value, "shape", None):
             yield f"len({name})", len(value)
-            for axis, length in list(enumerate(getattr(value, "shape", ())))[1:]:
+            for axis, length in enumerate(getattr(value, "shape", ())[1:], 1):
                 yield f"np.shape({name})[{axis}]", length

@@ -24,7 +24,7 @@ LINK = re.compile(
 
 def shipped_files(lesson: Lesson) -> dict[str, bytes]:
     """By their paths from the lesson's folder, which are also their paths from the notebook."""
-    folder, names = lesson.file.parent, set()
+    folder, names = lesson.file.parent, set[str]()
     for cell in lesson.cells:
         if cell.kind == "code":
             names.update(name for name in strings_in(cell.source) if is_data(folder, name))

@@ -80,7 +80,7 @@ class Statement:
 
     @cached_property
     def is_constant(self) -> bool:
-        """Whether what it binds is a function, a class, a library or a number, which no use changes."""
+        """Whether it binds a function, a class, a library or a number, which no use changes."""
         if isinstance(self.node, ast.Assign):
             return is_literal(self.node.value)
         if isinstance(self.node, ast.FunctionDef):  # a default such as {} can be filled

@@ -43,8 +43,9 @@ def array_as_code(array: Any) -> str:
         return f"np.zeros({array.shape}, dtype={array.dtype.name!r})"
     is_implied = array.dtype.kind == "U" or array.dtype.name in IMPLIED_DTYPES
     dtype = "" if is_implied else f", dtype={array.dtype.name!r}"
-    items = array.astype(str) if array.dtype.kind == "M" else array
-    return f"np.array({as_code((items.view(int) if array.dtype.kind == 'm' else items).tolist())}{dtype})"
+    if array.dtype.kind in "mM":
+        array = array.astype(str if array.dtype.kind == "M" else int)
+    return f"np.array({as_code(array.tolist())}{dtype})"
 
 
 def generator_as_code(rng: Any) -> str:

@@ -109,9 +109,9 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
         return [FUNCTION, export(value)]
     if kind is complex:
         return [COMPLEX, value.real, value.imag]
-    tag, content = as_tagged(value)
-    lowered = lower(content, export, depth - 1)
-    return [tag, lowered] if tag else lowered
+    rare_tag, content = as_tagged(value)
+    inner = lower(content, export, depth - 1)
+    return [rare_tag, inner] if rare_tag else inner
 
 
 def as_tagged(value: Any) -> tuple[int | None, Any]:

@@ -52,13 +52,9 @@ def changes(exercise: StoredAnswer) -> Iterator[tuple[str, str, Callable[[Any], 
     yield SHAPE, "Drop the axes of length 1.", lambda value: squeezed(value, shape), 1
     yield SHAPE, "Transpose it.", lambda value: as_array(value).T, 1
     yield SHAPE, "Read the text as a number.", float, 1
-    for factor in (0.01, 100) if exercise.form.fields[0][1] == "float" else ():
-        yield (
-            UNIT,
-            f"Multiply it by {factor}.",
-            lambda v, by=factor: np.multiply(as_array(v), by),
-            1,
-        )
+    if exercise.form.fields[0][1] == "float":
+        yield UNIT, "Divide it by 100.", lambda value: as_array(value) / 100, 1
+        yield UNIT, "Multiply it by 100.", lambda value: as_array(value) * 100, 1
 
 
 def laid_out(table: Any, right: Any) -> Any:
