@@ -29,3 +29,4 @@ assignments:
   - id: selection
   - id: extraction
   - id: hebbian
+  - id: project

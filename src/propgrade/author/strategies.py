@@ -14,7 +14,7 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import NDArray
 
-from propgrade.author.exercise import declared_at
+from propgrade.author.places import declared_at
 from propgrade.errors import Problem
 
 Array = NDArray[Any]

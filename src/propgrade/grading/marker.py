@@ -179,7 +179,7 @@ class Marker(ExitStack):
         self.obstacles += calls.obstacles
         told = " ".join(words for verdict in marks.verdicts for _, words in verdict.lines)
         lacks_a_name = marks.is_unattempted or "NameError" in told
-        reach = set(program.reach)
+        reach, is_stored = set(program.reach), self.suites[marks.exercise].exercise.kind == "stored"
         for step, notes in session.notes.items():
             if not isinstance(step, Located):
                 continue
@@ -187,7 +187,8 @@ class Marker(ExitStack):
                 self.errors.setdefault(step, notes.error)
             if step in reach or (step.statement.may_bind_any and lacks_a_name):
                 self.obstacles += notes.obstacles
-                if notes.error.startswith("Stopped") and not notes.obstacles and step.is_edited:
+                is_its_work = step.is_edited or is_stored
+                if notes.error.startswith("Stopped") and not notes.obstacles and is_its_work:
                     self.obstacles.append(("time", step.source[:60]))
             elif not marks.is_unattempted:
                 self.obstacles += [seen for seen in notes.obstacles if seen[0] == "command"]
