@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from hypothesis import HealthCheck, settings
 from hypothesis.strategies import SearchStrategy
 
+from propgrade.author.mistake_table import Unreadable, entries_of
 from propgrade.errors import Problem
 from propgrade.kit.forms import Form
 from propgrade.kit.selfcheck import sentence_of
@@ -205,6 +206,17 @@ class Exercise:
             raise Problem(f"{declared_at()}: `worth` is a share: at least 0, and less than 1.")
         self.mistakes.append(Answer(name, edits or {}, hint, minor, worth))
         return self.mistakes[-1]
+
+    def mistake_table(self, table: str) -> None:
+        """Many mistakes at once, each as `name (minor): old -> new` with its hint below it."""
+        file, start = declared_at()
+        try:
+            for entry in entries_of(table):
+                mistake = Answer(entry.name, entry.edits, entry.hint, entry.minor, entry.worth)
+                mistake.place = Place(file, start + entry.offset)
+                self.mistakes.append(mistake)
+        except Unreadable as error:
+            raise Problem(f"{Place(file, start + error.offset)}: {error}") from None
 
     def variation(self, name: str, edits: Mapping[str, str] | None = None) -> Answer:
         """A right answer unlike the reference. It must keep full marks."""

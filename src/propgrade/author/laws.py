@@ -1,25 +1,29 @@
 """The laws that most exercises repeat, each declared in one line.
 
 Their cases are dicts keyed by the reference's parameter names; other entries are ignored. Each
-takes `name=` and the options of `Exercise.law`, and returns the law, so that `.says("…")` can
-replace the sentence that the student reads.
+takes the options of `declare`, and returns the law, so that `.says("…")` can replace the sentence
+that the student reads.
 """
 
-import copy
+import functools
 import inspect
 import itertools
+import pickle
+import types
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from propgrade.author.exercise import Exercise, Law, Place, declared_at
+from propgrade.author.exercise import Exercise, Law, declared_at
 from propgrade.errors import Problem
 from propgrade.kit import Subject, expect_close, expect_unchanged
 from propgrade.kit.trial import Case
 
 Given = st.SearchStrategy[Case] | None
+Part = str | int  # a field of the result, by name or position
+FEW_CASES = 20  # for a fault that nearly any case shows
 
 
 def usual(exercise: Exercise, given: st.SearchStrategy[Case], points: float = 5) -> None:
@@ -36,28 +40,28 @@ def agrees(
     points: float,
     given: Given = None,
     *,
+    part: Part | list[Part] | None = None,
     tolerance: float = 1e-9,
-    unchanged: bool = False,
+    relative: bool = False,
     **options: Any,
 ) -> Law:
     """The result is the reference's. If the exercise has an `essence`, that is what is compared.
 
-    unchanged: the inputs must be left unchanged as well.
+    part: the only field to compare, or a list of them.
+    tolerance: a share of the largest expected magnitude, or of 1 if that is larger.
+    relative: the tolerance is a share of that magnitude, however small it is.
     """
 
-    def agrees(subject: Subject, /, **case: Any) -> None:
-        args, kwargs = as_arguments(exercise, case)
-        actual, expected = call(subject, args, kwargs), call(exercise.model(), args, kwargs)
-        if exercise.essence and actual is not None and expected is not None:
-            ours, theirs = (exercise.essence(r, *args, **kwargs) for r in (actual, expected))
-            expect_close(ours, theirs, "Apart from its free choices, it", tolerance=tolerance)
-        else:
-            expect_same(subject, actual, expected, tolerance)
-        if unchanged:
-            expect_unchanged(subject)
+    @functools.lru_cache(maxsize=1000)  # every student meets the same cases
+    def expected_for(pickled: bytes) -> dict[str, Any]:
+        return outcome(exercise, exercise.model(), pickle.loads(pickled), part)
 
-    sentence = "The result is right" + (", and the inputs are left unchanged" if unchanged else "")
-    return declare(exercise, agrees, points, given, **options).says(f"{sentence}.")
+    def agrees(subject: Subject, /, **case: Any) -> None:
+        """The result is right."""
+        actual = outcome(exercise, subject, case, part)
+        expect_same(actual, expected_for(pickle.dumps(case)), tolerance, relative)
+
+    return declare(exercise, agrees, points, given, **options)
 
 
 def keeps_inputs(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:
@@ -65,29 +69,24 @@ def keeps_inputs(exercise: Exercise, points: float, given: Given = None, **optio
 
     def keeps_inputs(subject: Subject, /, **case: Any) -> None:
         """The inputs are left unchanged."""
-        call(subject, *as_arguments(exercise, case))
+        call(exercise, subject, case)
         expect_unchanged(subject)
 
-    return declare(exercise, keeps_inputs, points, given, **{"cases": 20, "weak": True, **options})
+    options = {"cases": FEW_CASES, "weak": True, **options}
+    return declare(exercise, keeps_inputs, points, given, **options)
 
 
-def takes_integers(
-    exercise: Exercise,
-    points: float,
-    given: Given = None,
-    *,
-    unchanged: bool = False,
-    **options: Any,
-) -> Law:
-    """As `agrees`, with drawn arrays of whole numbers passed as integers, one, some or all.
+def takes_integers(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:
+    """As `agrees`, with drawn arrays of whole numbers passed as integers: one, some or all.
 
     Nothing is rounded, so a case still meets its preconditions. Examples are passed as they are.
     """
-    if isinstance(given, st.SearchStrategy):
-        given = given.map(only_arguments(exercise)).filter(whole_arrays).flatmap(with_integers)
-    options = {"name": unused_name(exercise, "takes_integers"), "cases": 20, **options}
-    sentence = "Integer arrays work" + (", and the inputs are left unchanged" if unchanged else "")
-    return agrees(exercise, points, given, unchanged=unchanged, **options).says(f"{sentence}.")
+    check_declaration(exercise, points, given)
+    if given is not None:
+        given = given.map(trimmer(exercise.reference)).filter(whole_arrays).flatmap(with_integers)
+    options = {"name": unused_name(exercise, "takes_integers"), "cases": FEW_CASES, **options}
+    law = agrees(exercise, points, given, **options).says("Integer arrays work.")
+    return law.says(and_unchanged(law.sentence)) if options.get("unchanged") else law
 
 
 def matches_gradient(
@@ -97,7 +96,7 @@ def matches_gradient(
     *,
     of: Callable[..., float],
     wrt: str,
-    part: int | None = None,
+    part: Part | None = None,
     tolerance: float = 1e-6,
     **options: Any,
 ) -> Law:
@@ -105,8 +104,9 @@ def matches_gradient(
 
     of: the function. It receives those of the exercise's arguments that it names.
     wrt: the name of the argument that varies.
-    part: the gradient's position, if the result is a tuple such as (loss, gradient).
+    part: the gradient's field, if the result is a tuple such as (loss, gradient).
     """
+    check_declaration(exercise, points, given)
     ours, theirs = parameters_of(exercise.reference), parameters_of(of)
     needed = [name for name, p in theirs.items() if p.default is p.empty]
     if unknown := [name for name in (wrt, *needed) if name not in ours]:
@@ -116,69 +116,115 @@ def matches_gradient(
     defaults = {name: p.default for name, p in ours.items() if p.default is not p.empty}
 
     def matches_gradient(subject: Subject, /, **case: Any) -> None:
-        result = call(subject, *as_arguments(exercise, case))
+        gradient, *others = fields(subject, call(exercise, subject, case), part).values()
+        assert not others, "The result has several fields. Say which is the gradient, by `part=`."
         named = {name: value for name, value in (defaults | case).items() if name in theirs}
-        slopes = central_differences(lambda x: of(**copy.deepcopy(named | {wrt: x})), named[wrt])
-        gradient = result if part is None else result[part]
+        slopes = central_differences(lambda x: of(**copied(named | {wrt: x})), named[wrt])
         expect_close(gradient, slopes, "The gradient", tolerance=tolerance)
 
-    sentence = f"The gradient with respect to {wrt} matches a numerical one."
-    return declare(exercise, matches_gradient, points, given, **options).says(sentence)
+    matches_gradient.__doc__ = f"The gradient with respect to {wrt} matches a numerical one."
+    return declare(exercise, matches_gradient, points, given, **options)
 
 
 def repeats(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:
-    """Two calls give one result, so all randomness comes from the generator passed. It is weak."""
+    """Two calls give one result, so all randomness comes from the arguments. The law is weak."""
 
     def repeats(subject: Subject, /, **case: Any) -> None:
         """The same arguments give the same result every time."""
-        first, second = (call(subject, *as_arguments(exercise, case)) for _ in range(2))
-        expect_same(subject, second, first, tolerance=1e-9)
+        first, second = (outcome(exercise, subject, case) for _ in range(2))
+        expect_same(second, first)
 
-    return declare(exercise, repeats, points, given, **{"cases": 20, "weak": True, **options})
+    options = {"cases": FEW_CASES, "weak": True, **options}
+    return declare(exercise, repeats, points, given, **options)
+
+
+def passes(
+    exercise: Exercise,
+    points: float,
+    given: Given = None,
+    *,
+    check: Callable[..., None],
+    **options: Any,
+) -> Law:
+    """Tries a property that is already written on other cases, as a law of its own.
+
+    check: a public property, say. Its own parameters, not the reference's, name a case's entries.
+    """
+
+    def passes(subject: Subject, /, **case: Any) -> None:
+        check(subject, **case)
+
+    passes.__doc__ = check.__doc__ or "The result is right."
+    receiver = types.MethodType(check, exercise)  # binding hides the subject's parameter
+    return declare(exercise, passes, points, given, receiver=receiver, **options)
 
 
 def declare(
     exercise: Exercise,
-    check: Callable[..., None],
+    test: Callable[..., None],
     points: float,
     given: Given,
     *,
     name: str = "",
     examples: Sequence[Case] = (),
+    unchanged: bool = False,
+    receiver: Callable[..., Any] | None = None,
     **options: Any,
 ) -> Law:
-    place = declared_at()
-    if not (isinstance(exercise, Exercise) and isinstance(points, int | float)):
-        raise Problem(f"{place}: a built-in law takes the exercise first, then its points.")
-    if given is not None and not isinstance(given, st.SearchStrategy):
-        raise Problem(f"{place}: `given` must be a strategy. Fixed cases go in `examples=[…]`.")
+    """Takes the options of `Exercise.law`, and these.
+
+    name: the law's name in results, and in its file of cases.
+    unchanged: the inputs must be left unchanged as well.
+    receiver: the function whose parameters name a case's entries, if not the reference.
+    """
+    check_declaration(exercise, points, given)
     if given is None and not examples:
-        raise Problem(f"{place}: this law needs cases: `given=`, `examples=` or both.")
-    check.__name__ = name or unused_name(exercise, check.__name__)
-    check.__doc__ = check.__doc__ or "The caller gives the sentence."
-    trim = only_arguments(exercise)
+        raise Problem(f"{declared_at()}: this law needs cases: `given=`, `examples=` or both.")
+
+    def check(subject: Subject, /, **case: Any) -> None:
+        test(subject, **case)
+        if unchanged:
+            expect_unchanged(subject)
+
+    check.__name__ = name or unused_name(exercise, test.__name__)
+    check.__doc__ = and_unchanged(test.__doc__ or "") if unchanged else test.__doc__
+    receiver = receiver or exercise.reference
+    trim = trimmer(receiver)
     drawn = None if given is None else given.map(trim)
     exercise.law(points, drawn, examples=[trim(case) for case in examples], **options)(check)
-    exercise.laws[-1].arguments = list(parameters_of(exercise.reference))
+    exercise.laws[-1].arguments = list(parameters_of(receiver))
     return exercise.laws[-1]
 
 
+def check_declaration(exercise: Exercise, points: float, given: Given) -> None:
+    if not (isinstance(exercise, Exercise) and isinstance(points, int | float)):
+        raise Problem(f"{declared_at()}: a built-in law takes the exercise first, then its points.")
+    if given is not None and not isinstance(given, st.SearchStrategy):
+        raise Problem(
+            f"{declared_at()}: `given` must be a strategy. Fixed cases go in `examples=`."
+        )
+
+
+def and_unchanged(sentence: str) -> str:
+    return sentence.rstrip(". \n") + ", and the inputs are left unchanged."
+
+
 def unused_name(exercise: Exercise, stem: str) -> str:
-    taken = {law.name for law in getattr(exercise, "laws", ())}
+    taken = {law.name for law in exercise.laws}
     names = itertools.chain([stem], (f"{stem}_{n}" for n in itertools.count(2)))
     return next(name for name in names if name not in taken)
 
 
+@functools.lru_cache(maxsize=1000)
 def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Those with a name of their own, unlike `*args` and `**kwargs`."""
     parameters = inspect.signature(function).parameters.values()
     return {p.name: p for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
 
 
-def only_arguments(exercise: Exercise) -> Callable[[Case], Case]:
-    """Cuts a case down to the exercise's arguments, and blames a missing one on the author."""
-    place: Place = declared_at()
-    parameters = parameters_of(exercise.reference)
+def trimmer(function: Callable[..., Any]) -> Callable[[Case], Case]:
+    """Cuts a case down to a function's arguments, and blames a missing one on the author."""
+    place, parameters = declared_at(), parameters_of(function)
 
     def trim(case: Case) -> Case:
         if not isinstance(case, dict):
@@ -186,38 +232,63 @@ def only_arguments(exercise: Exercise) -> Callable[[Case], Case]:
         for name, parameter in parameters.items():
             if name not in case and parameter.default is parameter.empty:
                 found = ", ".join(map(str, case)) or "nothing"
-                raise Problem(f"{place}: {exercise.name} needs {name}, but a case holds {found}.")
+                cause = f"{function.__name__} needs {name}, but a case holds {found}."
+                raise Problem(f"{place}: {cause}")
         return {name: case[name] for name in parameters if name in case}
 
     return trim
 
 
-def as_arguments(exercise: Exercise, case: Case) -> tuple[list[Any], dict[str, Any]]:
-    """As people write a call: what is required goes by position, and options go by name."""
-    args, kwargs = [], {}
+def copied(case: Case) -> Any:
+    return pickle.loads(pickle.dumps(case))  # several times faster than `deepcopy`
+
+
+def call(exercise: Exercise, subject: Subject, case: Case) -> Any:
+    """As people write a call: what is required goes by position, and options go by name.
+
+    Each call gets copies, so that every one meets a generator in the same state.
+    """
+    args, kwargs = [], copied(case)
     for name, p in parameters_of(exercise.reference).items():
         if p.kind is p.POSITIONAL_ONLY or (p.default is p.empty and p.kind is not p.KEYWORD_ONLY):
-            args.append(case.get(name, p.default))
-        elif name in case:
-            kwargs[name] = case[name]
-    return args, kwargs
+            args.append(kwargs.pop(name, p.default))
+    return subject(*args, **kwargs)
 
 
-def call(subject: Subject, args: list[Any], kwargs: dict[str, Any]) -> Any:
-    """Each call gets copies, so that every one meets a generator in the same state."""
-    return subject(*copy.deepcopy(args), **copy.deepcopy(kwargs))
+def outcome(
+    exercise: Exercise, subject: Subject, case: Case, part: Part | list[Part] | None = None
+) -> dict[str, Any]:
+    """Makes a call, and gives what is to be compared, under the words that a message uses."""
+    result = call(exercise, subject, case)
+    if exercise.essence is None or part is not None or result is None:
+        return fields(subject, result, part)
+    args, kwargs = subject.calls[-1].args, subject.calls[-1].kwargs
+    return {"With its free choices set aside, it": exercise.essence(result, *args, **kwargs)}
 
 
-def expect_same(subject: Subject, actual: Any, expected: Any, tolerance: float) -> None:
-    """Compares two results, a field at a time if the form names several."""
+def fields(subject: Subject, result: Any, part: Part | list[Part] | None) -> dict[str, Any]:
     names = [name for name, *_ in subject.form.fields]
-    if actual is None or expected is None:
-        assert actual is expected, f"The result should {'not ' if actual is None else ''}be None."
-    elif len(names) > 1:
-        for name, ours, theirs in zip(names, actual, expected):
-            expect_close(ours, theirs, name, tolerance=tolerance)
-    else:
-        expect_close(actual, expected, "The result", tolerance=tolerance)
+    if result is None or (len(names) < 2 and part is None):
+        return {"The result": result}
+    wanted = names if part is None else part if isinstance(part, list) else [part]
+    named = enumerate(zip(names, result if len(names) > 1 else [result]))
+    chosen = {name: value for i, (name, value) in named if name in wanted or i in wanted}
+    assert len(chosen) == len(wanted) > 0, f"`part` must be among the fields {', '.join(names)}."
+    return chosen
+
+
+def expect_same(
+    actual: dict[str, Any],
+    expected: dict[str, Any],
+    tolerance: float = 1e-9,
+    relative: bool = False,
+) -> None:
+    for (what, ours), theirs in zip(actual.items(), expected.values()):
+        if ours is None or theirs is None:
+            assert ours is theirs, f"The result should {'not ' if ours is None else ''}be None."
+        else:
+            scale = float(np.abs(np.asarray(theirs)).max(initial=0)) if relative else None
+            expect_close(ours, theirs, what, tolerance=tolerance, scale=scale)
 
 
 def whole_arrays(case: Case) -> list[str]:
@@ -239,7 +310,7 @@ def central_differences(function: Callable[[Any], float], at: Any) -> Any:
     slopes = np.zeros(point.shape)
     for index in np.ndindex(point.shape):
         step = np.zeros(point.shape)
-        step[index] = 1e-4 * max(1.0, abs(point[index]))
+        step[index] = 1e-4 * max(1.0, abs(float(point[index])))
         near, far = (function(point + k * step) - function(point - k * step) for k in (1, 2))
         assert np.ndim(near) == 0, "The function given as `of` should return one number."
         slopes[index] = (8 * near - far) / (12 * step[index])

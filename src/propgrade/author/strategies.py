@@ -7,14 +7,15 @@ are kept for as long as the author's code is the same, so a change here redraws 
 """
 
 import datetime
+import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, get_args
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
 
 import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import NDArray
 
-from propgrade.author.exercise import declared_at
+from propgrade.author.exercise import Place, declared_at
 from propgrade.errors import Problem
 
 Array = NDArray[Any]
@@ -23,6 +24,9 @@ Grain = Literal["whole", "quarters", "real"]
 Length = int | str
 # float, int, bool, str or datetime.date; a list of values to choose from; or any strategy.
 Column = type | Sequence[Any] | st.SearchStrategy[Any]
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 WORDS = ("fig", "pear", "plum", "apple", "lime")
 
@@ -78,18 +82,39 @@ def new_dice(draw: st.DrawFn) -> Dice:
 SHARED_DICE = st.shared(new_dice())  # one for all the strategies of a case
 
 
-def rolled(make: Callable[[Dice], Any]) -> Any:
+@st.composite
+def roll(draw: st.DrawFn, make: Callable[[Dice], Any], place: Place) -> Any:
+    try:
+        return make(draw(SHARED_DICE))
+    except (ValueError, TypeError, LookupError) as error:
+        if getattr(make, "__module__", "") != __name__:
+            raise  # the traceback holds the author's own line
+        raise Problem(f"{place}: this strategy cannot draw a case: {error}") from error
+
+
+def rolled(make: Callable[[Dice], T]) -> st.SearchStrategy[T]:
     """A strategy of your own, which shares the case's grain and lengths: `make(dice)`."""
-    place = declared_at()
+    strategy: st.SearchStrategy[T] = roll(make, declared_at())
+    return strategy
 
-    @st.composite
-    def strategy(draw: st.DrawFn) -> Any:
-        try:
-            return make(draw(SHARED_DICE))
-        except (ValueError, TypeError, LookupError) as error:
-            raise Problem(f"{place}: this strategy cannot draw a case: {error}") from error
 
-    return strategy()
+def with_dice(make: Callable[Concatenate[Dice, P], T]) -> Callable[P, st.SearchStrategy[T]]:
+    """Decorates `make(dice, …)`, as `st.composite` does a function of `draw`."""
+
+    def strategy(*args: P.args, **kwargs: P.kwargs) -> st.SearchStrategy[T]:
+        return rolled(functools.wraps(make)(lambda dice: make(dice, *args, **kwargs)))
+
+    return strategy
+
+
+def example(**entries: Any) -> Case:
+    """A case written by hand, in which each list becomes an array of the type that it shows."""
+    return {name: np.array(v) if isinstance(v, list) else v for name, v in entries.items()}
+
+
+def floats(*values: Any) -> Array:
+    """A vector from its entries, or a matrix from its rows."""
+    return np.array(values, dtype=float)
 
 
 def arguments(
@@ -164,45 +189,36 @@ def matrix(
     return array(rows, columns, reach=reach)
 
 
-def positive_definite(size: Length = "n") -> st.SearchStrategy[Array]:
+@with_dice
+def positive_definite(dice: Dice, size: Length = "n") -> Array:
     """A symmetric matrix whose eigenvalues are at least 1, such as a covariance."""
-
-    def make(dice: Dice) -> Array:
-        root = dice.numbers(dice.length(size), dice.length(size), reach=1)
-        return root @ root.T + np.eye(len(root))
-
-    return rolled(make)
+    root = dice.numbers(dice.length(size), dice.length(size), reach=1)
+    return np.asarray(root @ root.T + np.eye(len(root)))
 
 
-def labels(length: Length = "N", classes: Length | Sequence[Any] = 2) -> st.SearchStrategy[Array]:
+@with_dice
+def labels(dice: Dice, length: Length = "N", classes: Length | Sequence[Any] = 2) -> Array:
     """Shuffled labels from 0 to classes - 1, or from a list. Each occurs, if there is room."""
-
-    def make(dice: Dice) -> Array:
-        names = class_names(dice, classes)
-        return names[class_indices(dice, dice.length(length), len(names))]
-
-    return rolled(make)
+    names = class_names(dice, classes)
+    return names[class_indices(dice, dice.length(length), len(names))]
 
 
+@with_dice
 def labelled(
-    samples: str = "X", targets: str = "y", classes: Length | Sequence[Any] = 2
-) -> st.SearchStrategy[Case]:
+    dice: Dice, samples: str = "X", targets: str = "y", classes: Length | Sequence[Any] = 2
+) -> Case:
     """A dict of an N × n matrix and its labels, under these two names.
 
     Each class lies about a centre of its own, and classes overlap. Unless `lengths` says otherwise,
     N is large enough for every class to occur.
     """
-
-    def make(dice: Dice) -> Case:
-        names = class_names(dice, classes)
-        if "N" not in dice.lengths:
-            dice.lengths["N"] = dice.size(len(names), len(names) + 10)
-        N, n = dice.length("N"), dice.length("n")
-        index = class_indices(dice, N, len(names))
-        X = dice.numbers(len(names), n)[index] + dice.numbers(N, n, reach=2)
-        return {samples: X, targets: names[index]}
-
-    return rolled(make)
+    names = class_names(dice, classes)
+    if "N" not in dice.lengths:
+        dice.lengths["N"] = dice.size(len(names), len(names) + 10)
+    N, n = dice.length("N"), dice.length("n")
+    index = class_indices(dice, N, len(names))
+    X = dice.numbers(len(names), n)[index] + dice.numbers(N, n, reach=2)
+    return {samples: X, targets: names[index]}
 
 
 def class_names(dice: Dice, classes: Length | Sequence[Any]) -> Array:
