@@ -88,7 +88,9 @@ def projects_onto_a_line(KLTransform: Subject) -> None:
     """Points on a line through (1, 2), along (3, 4), keep their distances from that mean."""
     kl = KLTransform(1)
     kl.fit(np.array([[4.0, 6], [1, 2], [-2, -2]]))
-    expect_close(np.abs(kl.transform(np.array([[4.0, 6], [1, 2], [-2, -2]]))), [[5], [0], [5]], "|Y|")
+    expect_close(
+        np.abs(kl.transform(np.array([[4.0, 6], [1, 2], [-2, -2]]))), [[5], [0], [5]], "|Y|"
+    )
 
 
 def uses_the_training_mean(KLTransform: Subject, X: Numbers, Z: Numbers, m: int) -> None:

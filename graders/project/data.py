@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from assignments.support import project as public
-from propgrade.author import Exercise, Subject, expect_frequencies, expect_unchanged, generators, laws
+from propgrade.author import (
+    Exercise,
+    Subject,
+    expect_frequencies,
+    expect_unchanged,
+    generators,
+    laws,
+)
 from propgrade.author import strategies as draw
 from reference import project as reference
 

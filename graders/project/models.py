@@ -194,7 +194,9 @@ machine.mistake(
 machine.mistake(
     "inverts a singular R",
     "You invert R, which fails when a pixel is always blank. Use least squares.",
-    {"np.linalg.lstsq(with_bias(X), targets)[0]": "np.linalg.solve((B := with_bias(X)).T @ B, B.T @ targets)"},
+    {
+        "np.linalg.lstsq(with_bias(X), targets)[0]": "np.linalg.solve((B := with_bias(X)).T @ B, B.T @ targets)"
+    },
     minor=True,
 )
 

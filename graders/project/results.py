@@ -27,7 +27,9 @@ best_m.mistake(
     worth=0.5,
 )
 
-best_error = StoredAnswer("best_error", reference.best_error, points=1, builds_on=[*PIPELINE, best_m])
+best_error = StoredAnswer(
+    "best_error", reference.best_error, points=1, builds_on=[*PIPELINE, best_m]
+)
 best_error.variation("as the table prints it", 0.0644)
 
 

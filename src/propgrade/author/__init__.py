@@ -3,6 +3,7 @@
 from propgrade.author.exercise import Exercise
 from propgrade.author.questions import CodeQuestion, Question
 from propgrade.author.stored import MultipleChoice, StoredAnswer
+from propgrade.author.strategies import Array, example
 from propgrade.kit import (
     Callback,
     Subject,
@@ -17,6 +18,7 @@ from propgrade.kit import (
 )
 
 __all__ = [
+    "Array",
     "Callback",
     "CodeQuestion",
     "Exercise",
@@ -25,6 +27,7 @@ __all__ = [
     "StoredAnswer",
     "Subject",
     "assume",
+    "example",
     "expect_close",
     "expect_distribution",
     "expect_frequencies",

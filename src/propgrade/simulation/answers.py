@@ -29,7 +29,10 @@ def restyled(source: str, rng: random.Random) -> str:
     fixed = {node.arg for node in nodes if isinstance(node, ast.arg)}
     fixed |= {name for node in nodes if isinstance(node, ast.Nonlocal) for name in node.names}
     fixed |= {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    scopes: list[ast.Module | ast.ClassDef] = [tree, *(node for node in nodes if isinstance(node, ast.ClassDef))]
+    scopes: list[ast.Module | ast.ClassDef] = [
+        tree,
+        *(node for node in nodes if isinstance(node, ast.ClassDef)),
+    ]
     fixed |= {name for scope in scopes for part in scope.body for name in names_bound(part)}
     taken = fixed | {node.id for node in variables}
     renamed = {}

@@ -7,8 +7,6 @@ import contextlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
-
 from propgrade.author.stored import MultipleChoice, StoredAnswer
 from propgrade.grading.near_misses.results import PRECISION, SHAPE, squeezed
 from propgrade.grading.report import NearMiss
