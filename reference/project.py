@@ -1,4 +1,4 @@
-"""Reading digits: feature reduction and a linear machine, judged on data that they have not seen."""
+"""Reading digits: feature reduction and a linear machine, judged on unseen data."""
 
 from collections.abc import Callable
 from typing import Any, Self

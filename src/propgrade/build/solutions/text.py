@@ -15,6 +15,7 @@ from propgrade.build.sources import Library, Piece, check_flattens
 from propgrade.errors import Problem
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+DECLARES = re.compile(r"\.(mistake|variation)\(")
 UNSOLVED = "# YOUR CODE HERE\nraise NotImplementedError()"
 
 
@@ -75,6 +76,7 @@ def rewritten_class(text: str, inside: Callable[[ast.FunctionDef], str], words: 
         elif new := inside(member):
             members.append(f"{header(member, lambda decorator: True)}\n{new}")
     node.body = [ast.Pass()]
+    node.decorator_list = [d for d in node.decorator_list if not DECLARES.search(ast.unparse(d))]
     top = ast.unparse(node).rpartition("\n")[0]
     return top + "\n" + indented("\n\n".join(filter(None, members)) or "pass")
 
