@@ -1,6 +1,7 @@
 """Digits rebuilt from m features, the held-out error against m, and a leak that flatters."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,14 @@ from assignments.support.plots.canvas import label_axes, panels, plot_curves
 from assignments.support.plots.project import plot_digits
 from assignments.support.project import SIZES, Reduction, by_scatter, by_selection
 from propgrade.demo import Slide
-from reference.project import Array, KLTransform, held_out_error, stratified_folds, tidy
+from reference.project import (
+    Array,
+    KLTransform,
+    held_out_error,
+    kl_features,
+    stratified_folds,
+    tidy,
+)
 
 DIGITS = Path(__file__).parents[1] / "assignments" / "data" / "digits.csv"
 
@@ -27,11 +35,7 @@ def demo(k: int = 5, seed: int = 0) -> Iterator[Slide]:
 
 
 def by_kl(m: int) -> Reduction:
-    def reduce(X_train: Array, labels: Array, X_test: Array) -> tuple[Array, Array]:
-        kl = KLTransform(m).fit(X_train)
-        return kl.transform(X_train), kl.transform(X_test)
-
-    return reduce
+    return partial(kl_features, m)
 
 
 def rebuilt(X: Array, labels: Array) -> Slide:

@@ -1,6 +1,7 @@
 """Reading digits: feature reduction and a linear machine, judged on unseen data."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -66,8 +67,7 @@ class KLTransform:
 
         X has shape (M, n), and the result (M, m).
         """
-        coordinates: Array = (X - self.mean) @ self.axes
-        return coordinates
+        return np.asarray((X - self.mean) @ self.axes)
 
 
 class OneAgainstAll:
@@ -89,8 +89,7 @@ class OneAgainstAll:
     def predict(self, X: Array) -> Array:
         """For each row of X, the label of the class whose unit has the largest analogue output."""
         outputs = with_bias(X) @ self.weights
-        predicted: Array = self.classes[outputs.argmax(axis=1)]
-        return predicted
+        return np.asarray(self.classes[outputs.argmax(axis=1)])
 
 
 def with_bias(X: Array) -> Array:
@@ -128,19 +127,17 @@ def error_curves(errors: pd.DataFrame) -> None:
     plt.show()
 
 
+def kl_features(m: int, X_train: Array, labels: Array, X_test: Array) -> tuple[Array, Array]:
+    kl = KLTransform(m).fit(X_train)
+    return kl.transform(X_train), kl.transform(X_test)
+
+
 def kl_errors() -> pd.Series:
     """The held-out error of K-L for each m that the lesson tries, on its folds."""
     digits = tidy(pd.read_csv("data/digits.csv", index_col="image"))
     X, labels = digits.drop(columns="digit").to_numpy(float), digits["digit"].to_numpy(str)
-
-    def error_at(m: int) -> float:
-        def reduce(X_train: Array, labels_train: Array, X_test: Array) -> tuple[Array, Array]:
-            kl = KLTransform(m).fit(X_train)
-            return kl.transform(X_train), kl.transform(X_test)
-
-        return held_out_error(reduce, X, labels, np.arange(len(X)) % 5)
-
-    return pd.Series({m: error_at(m) for m in (1, 2, 4, 6, 9, 12, 16, 24, 32, 40, 48, 56)})
+    folds, sizes = np.arange(len(X)) % 5, (1, 2, 4, 6, 9, 12, 16, 24, 32, 40, 48, 56)
+    return pd.Series({m: held_out_error(partial(kl_features, m), X, labels, folds) for m in sizes})
 
 
 def best_m() -> int:

@@ -22,30 +22,60 @@ SPELLINGS = ["one", "six", "two", "One", " six", "TWO "]
 
 
 @draw.with_dice
-def tables(dice: draw.Dice, spellings: list[str], *, gaps: bool, repeats: bool) -> draw.Case:
+def tables(
+    dice: draw.Dice, spellings: list[str], gaps: bool = False, repeats: bool = False
+) -> draw.Case:
     columns: dict[str, draw.Column] = {"digit": spellings, "r0c0": [0, 5], "r0c1": [0, 9]}
     table = dice.draw(draw.table(columns, missing=list(columns) * gaps, any_order=True))
-    images = dice.rng.choice(range(1, 2 + len(table) * (2 - repeats)), len(table), replace=repeats)
-    return {"table": table.set_axis(pd.Index(images, name="image"))}
+    names = dice.rng.choice(range(1, 2 + len(table) * (2 - repeats)), len(table), replace=repeats)
+    return {"table": table.set_axis(pd.Index(names, name="image"))}
+
+
+def images(index: list[int], digits: list[str], pixels: list[float]) -> draw.Case:
+    return {"table": pd.DataFrame({"digit": digits, "r0c0": pixels}, index=index)}
+
+
+def is_tidy(tidy: Subject, table: pd.DataFrame) -> None:
+    public.expect_tidy(tidy(table), reference.tidy(table))
 
 
 tidy = Exercise(reference.tidy)
 tidy.public(public.tidies_four_rows, points=0.5)
-
-for name, points, given, sentence in [
-    ("spells", 1, tables(SPELLINGS, gaps=False, repeats=False), "Labels get one spelling."),
-    ("completes", 1, tables(["one"], gaps=True, repeats=False), "Incomplete rows are dropped."),
-    ("keeps_once", 1, tables(["one"], gaps=False, repeats=True), "Each image is kept once."),
-    ("does_all", 0.5, tables(SPELLINGS, gaps=True, repeats=True), "The steps come in order."),
-]:
-
-    def is_tidy(tidy: Subject, table: pd.DataFrame) -> None:
-        public.expect_tidy(tidy(table), reference.tidy(table))
-
-    is_tidy.__name__, is_tidy.__doc__ = name, sentence
-    tidy.law(points, given, cases=12)(is_tidy)
-
-laws.keeps_inputs(tidy, 0.5, tables(SPELLINGS, gaps=True, repeats=True), cases=8)
+laws.passes(
+    tidy,
+    1,
+    tables(SPELLINGS),
+    check=is_tidy,
+    name="spells_labels",
+    cases=8,
+).says("Each label gets one spelling, in a column of categories.")
+laws.passes(
+    tidy,
+    1,
+    tables(["one"], gaps=True),
+    check=is_tidy,
+    name="drops_gaps",
+    cases=10,
+).says("Rows with a missing entry are dropped.")
+laws.passes(
+    tidy,
+    1,
+    tables(["one"], repeats=True),
+    check=is_tidy,
+    name="drops_repeats",
+    cases=8,
+    examples=[images([4, 4], ["one", "six"], [0, 5]), images([4, 2], ["one", "one"], [5, 5])],
+).says("The first row of each image stays, whatever its pixels.")
+laws.passes(
+    tidy,
+    0.5,
+    tables(SPELLINGS, gaps=True, repeats=True),
+    check=is_tidy,
+    name="does_all",
+    cases=8,
+    examples=[images([4, 4], ["one", "one"], [np.nan, 5])],
+).says("An image whose first row has a gap is kept by its next one.")
+laws.keeps_inputs(tidy, 0.5, tables(SPELLINGS, gaps=True, repeats=True), cases=6)
 
 tidy.mistake(
     "index lost",
@@ -91,7 +121,7 @@ def labelled_rows(dice: draw.Dice) -> draw.Case:
 
 
 folds = Exercise(reference.stratified_folds, forbid=NO_LIBRARIES)
-folds.public(public.spreads_each_class, points=2, given=labelled_rows(), cases=30)
+folds.public(public.spreads_each_class, points=2, given=labelled_rows(), cases=20)
 laws.repeats(folds, 1, labelled_rows(), cases=10).says("The same generator gives the same folds.")
 
 

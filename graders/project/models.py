@@ -11,7 +11,7 @@ from propgrade.author import strategies as draw
 from propgrade.author.strategies import Array, Case, Dice
 from reference import project as reference
 
-ANY_RESULT = {"fit": "result: object"}  # so that a missing `return self` fails one law, not all
+ANY_RESULT = {"fit": "object"}  # so that a missing `return self` fails one law, not all
 
 
 def cloud(dice: Dice, n: int) -> Array:
@@ -194,9 +194,7 @@ machine.mistake(
 machine.mistake(
     "inverts a singular R",
     "You invert R, which fails when a pixel is always blank. Use least squares.",
-    {
-        "np.linalg.lstsq(with_bias(X), targets)[0]": "np.linalg.solve((B := with_bias(X)).T @ B, B.T @ targets)"
-    },
+    {"lstsq(with_bias(X), targets)[0]": "solve((B := with_bias(X)).T @ B, B.T @ targets)"},
     minor=True,
 )
 

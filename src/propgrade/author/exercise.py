@@ -38,6 +38,7 @@ class Law:
     place: Place
     callers: list[Place]  # where the helper that declares it, if any, was called
     arguments: list[str] | None = None  # of a built-in law, whose cases hold nothing else
+    tolerance: float | None = None  # of one that asks for the reference's whole result
 
     @property
     def name(self) -> str:

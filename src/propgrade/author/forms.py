@@ -3,6 +3,7 @@
 import ast
 import inspect
 import numbers
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -31,7 +32,7 @@ def read_form(code: str) -> Form:
 
 def declared_form(reference: Any, returns: str | Mapping[str, str], may_be_none: bool) -> Form:
     if not inspect.isclass(reference):
-        return Form(parameters_of(reference), str(returns), may_be_none)
+        return Form(parameters_of(reference), named(str(returns)), may_be_none)
     if returns and not isinstance(returns, Mapping):
         raise ValueError("for a class, `returns` is a dict of its members' forms")
     declared = dict(returns or {})
@@ -40,10 +41,16 @@ def declared_form(reference: Any, returns: str | Mapping[str, str], may_be_none:
         if inspect.isfunction(method) or inspect.ismethod(method):
             takes_self = inspect.isfunction(inspect.getattr_static(reference, name))
             if name != "__init__":
-                members[name] = Form(parameters_of(method, takes_self), declared.pop(name, ""))
+                result = named(declared.pop(name, ""))
+                members[name] = Form(parameters_of(method, takes_self), result, "object" in result)
     methods = [name for name in members if name]
-    members |= {name: Form("", attribute) for name, attribute in declared.items()}
+    members |= {name: Form("", named(attribute, name)) for name, attribute in declared.items()}
     return ClassForm(methods=methods, members=members)
+
+
+def named(returns: str, name: str = "result") -> str:
+    """A single field may go without a name, as in `float[:]`."""
+    return f"{name}: {returns}" if re.match(r"\s*\w+\s*(\[|$)", returns) else returns
 
 
 def parameters_of(function: Callable[..., Any], takes_self: bool = False) -> str:
@@ -60,27 +67,26 @@ def parameters_of(function: Callable[..., Any], takes_self: bool = False) -> str
     return str(inspect.Signature(parameters))[1:-1]
 
 
-def derived_form(form: Form, reference: Any, calls: Sequence[Call]) -> Form:
+def derived_form(form: Form, reference: Any, calls: Sequence[Call], name: str = "result") -> Form:
     """The narrowest form that fits all these results of the reference, where none is declared."""
     if isinstance(form, ClassForm):
         by_member = defaultdict(list)
         for call in calls:
             by_member[call.member].append(call)
-        derived = {
-            name: derived_form(form.of_member(name), getattr(reference, name, None), own)
-            for name, own in sorted(by_member.items())
-        }
-        return replace(form, members=form.members | derived)
+        members = dict(form.members)
+        for member, own in sorted(by_member.items()):
+            field = "result" if member in form.methods else member
+            method = getattr(reference, member, None)
+            members[member] = derived_form(form.of_member(member), method, own, field)
+        return replace(form, members=members)
     if form.returns:
         return form
     results = [call.raw for call in calls if call.raw is not None]
     arguments = [named_arguments(form, call) for call in calls if call.raw is not None]
-    columns, names = [results], [""]
+    columns, names = [results], [name]
     if (parts := columns_of(results)) and len(parts) > 1:
         columns, names = parts, field_names(reference, len(parts))
-    fields = [
-        f"{name or 'result'}: {type_of(values, arguments)}" for name, values in zip(names, columns)
-    ]
+    fields = [f"{n}: {type_of(values, arguments)}" for n, values in zip(names, columns)]
     may_be_none = form.may_be_none or len(results) < len(calls)
     return replace(form, returns=", ".join(fields), may_be_none=may_be_none, is_derived=True)
 

@@ -62,7 +62,9 @@ def agrees(
         actual = outcome(exercise, subject, case, part)
         expect_same(actual, expected_for(pickle.dumps(case)), tolerance, relative)
 
-    return declare(exercise, agrees, points, given, **options)
+    law = declare(exercise, agrees, points, given, **options)
+    law.tolerance = tolerance if part is None and exercise.essence is None else None
+    return law
 
 
 def keeps_inputs(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:

@@ -121,7 +121,7 @@ def make_bundle(
     for exercise in graders.exercises.values():
         check_picture(exercise)
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
-    support = support_source(course.root, lesson, graders, cases, budgets)
+    support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
     text = "\n".join([*(cell.source for cell in lesson.cells), support])
     secrets = {name: solutions.secret() for name, solutions in authored.solutions.items()}
     verify_release(text, graders, secrets | lesson.model_code, cases, settings.seed)

@@ -238,7 +238,8 @@ class LawCases:
 def settle_form(exercise: Exercise, laws: list[LawCases]) -> None:
     """Derives what the author left undeclared. The laws then meet the reference in that form."""
     calls = [call for law in laws for case in law.graded() for call in law.calls[case.values]]
-    form = derived_form(exercise.form, exercise.reference, calls)
+    name = exercise.name if exercise.kind == "stored" else "result"
+    form = derived_form(exercise.form, exercise.reference, calls, name)
     if form != exercise.form:
         exercise.form = form
         for law in laws:

@@ -5,7 +5,7 @@ import inspect
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from propgrade.author.forms import FORMS
@@ -13,12 +13,13 @@ from propgrade.author.loading import Graders
 from propgrade.author.places import PACKAGES
 from propgrade.author.stored import StoredAnswer
 from propgrade.build.cases import LawCases
+from propgrade.build.examples import examples_for
 from propgrade.build.lesson import SUPPORT, Lesson
 from propgrade.build.sources import Library, check_flattens
 from propgrade.errors import Problem
 from propgrade.home import ENGINE
 from propgrade.kit.pasting import as_code
-from propgrade.kit.trial import keys_used
+from propgrade.kit.trial import Case, keys_used
 from propgrade.sandbox.codec import decode
 
 TEMPLATE = '''\
@@ -60,6 +61,7 @@ def support_source(
     graders: Graders,
     cases: Mapping[str, Sequence[LawCases]],
     budgets: Mapping[str, float],
+    seed: int,
 ) -> str:
     library = Library(root, SUPPORT)
     wanted = [
@@ -77,12 +79,10 @@ def support_source(
             f"        {exercise.forbid!r},",
             "        [",
         ]
-        for law, stored in zip(exercise.laws, cases[name]):
-            if law.public:
-                wanted.append((Path(law.function.__code__.co_filename), law.name))
-                shown = [as_code(keys_used(law.function, case)) for case in stored.public_cases()]
-                rows = [f"                {case}," for case in shown]
-                entries += [f"            ({law.name}, [", *rows, "            ]),"]
+        for check, public in public_checks(cases[name], seed):
+            wanted.append((Path(check.__code__.co_filename), check.__name__))
+            rows = [f"                {as_code(keys_used(check, case))}," for case in public]
+            entries += [f"            ({check.__name__}, [", *rows, "            ]),"]
         entries += [
             "        ],",
             f"        {max(LEAST_SECONDS, math.ceil(budgets[name]))},",
@@ -104,6 +104,16 @@ def support_source(
         origins=as_literal(lesson.origins()),
         variables=lesson.variables(),
     )
+
+
+def public_checks(
+    laws: Sequence[LawCases], seed: int
+) -> list[tuple[Callable[..., None], list[Case]]]:
+    public = [(each.law.function, each.public_cases()) for each in laws if each.law.public]
+    if public or laws[0].exercise.kind == "stored":
+        return public
+    check, examples = examples_for(laws, seed)
+    return [(check, examples)] if examples else []
 
 
 def lesson_calls_source(calls: Mapping[str, Sequence[str]]) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from propgrade.bundle.contents import Fingerprint, Probe
+from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks
 from propgrade.grading.suite import Suite
 from propgrade.kit.expectations import is_close
@@ -28,6 +29,8 @@ def outcome(marks: Marks) -> list[str]:
 
 def trace(suite: Suite, subject: Subject, law: int, case: int) -> Any:
     """What the answer did on a case that it fails, up to its free choices; None if it passes."""
+    if isinstance(subject.invoke, RemoteFunction):
+        subject.invoke.begin_law()  # so that one which draws from a global generator repeats itself
     failure = suite.try_case(suite.exercise.laws[law], subject, suite.cases[law][case].values)
     if isinstance(failure, Stopped):
         raise failure

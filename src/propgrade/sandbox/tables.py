@@ -76,22 +76,23 @@ def rebuild_value(flat: Any) -> Any:
 
     match flat if flat[0] == MARK else None:
         case _, "DataFrame", rows, names, list(columns):
-            index, series = rebuild_index(rows), dict(enumerate(map(rebuild_column, columns)))
-            if any(len(column) != len(index) for column in series.values()):
+            index, arrays = rebuild_index(rows), list(map(rebuild_column, columns))
+            if any(array.shape != index.shape for array in arrays):
                 raise ValueError("columns of different lengths")
-            table = pd.DataFrame(series, index=pd.RangeIndex(len(index)))
+            # Only a Series keeps pandas from guessing a type for a column of objects.
+            arrays = [pd.Series(a, dtype=object) if a.dtype == object else a for a in arrays]
+            table = pd.DataFrame(dict(enumerate(arrays)), pd.RangeIndex(len(index)), copy=False)
             table.index, table.columns = index, rebuild_index(names)
             return table
         case _, "Series", rows, name, column:
-            table = rebuild_column(column)
-            table.index, table.name = rebuild_index(rows), name
-            return table
+            values = rebuild_column(column)
+            return pd.Series(values, rebuild_index(rows), values.dtype, name, copy=False)
         case _, "Index", index:
             return rebuild_index(index)
         case _, "NA" | "NaT" as name:
             return getattr(pd, name)
         case _, "time", column:
-            return rebuild_column(column)[0]
+            return pd.Series(rebuild_column(column))[0]
         case _, "Interval", left, right, str(closed):
             return pd.Interval(left, right, closed)
         case _, "Period", int(ordinal), str(frequency) if len(frequency) < 10:
@@ -110,7 +111,8 @@ def rebuild_index(flat: Any) -> Any:
             values = rebuild_column(column)
             return pd.Index(values, dtype=values.dtype, name=name, tupleize_cols=False)
         case "levels", list(names), list(columns):
-            return pd.MultiIndex.from_arrays([*map(rebuild_column, columns)], names=names)
+            levels = [rebuild_index(("levels", [None], [column])) for column in columns]
+            return pd.MultiIndex.from_arrays(levels, names=names)
     raise ValueError("no such index")
 
 
@@ -119,16 +121,16 @@ def rebuild_column(flat: Any) -> Any:
 
     match flat if flat[0] == MARK else None:
         case _, "numpy", np.ndarray() as values:
-            return pd.Series(values, dtype=values.dtype, copy=True)
+            return values.reshape(len(values)).copy()
         case _, "category", np.ndarray() as codes, categories, bool(is_ordered):
             dtype = pd.CategoricalDtype(rebuild_index(categories), is_ordered)
-            return pd.Series(pd.Categorical.from_codes(codes.copy(), dtype=dtype))
+            return pd.Categorical.from_codes(codes.copy(), dtype=dtype)
         case _, "zoned", np.ndarray() as values, str() | int() as name:
             if isinstance(name, str):
                 zone: datetime.tzinfo = zoneinfo.ZoneInfo(name)
             else:
                 zone = datetime.timezone(datetime.timedelta(seconds=name))
-            return pd.Series(values, copy=True).dt.tz_localize("UTC").dt.tz_convert(zone)
+            return pd.DatetimeIndex(values.copy(), tz="UTC").tz_convert(zone).array
         case _, "named", str(name), list(items) if NAMED_DTYPE.fullmatch(name):
-            return pd.Series(items, dtype=name)
+            return pd.array(items, dtype=name)
     raise ValueError("no such column")
