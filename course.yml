@@ -23,8 +23,8 @@ assignments:
     #   student-id: 2027-03-17 23:59
   - id: adaline
   - id: lms
-  - id: stability
   - id: sgd
+  - id: stability
   - id: criteria
   - id: selection
   - id: extraction

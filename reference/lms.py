@@ -129,6 +129,27 @@ def lms_memory(eta: float, steps: int) -> tuple[float, Array]:
     return (1 - eta) ** steps, eta * (1 - eta) ** ages
 
 
+@checked(primary="T", reference="T", taps=POSITIVE_COUNT, eta=POSITIVE)
+def cancel_noise(primary: Array, reference: Array, taps: int, eta: float) -> tuple[Array, Array]:
+    """An adaptive filter: takes out of `primary` whatever LMS can predict from `reference`.
+
+    primary, reference: shape (T,), with T ≥ 1. Two recordings, made at the same time.
+    taps: the number of weights, 1 or more. It may exceed T. The weights start at zero.
+    eta: the step size.
+
+    At each time t = 0, …, T - 1, LMS makes one update. Its target is primary[t], and its input is
+    (reference[t], reference[t - 1], …, reference[t - taps + 1]), newest first, with 0 for any
+    time before 0. There is no bias input.
+
+    Returns (cleaned, w): the error at each time, measured before that update, of shape (T,), and
+    the final weights, of shape (taps,). The inputs may hold integers, and are left unchanged.
+    """
+    padded = np.concatenate([np.zeros(taps - 1), reference])
+    X = np.array([padded[t : t + taps][::-1] for t in range(len(primary))])
+    w, cleaned = lms(X, primary, np.zeros(taps), eta, len(primary))
+    return cleaned, w
+
+
 @checked(
     (lambda eigenvalues: (eigenvalues > 0).all(), "eigenvalues must be positive"),
     eigenvalues="n",

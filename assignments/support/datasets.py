@@ -56,6 +56,20 @@ def load_digits() -> tuple[NDArray[Any], NDArray[Any]]:
     return _split_labels([int(c, 17) for c in "".join(_DIGITS.split())], 64)
 
 
+def hold_out(X: NDArray[Any], labels: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    """(X, labels, X_held, labels_held): every third sample of each class is kept for testing."""
+    held = np.zeros(len(X), dtype=bool)
+    for label in np.unique(labels):
+        held[np.flatnonzero(labels == label)[2::3]] = True
+    return X[~held], labels[~held], X[held], labels[held]
+
+
+def standardise(X: NDArray[Any], X_held: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Both, shifted and scaled alike, so that each column of X has mean 0 and variance 1."""
+    mean, deviation = X.mean(axis=0), X.std(axis=0)
+    return (X - mean) / deviation, (X_held - mean) / deviation
+
+
 def _split_labels(values: list[Any], n: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """Reads one sample after another: n features, and then a label."""
     table = np.array(values, dtype=float).reshape(-1, n + 1)

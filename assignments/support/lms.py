@@ -9,6 +9,8 @@ from propgrade.kit import Subject, expect_close, show
 
 Numbers = NDArray[Any]
 
+ECHO_GAINS = (0.0, 0.8, -0.5, 0.3)  # of the noise that arrives 0, 1, 2 and 3 samples late
+
 
 def and_problem() -> tuple[Numbers, Numbers]:
     """X, with its bias column, and d for AND on the four ±1 patterns."""
@@ -21,6 +23,18 @@ def noisy_runs(runs: int, length: int, noise: float, seed: int = 0) -> tuple[Num
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(runs, length, 2)) * np.sqrt([2.0, 0.5])
     return X, X @ np.array([2.0, 1.0]) + rng.normal(0, noise, (runs, length))
+
+
+def noisy_heartbeat(seed: int = 0) -> tuple[Numbers, Numbers, Numbers]:
+    """(heartbeat, primary, reference): 1,000 simulated samples of each.
+
+    The reference is white noise of variance 1. The primary is the heartbeat plus its echoes.
+    """
+    phase = np.arange(1000) % 125
+    waves = (0.15, 25, 6), (1.0, 50, 2.5), (-0.25, 57, 2.5), (0.3, 88, 9)  # height, time, width
+    heartbeat = np.sum([h * np.exp(-(((phase - t) / s) ** 2) / 2) for h, t, s in waves], axis=0)
+    reference = np.random.default_rng(seed).normal(size=1000)
+    return heartbeat, heartbeat + np.convolve(reference, ECHO_GAINS)[:1000], reference
 
 
 def gradient_by_hand(gradient: Subject) -> None:
@@ -125,3 +139,17 @@ def is_an_average(memory: Subject, eta: float, steps: int) -> None:
     """The start's share and the targets' shares add up to 1."""
     start, shares = memory(eta, steps)
     expect_close(start + shares.sum(), 1, "Their sum")
+
+
+def cancels_by_hand(cancel: Subject) -> None:
+    """With two taps, the reference 1, 2, -1 gives the inputs (1, 0), (2, 1) and (-1, 2)."""
+    cleaned, w = cancel(np.array([4.0, 4.0, 1.0]), np.array([1.0, 2.0, -1.0]), 2, 0.25)
+    expect_close(cleaned, [4, 2, 2], "cleaned")
+    expect_close(w, [1.5, 1.5], "w")
+
+
+def keeps_the_errors(
+    cancel: Subject, primary: Numbers, reference: Numbers, taps: int, eta: float, errors: Numbers
+) -> None:
+    """The cleaned signal is the error of LMS on the delay line, before each update."""
+    expect_close(cancel(primary, reference, taps, eta)[0], errors, "cleaned")

@@ -14,10 +14,12 @@ plus the outer product of the mean with itself. The shift adds 200 along (1, −
 has eigenvalue 200.4 and is kept. Its coefficient is nearly the same for every sample: it is spent
 on the mean. The direction (1, 1), in which the samples differ, is dropped, and its eigenvalue 50.4
 is the error. Centring stores the mean once, so the line moves with the data. The original example
-has mean zero, where the two matrices are equal. (One point for the axis spent on the mean, one for
-the zero mean of the original.)""",
+has mean zero, where the two matrices are equal.""",
+    rubric={
+        "Sees that the one coefficient is spent on the mean, along (1, −1).": 1,
+        "Notes that the unmoved points have mean zero, so centring changes nothing.": 1,
+    },
 )
-
 why_useless = Question(
     "why_useless",
     points=2,
@@ -26,5 +28,10 @@ Sw + Sb = diag(9, 2), and keeps x₁, which does give the least reconstruction e
 all of the variance along x₁ lies within the classes, whose means agree there, so J2 = 0. The
 theorem is about reconstruction, not separation. If x₂ is multiplied by 10, the covariance becomes
 diag(9, 200) and K-L switches to x₂. Scatter extraction keeps x₂ with J2 = 1 as before, since Sb and
-Sw are scaled alike. (One point for variance against separation, one for the change of units.)""",
+Sw are scaled alike.""",
+    rubric={
+        "Explains that K-L is optimal for rebuilding, and never sees the labels.": 1,
+        "Predicts that K-L switches to x₂ in the new units.": 0.5,
+        "Predicts that scatter extraction still keeps x₂.": 0.5,
+    },
 )

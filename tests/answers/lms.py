@@ -50,3 +50,14 @@ def learning_curve(X, d, w0, eta):
 def lms_memory(eta, steps):
     ages = np.arange(steps)[::-1]
     return (1 - eta) ** steps, eta * (1 - eta) ** ages
+
+
+def cancel_noise(primary, reference, taps, eta):
+    w, x = np.zeros(taps), np.zeros(taps)
+    cleaned = np.zeros(len(primary))
+    for t in range(len(primary)):
+        x = np.roll(x, 1)
+        x[0] = reference[t]
+        cleaned[t] = primary[t] - w @ x
+        w = w + eta * cleaned[t] * x
+    return cleaned, w

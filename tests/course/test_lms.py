@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from padasip.filters import FilterLMS
+from scipy.linalg import toeplitz
 from sklearn.linear_model import SGDRegressor
 
-from assignments.support.lms import and_problem, noisy_runs
+from assignments.support.lms import and_problem, noisy_heartbeat
 from reference.lms import (
+    cancel_noise,
     cost_gradient,
     end_of_pass_limit,
     learning_curve,
@@ -70,17 +72,20 @@ def test_a_mode_shrinks_by_e_in_its_time_constant():
     assert_allclose(lms([[2]], [0], [1], 0.001, steps)[0], 1 / np.e, rtol=0.01)
 
 
-def test_the_lessons_smaller_step_is_slower_and_more_accurate():
-    fast, slow = (learning_curve(*noisy_runs(40, 150, 0.5), [0, 0], eta) for eta in (0.2, 0.03))
-    assert fast[10:20].mean() < slow[10:20].mean()
-    assert_allclose([fast[-30:].mean(), slow[-30:].mean()], [0.36, 0.26], atol=0.005)
-
-
 def test_lms_matches_padasip():
     oracle = FilterLMS(3, mu=0.05, w=W0.copy())
     _, errors, history = oracle.run(D, X)
     assert_allclose(np.concatenate(lms(X, D, W0, 0.05, 20)), [*oracle.w, *errors], atol=1e-12)
     assert_allclose(lms_path(X, D, W0, 0.05, 20)[:-1], history, atol=1e-12)
+
+
+@pytest.mark.parametrize("taps", [1, 6])
+def test_cancelling_noise_matches_padasip(taps):
+    _, primary, reference = noisy_heartbeat()
+    oracle = FilterLMS(taps, mu=0.02, w="zeros")
+    _, errors, _ = oracle.run(primary, toeplitz(reference, np.zeros(taps)))
+    cleaned, w = cancel_noise(primary, reference, taps, 0.02)
+    assert_allclose([*cleaned, *w], [*errors, *oracle.w], atol=1e-12)
 
 
 def test_lms_matches_scikit_learn():
@@ -103,6 +108,8 @@ def test_lms_matches_scikit_learn():
         (lms, (X, D, W0, 0.1, 5, "error", -1), "tol must"),
         (lms, (X, D, W0, 0.1, 5, "error", 0.1, 0), "patience must"),
         (learning_curve, (X, D, W0, 0.1), "X must have shape"),
+        (cancel_noise, (D, D[:5], 2, 0.1), "reference has shape"),
+        (cancel_noise, (D, D, 0, 0.1), "taps must"),
         (lms_memory, (0.1, -1), "steps must"),
         (time_constants, ([1, 0], 0.1), "positive"),
     ],

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -52,6 +53,25 @@ def plot_memory(ax: Axes, shares: Mapping[str, ArrayLike]) -> None:
     """Each target's share of the final weight."""
     plot_curves(ax, shares)
     label_axes(ax, "step at which the target was seen", "share of the final weight", "Memory")
+
+
+def cleaning_figure(heartbeat: Array, primary: Array, cleaned: ArrayLike) -> Figure:
+    """A noisy recording, above what the filter makes of it."""
+    figure, (above, below) = plt.subplots(2, figsize=(9.2, 4.6), sharex=True, layout="constrained")
+    above.plot(primary, color="grey", lw=0.7)
+    label_axes(above, "", "primary", "Cancelling noise")
+    plot_cleaned(below, heartbeat, cleaned)
+    return figure
+
+
+def plot_cleaned(ax: Axes, heartbeat: Array, cleaned: ArrayLike) -> Line2D:
+    """The filter's error over the true signal. Returns the error's line."""
+    (line,) = ax.plot(cleaned, color=COLOURS[0], lw=1.2, label="error e")
+    ax.plot(heartbeat, "--", color=COLOURS[1], lw=1.2, label="true heartbeat")
+    ax.set_ylim(-1.5, 2.2)
+    ax.legend(fontsize=9, loc="upper right", ncols=2)
+    label_axes(ax, "time t", "cleaned")
+    return line
 
 
 def picture_path(
