@@ -140,6 +140,7 @@ def check_lms(lesson):
     says("come within 0.04 of those")
     assert heart.w == approx([*ECHO_GAINS, 0, 0], abs=0.04)
     says("mean square should fall from", heart.printed[-3:])
+    says("Try \\eta = 0.1.")
     noise = (lms.cancel_noise(heart.primary, heart.reference, 6, 0.1)[0] - heart.heartbeat) ** 2
     usual = (heart.cleaned - heart.heartbeat) ** 2
     assert noise[:100].mean() < usual[:100].mean() and noise[500:].mean() > usual[500:].mean()
