@@ -1,4 +1,4 @@
-"""A model-written answer, made from the release alone."""
+"""Model-written answers, made from the release alone, but for `cancel_noise`."""
 
 import numpy as np
 
