@@ -4,14 +4,17 @@ import json
 import re
 import shutil
 
+import msgspec
+import numpy as np
+import pandas as pd
 import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
-from propgrade.bundle.store import stored_bundle
+from propgrade.bundle.store import current_bundle, stored_bundle
 from propgrade.course.folders import Course
 from propgrade.record.opening import readers
-from tests.engine.harness import REPOSITORY, Classroom, cell_named, code
+from tests.engine.harness import REPOSITORY, Classroom, cell_named, code, markdown
 
 FULL = {"totals": 2, "random_day": 3, "Anomaly": 3, "wettest": 1, "storm": 2, "spikes": 2}
 CLASS = """class Anomaly:
@@ -113,6 +116,12 @@ def weather(tmp_path_factory):
     at = notebook["cells"].index(cell_named(notebook, "rain_chart"))
     notebook["cells"].insert(at + 1, code("print('IN A NEW CELL', len(readings))"))
     room.submit("new-cell", notebook)
+    notebook = room.notebook(answers=RIGHT)
+    notebook["cells"] = [c for c in notebook["cells"] if not c["id"].startswith("spikes")]
+    reworded = markdown("Earlier words.") | {"id": "cell-0123456789"}
+    at = notebook["cells"].index(cell_named(notebook, "rain_chart"))
+    notebook["cells"][at + 1 : at + 1] = [reworded, code("print('OLD LESSON')")]
+    room.submit("earlier-release", notebook)
     room.run("grade", "weather")
     return room
 
@@ -120,7 +129,10 @@ def weather(tmp_path_factory):
 @pytest.fixture(scope="module")
 def reports(weather):
     for reader in readers(Course.at(weather.root), ["weather"]):
-        return {student: record.report for student, record in reader.grades().items()}
+        return {
+            student: msgspec.structs.replace(record.report, notebooks=reader.book.notebooks_of(student))
+            for student, record in reader.grades().items()
+        }
 
 
 def marks_of(report, name):
@@ -134,11 +146,12 @@ def chart_of(report):
 def test_each_answer_gets_its_marks(weather):
     expected = {student: FULL | lost for student, (_, lost) in STUDENTS.items()}
     expected |= {"model": FULL, "new-cell": FULL, "untouched": dict.fromkeys(FULL, 0)}
-    assert weather.scores() == expected
+    assert weather.scores() == expected | {"earlier-release": FULL | {"spikes": 0}}
 
 
-def test_only_the_notebook_with_two_answers_is_held(reports):
-    assert [student for student, report in reports.items() if report.holds] == ["every-option"]
+def test_two_answers_are_held_and_so_is_an_exercise_that_was_never_given(reports):
+    held = {student for student, report in reports.items() if report.holds}
+    assert held == {"every-option", "earlier-release"}
     assert all(marks.is_unattempted for marks in reports["untouched"].exercises)
 
 
@@ -157,9 +170,6 @@ def test_mistakes_are_named_and_their_lines_shown(reports):
 
 
 def test_a_counterexample_can_be_pasted(reports):
-    import numpy as np
-    import pandas as pd
-
     for student, name in ("shared-state", "Anomaly"), ("follows-through", "totals"):
         lines = marks_of(reports[student], name).verdicts[0].lines
         *setup, last = [words for kind, words in lines if kind == "code"]
@@ -178,6 +188,7 @@ def test_the_marker_sees_what_the_code_does(weather, reports):
     assert shown("follows-through").count("picture") == 2
     assert shown("own-data")[1:] == ["ZeroDivisionEr", "*As it was sav", "SAVED OUTPUT"]
     assert "IN A NEW CELL 6" in chart_of(reports["new-cell"]).outputs[1].text
+    assert "OLD LESSON" not in chart_of(reports["earlier-release"]).source
     scores = weather.cell_scores()
     assert (scores["right"]["rain_chart"], scores["untouched"]["rain_chart"]) == (None, 0)
 
@@ -212,8 +223,6 @@ def test_the_audit_passes(weather):
 
 
 def test_an_edit_to_the_data_is_a_new_bundle(weather, tmp_path):
-    from propgrade.bundle.store import current_bundle
-
     course = Course.at(shutil.copytree(weather.root, tmp_path / "course"))
     assert current_bundle(course, "weather") == stored_bundle(course, "weather")
     Classroom(course.root).append("assignments/data/rain.csv", "2026-03-04,Ely,30\n")

@@ -11,6 +11,7 @@ from propgrade.bundle.contents import Bundle
 from propgrade.files import write_tree
 from propgrade.grading import layout
 from propgrade.grading.code_answers import outputs_of
+from propgrade.grading.holds import holds_for
 from propgrade.grading.marker import Marker
 from propgrade.grading.programs import Notebook
 from propgrade.grading.report import Report
@@ -71,6 +72,9 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     report.attention += written.attention + (choice.notes() if choice.rivals else [])
     if not all(marks.is_full for marks in report.exercises):
         report.holds += choice.holds()
+    lost = {marks.exercise for marks in report.exercises if not marks.is_full}
+    for name in (name for name in layout.never_given(bundle, choice.cells) if name in lost):
+        report.holds += holds_for(name, [("absent", "")])
     if submission.ignored:
         report.notes.append(f"Links are not followed: {', '.join(submission.ignored[:5])}.")
     return report

@@ -16,6 +16,8 @@ CAUSES = {
     "and not endless.",
     "ambiguous": "is wrong where it is checked, but right at another place in the notebook. "
     "Decide which the student meant.",
+    "absent": "is not in the notebook at all, which may come from a release before it was added. "
+    "Mark it by hand, or take the exercise out.",
     "command": "may need the command `{seen}`, which cannot run confined. " + UNCONFINED,
     "refusal": "did something that confinement refuses ({seen}). " + UNCONFINED,
 }

@@ -68,6 +68,15 @@ def check_is_this_assignment(bundle: Bundle, cells: list[Cell]) -> None:
         )
 
 
+def never_given(bundle: Bundle, cells: list[Cell]) -> list[str]:
+    """The exercises of which a handed-out notebook has no trace. Jupyter does not let their cells
+    be deleted, so it probably comes from a release before they were added."""
+    ids = {cell.grade_id.removesuffix("-tests") for cell in cells}
+    words = set(re.findall(r"\w+", "\n".join(cell.source for cell in cells)))
+    is_handed_out = not ids.isdisjoint(bundle.exercises)
+    return [name for name in bundle.exercises if is_handed_out and name not in ids | words]
+
+
 def identify(bundle: Bundle, cells: list[Cell]) -> list[Placed]:
     by_id = {released.id: released for released in bundle.cells}
     by_text = {same_text(c.source): c for c in bundle.cells if c.source != ANSWER_STUB}

@@ -10,6 +10,7 @@ from propgrade.grading.statements import statements_in
 from propgrade.submission.notebook import Cell, same_text
 
 STRING = re.compile(r"\"\"\"(.*?)\"\"\"|'''(.*?)'''|\"([^\"\n]*)\"|'([^'\n]*)'", re.DOTALL)
+LESSON_ID = re.compile(r"cell-[0-9a-f]{10}")  # Jupyter gives no new cell such an id
 
 
 @dataclass
@@ -74,7 +75,7 @@ def gather_answer(written: Written, bundle: Bundle, released: ReleaseCell) -> tu
         start = cells.index(own[0])
     else:
         start = len(cells)
-    known = (i for i in range(start, len(cells)) if cells[i].released not in (None, released))
+    known = (i for i in range(start, len(cells)) if ends_answer(cells[i], released))
     end = next(known, len(cells))
     ends_as_released = (cells[end].released if end < len(cells) else None) is after
     new = [p for p in cells[start:end] if p.released is None and p.cell.source.strip()]
@@ -91,6 +92,13 @@ def gather_answer(written: Written, bundle: Bundle, released: ReleaseCell) -> tu
     with_answer = [*cells[:start], Placed(answer, released), *cells[start:]]
     written.cells = [placed for placed in with_answer if placed not in parts]
     return answer, bool(parts and question and question.is_unchanged and added == new)
+
+
+def ends_answer(placed: Placed, answer: ReleaseCell) -> bool:
+    """Any other cell of the lesson does, though an earlier release may have worded it otherwise."""
+    if placed.released:
+        return placed.released is not answer
+    return bool(LESSON_ID.fullmatch(placed.cell.id))
 
 
 def additions(bundle: Bundle, cells: list[Placed]) -> list[str]:
