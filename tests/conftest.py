@@ -10,6 +10,7 @@ from tests.engine.harness import Classroom
 from tests.engine.quick import QuickCourse
 
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "engine" / "shadows")
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 TOY = Path(__file__).parent / "engine" / "toy"
 LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
 
@@ -26,7 +27,7 @@ def toy_template(tmp_path_factory):
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with (base / "toy.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        toy = Classroom(base / "toy")
+        toy = Classroom(base / "toy", cold=True)
         if not toy.root.exists():
             Classroom(base).run("init", "toy", "--empty")
             toy.append("reference/averages.py", (TOY / "reference.txt").read_text())

@@ -9,7 +9,11 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from tests.engine import warm
+
 BIN = Path(sys.executable).parent
+USUAL = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+SECONDS = 500  # for one command
 REPOSITORY = Path(__file__).parents[2]
 FULL = {"median": 5, "spread": 3, "best": 2}
 RIGHT = {
@@ -36,14 +40,19 @@ def cell_named(notebook, grade_id):
 
 
 class Classroom:
-    """Commands get one core by default: a second worker's start-up outweighs its help."""
+    """Commands get one core by default: a second worker's start-up outweighs its help.
 
-    def __init__(self, root, assignment="averages", all_cores=False):
-        self.root, self.assignment = Path(root), assignment
+    `propgrade` and `nbgrader` run in a fork of a warm process. They get a new interpreter, as in a
+    shell, from `start`, or if `cold` is set or `environment` has been changed.
+    """
+
+    def __init__(self, root, assignment="averages", all_cores=False, cold=False):
+        self.root, self.assignment, self.cold = Path(root), assignment, cold
         cores = sorted(os.sched_getaffinity(0))
         home = cores[int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % len(cores)]
+        self.cores = cores if all_cores else [home]
         self.prefix = [] if all_cores else ["taskset", "-c", home]
-        self.environment = {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+        self.environment = dict(USUAL)
 
     def start(self, *command, **options):
         return subprocess.Popen(
@@ -53,9 +62,14 @@ class Classroom:
         )
 
     def shell(self, *command, fails=False, **options):
-        process = self.start(*command, **options)
-        output = process.communicate(timeout=500)[0]
-        assert bool(process.returncode) == fails, output
+        is_usual = self.environment == USUAL and not (self.cold or options)
+        if is_usual and command[0] in ("propgrade", "nbgrader"):
+            script, folder = [BIN / command[0], *map(str, command[1:])], self.root.absolute()
+            status, output = warm.run(script, folder, os.environ | USUAL, self.cores, SECONDS)
+        else:
+            process = self.start(*command, **options)
+            output, status = process.communicate(timeout=SECONDS)[0], process.returncode
+        assert bool(status) == fails, output
         return output
 
     def run(self, *arguments, fails=False):
