@@ -44,7 +44,8 @@ def serve():
     gc.enable()
     for order in sys.stdin:
         if not (child := os.fork()):
-            return become(*json.loads(order))
+            become(*json.loads(order))
+            sys.exit()
         print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
 
 
