@@ -158,7 +158,7 @@ class LawCases:
         for call in calls:
             is_declared = call.form.returns and "object" not in call.form.returns
             parts = parts_of(call.raw) if dataclasses.is_dataclass(call.raw) else call.raw
-            if not is_declared and (obstacle := obstacle_to(parts)):
+            if not is_declared and (obstacle := obstacle_to(parts, is_result=True)):
                 what = call.member or self.exercise.name
                 raise Problem(f"{self.exercise.place}: {what} cannot give {obstacle}")
 

@@ -16,9 +16,9 @@ ADVICE = (
 )
 
 
-def obstacle_to(value: Any, may_call: bool = False) -> str:
+def obstacle_to(value: Any, may_call: bool = False, is_result: bool = False) -> str:
     """What in a value cannot arrive as it is, with what to do; or nothing."""
-    if stray := first_stray(value, may_call):
+    if stray := first_stray(value, may_call, is_result):
         return f"an object of type {stray[0].__name__}. {ADVICE}"
     try:
         encode(value, export=lambda function: 0)
@@ -27,10 +27,11 @@ def obstacle_to(value: Any, may_call: bool = False) -> str:
     return ""
 
 
-def first_stray(value: Any, may_call: bool) -> list[type]:
-    """A named tuple counts as a tuple, a range as a list, and a NumPy scalar as a number."""
+def first_stray(value: Any, may_call: bool, is_result: bool) -> list[type]:
+    """A named tuple counts as a tuple, a range as a list, and a NumPy scalar as a number. In a
+    result, a Counter or the like counts as a dict."""
     kind, parts = type(value), None
-    if kind is dict:
+    if kind is dict or (is_result and isinstance(value, dict)):
         parts = [*value, *value.values()]
     elif kind in (list, set, frozenset) or isinstance(value, tuple):
         parts = value
@@ -39,7 +40,7 @@ def first_stray(value: Any, may_call: bool) -> list[type]:
     elif kind is np.ndarray and value.dtype.kind == "V":
         return [np.recarray]
     if parts is not None:
-        return next(filter(None, (first_stray(part, may_call) for part in parts)), [])
+        return next(filter(None, (first_stray(part, may_call, is_result) for part in parts)), [])
     is_table = kind.__module__.startswith("pandas") and not kind.__name__.endswith(("Array", "cal"))
     is_exact = kind in (*EXACT, *EXACT_TYPES, range) or isinstance(value, EXACT[-2:]) or is_table
     return [] if is_exact or (may_call and callable(value)) else [kind]
