@@ -1,6 +1,7 @@
 """ADALINE, quadratic ADALINE and MADALINE: their diagrams, boundaries and learning curves."""
 
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -21,7 +22,11 @@ AND, XOR = np.array([-1, -1, -1, 1]), np.array([-1, 1, 1, -1])
 OR_AND_NAND = np.array([[-1, 1], [1, 1], [1, 1], [1, -1]])
 
 
-def demo(eta: float = 0.05, runs: int = 100, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    eta: Annotated[float, "the step size"] = 0.05,
+    runs: Annotated[int, "how many runs each learning curve averages"] = 100,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """One unit, and two ways to get XOR: quadratic inputs and MADALINE."""
     yield Slide("unit", unit_diagram("ADALINE", ["1", "x₁", "x₂", "x₃"]))
     terms = ["1", "x₁", "x₁²", "x₁x₂", "x₂²", "x₂"]

@@ -1,6 +1,7 @@
 """J1 to J5 as classes move apart, and entropy against the posterior."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -11,7 +12,11 @@ from propgrade.demo import Slide
 from reference.criteria import distance_criteria, generalized_entropy, scatter_matrices
 
 
-def demo(gap: float = 3.0, alpha: float = 8.0, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    gap: Annotated[float, "how far the classes end from the origin"] = 3.0,
+    alpha: Annotated[float, "one more order of entropy"] = 8.0,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """Three classes move apart, up to `gap`; then entropies of order 0.5, 1, 2 and `alpha`."""
     print("Six points: J1 … J5 =", np.round(distance_criteria(*scatter_matrices(*six_points())), 4))
     for Sb in (np.diag([4.0]), np.diag([4, 0.25])):

@@ -1,6 +1,7 @@
 """K-L compression and scatter extraction, for the lecture room."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -24,7 +25,11 @@ from reference.extraction import (
 )
 
 
-def demo(m: int = 8, shift: float = 10.0, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    m: Annotated[int, "the coefficients kept of each digit, 1 to 64"] = 8,
+    shift: Annotated[float, "how far the points are moved"] = 10.0,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """K-L's least error, and the axis that it keeps beside the one that separates."""
     yield projection(shift)
     yield error_against_m(m, seed)

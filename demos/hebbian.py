@@ -1,6 +1,7 @@
 """Oja's rule and APEX, for the lecture room."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -13,7 +14,10 @@ from reference.hebbian import apex, decaying_steps, gaussian_trials, oja_path, t
 SPECTRUM = np.array([1, 0.5, 0.25, 0.125])
 
 
-def demo(eta: float = 0.02, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    eta: Annotated[float, "the step size of Oja's rule"] = 0.02,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """A neuron turns to the leading eigenvector, and APEX finds the next ones."""
     yield networks()
     yield turning(eta, seed)

@@ -1,6 +1,7 @@
 """Perceptron learning: Example 8.2 update by update, and the noise experiment."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -21,7 +22,12 @@ from reference.separability import with_bias
 MOST_FRAMES = 16
 
 
-def demo(w1: float = 1.0, w2: float = 1.0, k: int = 4, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    w1: Annotated[float, "the first starting weight"] = 1.0,
+    w2: Annotated[float, "the second starting weight"] = 1.0,
+    k: Annotated[int, "how many pixels are inverted"] = 4,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """Example 8.2 from the start (w1, w2), and patterns with k pixels inverted."""
     yield learning(np.array([w1, w2], dtype=float))
     plain, normalised, heuristic = perceptron.acceleration_trials(100, seed).T

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
@@ -20,7 +21,11 @@ from reference.selection import (
 )
 
 
-def demo(worths: str = "9,2,8,1,4,3", m: int = 2, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    worths: Annotated[str, "what each feature adds, for at most 8"] = "9,2,8,1,4,3",
+    m: Annotated[int, "how many features to choose"] = 2,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """Branch and bound chooses m features whose worths add up, and then fails under J4."""
     for search in (select_individually, exhaustive_search):
         subset, J2 = search(partial(subset_score, *three_features()), 3, 2)

@@ -1,6 +1,7 @@
 """Separability: straight and curved boundaries, AND and XOR, and the perceptron as a network."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -13,7 +14,10 @@ from reference import separability
 from reference.arguments import Array
 
 
-def demo(bend: float = 1.0, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    bend: Annotated[float, "how much the second boundary curves"] = 1.0,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """Which sets a line separates, among them two clouds whose boundary has the given bend."""
     yield clouds(bend, seed)
     yield and_xor()

@@ -1,6 +1,7 @@
 """ADALINE by stochastic gradient, on two species of iris."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -21,7 +22,10 @@ START = np.array([0.0, -1.0, 0.5])
 
 
 def demo(
-    eta: float = 0.02, smoothing: float = 0.05, steps: int = 600, seed: int = 0
+    eta: Annotated[float, "the step size"] = 0.02,
+    smoothing: Annotated[float, "λ, the newest loss's share of Q"] = 0.05,
+    steps: Annotated[int, "how many samples are read"] = 600,
+    seed: Annotated[int, "for the random data"] = 0,
 ) -> Iterator[Slide]:
     """The smoothed loss against the true one, and batch against stochastic descent."""
     X, y = two_irises()

@@ -1,6 +1,7 @@
 """The step size of LMS: where the textbook's bounds fail, and what speed costs."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -27,7 +28,11 @@ from reference.stability import (
 
 
 def demo(
-    eta: float = 0.19, inputs: int = 10, noise: float = 0.1, runs: int = 200, seed: int = 0
+    eta: Annotated[float, "the step size to set beside a safe one"] = 0.19,
+    inputs: Annotated[int, "how many Gaussian inputs"] = 10,
+    noise: Annotated[float, "the noise's variance"] = 0.1,
+    runs: Annotated[int, "how many runs each simulated curve averages"] = 200,
+    seed: Annotated[int, "for the random data"] = 0,
 ) -> Iterator[Slide]:
     """LMS on Gaussian inputs diverges inside both of the textbook's bounds."""
     yield same_correlation()

@@ -84,16 +84,61 @@ def simulate(
             simulate(course, bundle, students, seed, answers, tidy)
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@app.command(
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    add_help_option=False,
+)
 def demo(
     context: typer.Context,
-    assignment: Id,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Write files, not a window.")] = None,
+    assignment: Annotated[str | None, Argument(metavar="ID", help="An assignment.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write pages, not a window.")] = None,
+    wants_help: Annotated[bool, Option("--help", help="With an ID, that demo's options.")] = False,
 ) -> None:
-    """Show a demo. It lists its own options, such as --eta and --seed."""
+    """Show a demo. `demo ID --help` lists its options."""
+    if assignment is None:
+        print(context.get_help())
+        raise typer.Exit(0 if wants_help else 2)
     from propgrade.commands.demo import demo
 
-    demo(here(), assignment, out, context.args)
+    demo(here(), assignment, out, ["--help"] if wants_help else context.args)
+
+
+@app.command()
+def solutions(
+    ids: Annotated[list[str], Argument(metavar="ID...", help="Assignments.")],
+    force: Annotated[bool, Option("--force", help="Even if work can still come in.")] = False,
+    whole: Annotated[
+        bool, Option("--whole", help="Also answers that give away an open assignment.")
+    ] = False,
+) -> None:
+    """After the deadline, write the solved lessons for students."""
+    from propgrade.commands.solutions import solutions
+
+    with (course := here()).locked():
+        solutions(course, ids, force, whole)
+
+
+@app.command()
+def update(
+    take: Annotated[
+        list[str] | None, Option(metavar="NAME", help="The bundled version, over your edits.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Your edited files, and the rest updated.")
+    ] = None,
+    skip: Annotated[list[str] | None, Option(metavar="NAME", help="Leave it as it is.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would change.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
+) -> None:
+    """Bring in the bundled course's improvements.
+
+    A NAME is an assignment, or the path of a file. Each option can be repeated.
+    """
+    from propgrade.commands.update import refuse_classic_course, update
+
+    refuse_classic_course(Path.cwd())
+    with (course := here()).locked():
+        update(course, {"take": take or [], "keep": keep or [], "skip": skip or []}, dry_run, yes)
 
 
 @app.command()

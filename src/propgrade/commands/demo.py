@@ -2,11 +2,15 @@
 
 import argparse
 import inspect
+import io
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Any
 
 import matplotlib.pyplot as plt
 
-from propgrade.author.loading import import_afresh
+from propgrade.author.loading import blame, import_afresh
 from propgrade.course.folders import Course
 from propgrade.demo import has_screen, present, save
 from propgrade.errors import Problem
@@ -16,23 +20,48 @@ from propgrade.terminal import say
 def demo(course: Course, assignment: str, out: Path | None, arguments: list[str]) -> None:
     (assignment,) = course.chosen([assignment])
     function = import_afresh(course.root, f"demos.{assignment}").demo
-    parser = argparse.ArgumentParser(f"propgrade demo {assignment}", add_help=False)
-    for name, parameter in inspect.signature(function).parameters.items():
-        option = "--" + name.replace("_", "-")
-        parser.add_argument(option, type=type(parameter.default), default=parameter.default)
-    values = vars(parser.parse_args(arguments))
-    say(inspect.getdoc(function))
-    say(" ".join(["Options:", *(f"--{k.replace('_', '-')} {v}" for k, v in values.items())]))
+    values = vars(parser_for(function, assignment).parse_args(arguments))
     if out is None and not has_screen():
         out = Path(f"demo-{assignment}")
         say("There is no screen, so the slides go to files.")
     if out:
         plt.switch_backend("agg")
     try:
-        slides = list(function(**values))
-    except ValueError as error:
-        raise Problem(f"The demo cannot run with those options: {error}") from None
+        with redirect_stdout(io.StringIO()) as printed:
+            slides = list(function(**values))
+    except (ValueError, ArithmeticError, LookupError) as error:
+        place = "" if isinstance(error, ValueError) else f" ({blame(error, course.root)})"
+        raise Problem(f"The demo cannot run with those options: {error}{place}") from None
+    options = " ".join(["Options:", *(f"{option(k)} {v}" for k, v in values.items())])
+    notes = "\n".join([inspect.getdoc(function) or "", options, printed.getvalue()]).strip()
+    say(notes)
     if out:
-        say("\n".join(map(str, save(slides, out))))
+        *files, index = save(slides, out, course.title(assignment), notes)
+        say("\n".join([*map(str, files), f"Open {index} in a browser."]))
     else:
         present(slides)
+
+
+def option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parser_for(function: Callable[..., Any], assignment: str) -> argparse.ArgumentParser:
+    """An option for each parameter. `Annotated[float, "words"]` gives it its help."""
+    about = inspect.getdoc(function)
+    parser = argparse.ArgumentParser(f"propgrade demo {assignment}", description=about)
+    out = "write pages and pictures there, and open no window"  # `cli` has already taken it
+    parser.add_argument("--out", metavar="DIR", default=argparse.SUPPRESS, help=out)
+    for name, parameter in inspect.signature(function).parameters.items():
+        default, words = parameter.default, getattr(parameter.annotation, "__metadata__", [])
+        parser.add_argument(
+            option(name),
+            type=yes_or_no if isinstance(default, bool) else type(default),
+            default=default,
+            help=" ".join([*map(str, words), f"(default: {default})"]).replace("%", "%%"),
+        )
+    return parser
+
+
+def yes_or_no(text: str) -> bool:
+    return text.lower() not in ("", "0", "no", "false", "off")
