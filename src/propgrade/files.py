@@ -1,6 +1,7 @@
 """Writes that leave the old contents or the new, whenever the process dies."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,6 +24,17 @@ def write_file(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_tree(folder: Path) -> dict[str, bytes]:
+    """Every file below a folder, by its path there, less hidden ones and Python's caches."""
+    files = {}
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith((".", "__pycache__"))]
+        for path in (Path(parent, name) for name in names if not name.startswith(".")):
+            if path.is_file():
+                files[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return dict(sorted(files.items()))
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:

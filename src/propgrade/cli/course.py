@@ -107,15 +107,15 @@ def demo(
 def solutions(
     ids: Annotated[list[str], Argument(metavar="ID...", help="Assignments.")],
     force: Annotated[bool, Option("--force", help="Even if work can still come in.")] = False,
-    whole: Annotated[
-        bool, Option("--whole", help="Also answers that give away an open assignment.")
+    allow_overlap: Annotated[
+        bool, Option("--allow-overlap", help="Even if they solve part of an open assignment.")
     ] = False,
 ) -> None:
     """After the deadline, write the solved lessons for students."""
     from propgrade.commands.solutions import solutions
 
     with (course := here()).locked():
-        solutions(course, ids, force, whole)
+        solutions(course, ids, force, allow_overlap)
 
 
 @app.command()
@@ -135,10 +135,11 @@ def update(
     A NAME is an assignment, or the path of a file. Each option can be repeated.
     """
     from propgrade.commands.update import refuse_classic_course, update
+    from propgrade.updating.plan import Choices
 
     refuse_classic_course(Path.cwd())
     with (course := here()).locked():
-        update(course, {"take": take or [], "keep": keep or [], "skip": skip or []}, dry_run, yes)
+        update(course, Choices(take or [], keep or [], skip or []), dry_run, yes)
 
 
 @app.command()

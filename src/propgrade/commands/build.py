@@ -11,6 +11,7 @@ from propgrade.errors import Problem
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.structure import register
 from propgrade.terminal import say, say_some, with_progress
+from propgrade.updating.journal import refuse_if_unfinished
 from propgrade.workers import as_finished, cores, local_pool
 
 
@@ -41,6 +42,7 @@ def check_gradebook_moved(course: Course) -> None:
 
 def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list[Bundle]:
     """The assignments' bundles, after building those whose inputs have changed."""
+    refuse_if_unfinished(course.root)
     bundles = {name: None if redraw else current_bundle(course, name) for name in ids}
     if stale := [name for name, bundle in bundles.items() if bundle is None]:
         from propgrade.build.assignment import build_assignment

@@ -17,6 +17,7 @@ from propgrade.lms.attempts import Claims, files_of, latest
 from propgrade.lms.canvas import CanvasAssignment, is_address
 from propgrade.lms.downloads import Download, sort_out
 from propgrade.lms.sheets import Sheet
+from propgrade.record.closing import note_canvas_dues, note_moodle_dues
 from propgrade.record.intake import Arrival, Intake
 from propgrade.record.moodle import learn_from
 from propgrade.record.recorder import Recorder
@@ -52,6 +53,10 @@ def collect(
         collection.run(only)
         recorder.read_roster()
         renamed = learn_from(sheet, recorder) if sheet else []
+        if download.address:
+            note_canvas_dues(recorder, download.own_dues)
+        if sheet:
+            note_moodle_dues(recorder, sheet)
         recorder.tidy()
         collection.report()
         say_some("By their email", renamed)

@@ -14,6 +14,7 @@ from propgrade.lms.columns import column_for, fitting
 from propgrade.lms.matching import Matcher
 from propgrade.lms.numbers import as_number, figure, is_among
 from propgrade.lms.sheets import Column, Sheet
+from propgrade.record.closing import note_moodle_dues
 from propgrade.record.moodle import learn_from
 from propgrade.record.opening import unlocked_recorders
 from propgrade.record.recorder import Recorder
@@ -45,6 +46,7 @@ def fill_sheet(
         for recorder, column in zip(recorders, columns):
             if sheet.system == "Moodle":
                 say_some("By their email", learn_from(sheet, recorder))
+                note_moodle_dues(recorder, sheet)
                 recorder.tidy()
             Filling(sheet, column, recorder, partial, overwrite).run()
         write_file(output, sheet.grid.content())

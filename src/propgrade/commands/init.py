@@ -2,13 +2,13 @@
 
 import re
 import secrets
-import shutil
 from pathlib import Path
 
 from propgrade.errors import Problem
+from propgrade.files import write_tree
 from propgrade.home import BUNDLED, STARTER
+from propgrade.updating.copied import RECORD, Copied, course_files, digests
 
-PARTS = ("assignments", "reference", "graders", "demos")
 IGNORED = """\
 __pycache__/
 .hypothesis/
@@ -16,11 +16,13 @@ __pycache__/
 .propgrade/
 autograded/
 cases/
+demo-*/
 feedback/
 gradebook.db*
 release/
 report*.html
 simulated/
+solutions/
 source/
 submitted/
 superseded/
@@ -31,8 +33,9 @@ def init(folder: Path, empty: bool) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Problem(f"{folder} already exists and is not empty. Choose a new folder.")
     model = STARTER if empty else BUNDLED
-    for part in (part for part in PARTS if (model / part).is_dir()):
-        shutil.copytree(model / part, folder / part, ignore=shutil.ignore_patterns("__pycache__"))
+    write_tree(folder, files := course_files(model))
+    if not empty:
+        (folder / RECORD).write_bytes(Copied.now(digests(files)).as_json())
     settings = (model / "course.yml").read_text("utf-8")
     seeded = re.sub(r"(?m)^seed:.*", f"seed: {10**18 + secrets.randbelow(10**18)}", settings)
     (folder / "course.yml").write_text(seeded, "utf-8")

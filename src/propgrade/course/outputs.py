@@ -7,7 +7,7 @@ from propgrade.course.folders import Course
 from propgrade.errors import Problem
 
 OWN = """course.yml nbgrader_config.py gradebook.db requirements.txt assignments reference graders
-    demos cases superseded .propgrade .git .gitignore"""
+    demos cases superseded copied.json .propgrade .git .gitignore"""
 SHEETS, PAGES, ZIPS = (".csv", ".tsv", ".xls", ".txt"), (".html", ".htm"), (".zip",)
 
 

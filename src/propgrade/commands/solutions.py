@@ -1,0 +1,68 @@
+"""`propgrade solutions`: the solved lessons, for students, once nobody can gain by them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from propgrade.bundle.contents import Bundle
+from propgrade.commands.build import build
+from propgrade.course.folders import Course
+from propgrade.errors import Problem
+from propgrade.files import read_tree, replace_folder
+from propgrade.record.closing import Closing
+from propgrade.solutions.notebook import model_answers, run_notebook, solved_notebook
+from propgrade.solutions.overlap import given_away
+from propgrade.terminal import say
+from propgrade.views.solutions import solutions_page
+
+
+def solutions(course: Course, ids: Sequence[str], force: bool, allow_overlap: bool) -> None:
+    """Every check comes before anything is written."""
+    bundles, db = build(course, ids)
+    closings = {name: Closing(course, db, name) for name in course.chosen(None)}
+    answers = {bundle.assignment: model_answers(course, bundle) for bundle in bundles}
+    for name in answers:
+        refuse_if_foreign(course.root / "solutions" / name)
+        if not force and (reasons := closings[name].why_open()):
+            advice = "Nothing was written. Wait until it closes, or add --force."
+            raise Problem("\n  ".join([f"{name} is still open.", *reasons]) + f"\n{advice}")
+    if not allow_overlap:
+        refuse_overlap(course, closings, answers)
+    for bundle in bundles:
+        folder = write(course, bundle, answers[bundle.assignment])
+        say(f"Hand out all of {folder.relative_to(course.root)}/.")
+    say("From then on, accept no late work. An extension in the LMS is known only once collected.")
+
+
+def refuse_if_foreign(folder: Path) -> None:
+    if folder.exists() and not (folder / f"{folder.name}-solutions.html").exists():
+        raise Problem(f"{folder} holds files that the solutions would replace. Move it first.")
+
+
+def refuse_overlap(
+    course: Course, closings: Mapping[str, Closing], answers: Mapping[str, Mapping[str, str]]
+) -> None:
+    """An assignment with no due date is taken to be open if it comes later in the course."""
+    order = list(closings)
+    for name in answers:
+        later = order[order.index(name) :]
+        for other, closing in closings.items():
+            is_open = other not in answers and (
+                closing.why_open() if closing.due else other in later
+            )
+            if is_open and (exercises := given_away(course.root, other, answers[name])):
+                raise Problem(
+                    f"The solutions of {name} would give away {' and '.join(exercises)} in "
+                    f"{other}, which is still open. Wait, or add --allow-overlap."
+                )
+
+
+def write(course: Course, bundle: Bundle, answers: Mapping[str, str]) -> Path:
+    """The notebook has a name of its own, so that it never replaces a student's."""
+    name = bundle.assignment
+    beside = read_tree(course.folder("release", name))
+    del beside[f"{name}.ipynb"]
+    notebook = run_notebook(bundle, solved_notebook(bundle, answers), beside)
+    page = solutions_page(course.title(name), notebook, beside)
+    files = {f"{name}-solutions.ipynb": notebook, f"{name}-solutions.html": page}
+    replace_folder(folder := course.root / "solutions" / name, beside | files)
+    return folder

@@ -1,0 +1,1 @@
+"""Brings a course that `init` copied up to date with the bundled one."""
