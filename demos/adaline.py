@@ -117,7 +117,8 @@ def line_boundary() -> Figure:
     plot_units(left, w)
     x, d = np.array([[0], [1], [2], [10]]), np.array([-1, 1, 1, 1])
     y = adaline.analogue_output(x, fitted("Separable, wrong at 0", adaline.with_bias(x), d))
-    plot_fit(right, x[:, 0], d, y, "Least squares can misclassify separable data")
+    plot_fit(right, x[:, 0], d, y, "Least squares can misclassify")
+    right.legend(loc="lower right")
     return figure
 
 
@@ -146,6 +147,7 @@ def two_line_boundary() -> Figure:
     plot_signed(ax, PATTERNS, XOR, "MADALINE for XOR: two lines")
     shade_positive(ax, lambda points: adaline.madaline_output(points, W), fineness=300)
     plot_units(ax, W)
+    ax.set_aspect("equal")
     return figure
 
 

@@ -42,6 +42,7 @@ def moving_apart(gaps: np.ndarray, seed: int) -> Slide:
     plot_scatter(left, *data[-1], *scatters[-1])
     view = {"xlim": left.get_xlim(), "ylim": left.get_ylim()}
     plot_criteria(right, gaps, values)
+    right.legend(loc="lower right", ncols=3, columnspacing=1)
     cursor = right.axvline(gaps[-1], color="0.6", zorder=0)
 
     def draw(step: int) -> None:

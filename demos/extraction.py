@@ -48,7 +48,7 @@ def projection(shift: float) -> Slide:
     _, restored, error = kl_compress(moved, 1, center=False)
     title = f"Moved by ({shift:g}, {-shift:g}), not centred: error {error:.4g}"
     print(f"  {title}")
-    plot_projection(right, moved, restored, title)
+    plot_projection(right, moved, restored, title.replace(", not", ",\nnot"))
     return Slide("projection", figure)
 
 

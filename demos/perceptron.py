@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 from assignments.support.perceptron import pixel_patterns, textbook_sets
@@ -51,7 +52,6 @@ def learning(w0: Array) -> Slide:
     corrections = [visit for visit in visits if visit[2]][: MOST_FRAMES - 1]
     reach = 1.2 * max(3, np.abs([w, *(before for _, before, _ in corrections)]).max())
     figure, (ax,) = panels(width=8.2, height=6.6)
-    ax.set_anchor("W")
 
     def draw(step: int) -> None:
         ax.clear()
@@ -72,10 +72,11 @@ def patterns(k: int, seed: int) -> Slide:
     ones, zeros = pixel_patterns()
     copies = perceptron.inverted_runs(ones[0], k)
     damaged = copies[np.random.default_rng(seed).integers(len(copies))]
-    figure, (ax,) = panels(width=11, height=2.6)
-    names = ["positive"] * 3 + ["negative"] * 3 + [f"the first, {k} inverted"]
-    plot_patterns(ax, np.vstack([ones, zeros, damaged]), names)
-    ax.set_title("Six training patterns and a corrupted copy")
+    figure, (top, bottom) = plt.subplots(2)
+    plot_patterns(top, np.vstack([ones, damaged]), [*["positive"] * 3, f"the first, {k} inverted"])
+    plot_patterns(bottom, zeros, ["negative"] * 3)
+    bottom.set_xlim(top.get_xlim())
+    top.set_title("Six training patterns and a corrupted copy")
     return Slide("patterns", figure)
 
 

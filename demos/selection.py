@@ -20,6 +20,8 @@ from reference.selection import (
     subset_score,
 )
 
+MOST_LABELS = 21  # a tree with more leaves names only those that were visited
+
 
 def demo(
     worths: Annotated[str, "what each feature adds, for at most 8"] = "9,2,8,1,4,3",
@@ -51,6 +53,9 @@ def pruning(worths: list[float], m: int) -> Slide:
         leaves = [score for kept, score in calls[: step + 1] if len(kept) == m]
         title = f"Call {step + 1} of {len(calls)}: the bound is {max(leaves, default=-np.inf):g}"
         plot_search_tree(ax, n, m, calls, step + 1, title.replace("-inf", "−∞"))
+        for label in ax.texts:  # each feature is one digit, and neighbours need the room
+            label.set_text(label.get_text().replace(",", ""))
+            label.set_visible("J" in label.get_text() or math.comb(n, m) <= MOST_LABELS)
 
     draw(len(calls) - 1)
     return Slide("search-tree", figure, len(calls), draw)

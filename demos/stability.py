@@ -75,13 +75,15 @@ def crossing_the_limit(
 
     sweep = {share * limit: curves(share * limit) for share in (0.1, 0.5, 0.8, 0.95, 1.05, 1.15)}
     figure, (left, right) = panels(2, 5.6, 4.4)
+    plot_limits(right, bounds, limit, [min(sweep)])
+    cursor = right.lines[-1]
 
     def draw(k: int) -> None:
         step = list(sweep)[k]
         left.clear()
-        right.clear()
         plot_learning(left, {step: sweep[step]})
-        plot_limits(right, bounds, limit, [step])
+        cursor.set_xdata([step, step])
+        right.legend([cursor], [f"η = {step:.3g}"], loc="lower right")
         left.set_ylim(max(noise, 1e-6) / 2, 1e6)
 
     draw(0)

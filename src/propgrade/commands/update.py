@@ -99,7 +99,10 @@ class Proposal:
             if self.handed_in[name] and name in plan.taken and not plan.is_chosen(name):
                 new = outline_of(self.course, plan.bundled, name)
                 if tasks := new_tasks(old, new):
-                    plan.held[name] = f"it adds {', '.join(tasks)}, and work is already handed in"
+                    plan.held[name] = (
+                        f"it adds {', '.join(tasks)}, which the work handed in lacks. "
+                        f"For the next term, --take {name}."
+                    )
 
     def record(self) -> bytes:
         return Copied.now(self.plan.record()).as_json()
@@ -109,12 +112,11 @@ class Proposal:
         for path in plan.conflicts:
             if path in plan.present and path not in plan.skip:
                 say(difference(path, plan.present[path], plan.bundled.get(path)))
-        say_some("To update", [self.summary(unit, paths) for unit, paths in plan.taken.items()])
+        taken = sorted(plan.taken.items(), key=lambda item: ("/" in item[0], item[0]))
+        say_some("To update", [self.summary(unit, paths) for unit, paths in taken])
         say_some("Held back", [f"{unit}: {reason}" for unit, reason in plan.held.items()])
         if plan.conflicts:
             say(f"{HOW_TO_SETTLE}\nThe bundled files are in {BUNDLED}.")
-        elif plan.held:
-            say("To take one regardless of work that is handed in, add --take NAME.")
         offered = lessons_in(plan.bundled) & lessons_in(result) - {*self.course.chosen(None)}
         for name in sorted(offered):
             say(f"On offer: {name}. To teach it, add `- id: {name}` to course.yml's assignments.")
@@ -137,8 +139,8 @@ class Proposal:
         old, new = self.outlines.get(name), outline_of(self.course, plan.result(), name)
         if count:
             source = "is updated" if name in plan.taken else "uses files that are updated"
-            say(f"Graded work is affected: {name} {source}, and has the work of {count} students.")
-            regrade = "Its grades are held until `propgrade grade` runs again, and marks may move."
+            say(f"Graded work is affected: {name} {source}, and has {count} handed in.")
+            regrade = "It must be graded again, and automatic marks may move."
             say("\n".join(f"  {line}" for line in [*differences(old, new), regrade]))
         elif tasks := new_tasks(old, new):
             say(f"{name} gains {', '.join(tasks)}. If students have its notebook, --skip {name}.")

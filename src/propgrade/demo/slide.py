@@ -1,10 +1,12 @@
 """A slide, and how its figure is made to fill a screen and be read from the back row."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
@@ -37,6 +39,8 @@ def show_step(slide: Slide, step: int) -> None:
 def fit_to_screen(slide: Slide) -> None:
     """The axes get places that suit the first step and the last, and then keep still."""
     figure, places = slide.figure, []
+    for ax in filter(has_equal_scales, figure.axes):
+        ax.set_aspect("equal")  # so that right angles stay right
     figure.set_size_inches(INCHES)
     figure.set_layout_engine("none")
     if not put_in_grid(figure):
@@ -47,6 +51,12 @@ def fit_to_screen(slide: Slide) -> None:
         places.append({ax: ax.get_position(original=True) for ax in figure.axes})
     for ax, last in places[-1].items():
         ax.set_position(Bbox.intersection(places[0].get(ax, last), last) or last)
+
+
+def has_equal_scales(ax: Axes) -> bool:
+    is_linear = ax.get_xscale() == ax.get_yscale() == "linear"
+    across, up = ax.viewLim.size / ax.bbox.size
+    return is_linear and math.isclose(across, up)
 
 
 def put_in_grid(figure: Figure) -> bool:

@@ -35,9 +35,11 @@ FOR_STAFF = re.compile(
     r"(?ms)^[ \t#=]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?(?:END \1[^\n]*\n?|\Z)"
     r"|^[ \t#]*(?:BEGIN|END) SOLUTION *$\n?"
 )
-AMOUNT = r"(?:[\d.½]+|an?|half an?|one|two|three|four|five) (?:point|mark)s?"
+AMOUNT = r"(?:[\d.½]+|half a|one|two|three|four|five) (?:point|mark)s?"
 MARKING_NOTE = re.compile(  # "(1 point)", or "(One point for the idea, one for f(x).)"
-    rf"(?i)\s*\({AMOUNT}(?:\s+(?:for|each|if)\b(?:[^()]|\([^()]*\))*)?\.?\)".replace(" ", r"\s+")
+    rf"(?i)\s*\({AMOUNT}(?:\s+(?:for(?!\s+which)|each|if)\b(?:[^()]|\([^()]*\))*)?\.?\)".replace(
+        " ", r"\s+"
+    )
 )
 LEAST_CELL_SECONDS = 120
 
