@@ -55,7 +55,7 @@ def fit_to_screen(slide: Slide) -> None:
 
 def has_equal_scales(ax: Axes) -> bool:
     is_linear = ax.get_xscale() == ax.get_yscale() == "linear"
-    across, up = ax.viewLim.size / ax.bbox.size
+    across, up = ax.viewLim.width / ax.bbox.width, ax.viewLim.height / ax.bbox.height
     return is_linear and math.isclose(across, up)
 
 
