@@ -159,6 +159,18 @@ def test_a_shared_change_waits_while_a_held_assignment_needs_the_old_file(course
     assert course_files(course) == course_files(bundled)
 
 
+@pytest.mark.parametrize(("before", "is_held"), [("", True), ("a typo", True), ("fails", False)])
+def test_the_instructors_own_assignment_holds_only_the_change_that_breaks_it(before, is_held):
+    old = {"graders/shared.py": b"old", "graders/other.py": b"old"}
+    own = {"assignments/own.md": b"", "graders/own.py": b"from graders import shared, other"}
+    plan = Plan(old | own, digests(old), dict.fromkeys(old, b"new"), Choices())
+    plan.hold_what_breaks(
+        lambda _, files: before if b"old" in files["graders/shared.py"] else "fails"
+    )
+    assert ("graders/shared.py" in plan.held) == is_held and ("own" in plan.broken) != is_held
+    assert ("graders/other.py" in plan.held) == (before == "a typo")
+
+
 def test_it_says_how_graded_work_is_affected_and_asks(course, bundled, all_builds, monkeypatch):
     for name in "one", "two":
         write_tree(course, {f"submitted/ada/{name}/{name}.ipynb": b"{}"})

@@ -115,6 +115,7 @@ class Proposal:
         taken = sorted(plan.taken.items(), key=lambda item: ("/" in item[0], item[0]))
         say_some("To update", [self.summary(unit, paths) for unit, paths in taken])
         say_some("Held back", [f"{unit}: {reason}" for unit, reason in plan.held.items()])
+        say_some("Failing already", [f"{name}: {why}" for name, why in plan.broken.items()])
         if plan.conflicts:
             say(f"{HOW_TO_SETTLE}\nThe bundled files are in {BUNDLED}.")
         offered = lessons_in(plan.bundled) & lessons_in(result) - {*self.course.chosen(None)}

@@ -1,5 +1,6 @@
 """Finds the exercises of another assignment that some model answers would give away."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,19 +8,23 @@ from propgrade.build.assignment import Authored
 from propgrade.build.support import holds_code, squeezed
 from propgrade.errors import Problem
 
+HEADER = re.compile(r"(?m)^ *((?:def|class) .*:)$")
+
 
 def given_away(root: Path, assignment: str, answers: Mapping[str, str]) -> list[str]:
-    """One counts if the answers hold its code, or a function with its name and arguments."""
+    """One counts if the answers hold its code, or a definition with its name and arguments."""
     try:
-        models = Authored.load(root, assignment).model_sources()
+        solutions = Authored.load(root, assignment).solutions
+        models = {name: each.solution_cell() for name, each in solutions.items()}
     except Problem as problem:
         raise Problem(
             f"{assignment} is still open, and cannot be compared with these solutions: {problem}\n"
             "Mend it, or add --allow-overlap."
         ) from None
-    text = squeezed("\n".join(answers.values()))
+    code = "\n".join(answers.values())
+    text, headers = squeezed(code), {*HEADER.findall(code)}
     return [
         name
-        for name, source in models.items()
-        if holds_code(text, source) or squeezed(source.partition("\n")[0]) in text
+        for name, cell in models.items()
+        if holds_code(text, cell) or headers.intersection(HEADER.findall(cell)[:1])
     ]

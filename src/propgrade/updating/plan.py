@@ -37,6 +37,7 @@ class Plan:
         self.changes: dict[str, list[str]] = defaultdict(list)  # the paths to write or remove
         self.conflicts: list[str] = []  # changed both here and in the bundled course
         self.held: dict[str, str] = {}  # with the reason
+        self.broken: dict[str, str] = {}  # what fails in the same way, updated or not
         for path in self.paths:
             self.sort(path)
 
@@ -120,7 +121,8 @@ class Plan:
         if target in units:
             self.held[target] = f"it would not work with the files that stay: {failure}"
             return True
-        if self.failure(target, self.present, trial):  # it is broken already, perhaps a draft
+        if self.failure(target, self.present, trial) == failure:  # perhaps it is a draft
+            self.broken[target] = failure
             return False
         enough = (u for u in units if not self.failure(target, self.result(without=u), trial))
         culprit = next(enough, None) if units[1:] else None
