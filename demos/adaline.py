@@ -1,6 +1,7 @@
 """ADALINE, quadratic ADALINE and MADALINE: their diagrams, boundaries and learning curves."""
 
 from collections.abc import Iterator, Sequence
+from typing import Annotated
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -21,7 +22,11 @@ AND, XOR = np.array([-1, -1, -1, 1]), np.array([-1, 1, 1, -1])
 OR_AND_NAND = np.array([[-1, 1], [1, 1], [1, 1], [1, -1]])
 
 
-def demo(eta: float = 0.05, runs: int = 100, seed: int = 0) -> Iterator[Slide]:
+def demo(
+    eta: Annotated[float, "the step size"] = 0.05,
+    runs: Annotated[int, "how many runs each learning curve averages"] = 100,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """One unit, and two ways to get XOR: quadratic inputs and MADALINE."""
     yield Slide("unit", unit_diagram("ADALINE", ["1", "x₁", "x₂", "x₃"]))
     terms = ["1", "x₁", "x₁²", "x₁x₂", "x₂²", "x₂"]
@@ -112,7 +117,8 @@ def line_boundary() -> Figure:
     plot_units(left, w)
     x, d = np.array([[0], [1], [2], [10]]), np.array([-1, 1, 1, 1])
     y = adaline.analogue_output(x, fitted("Separable, wrong at 0", adaline.with_bias(x), d))
-    plot_fit(right, x[:, 0], d, y, "Least squares can misclassify separable data")
+    plot_fit(right, x[:, 0], d, y, "Least squares can misclassify")
+    right.legend(loc="lower right")
     return figure
 
 
@@ -141,6 +147,7 @@ def two_line_boundary() -> Figure:
     plot_signed(ax, PATTERNS, XOR, "MADALINE for XOR: two lines")
     shade_positive(ax, lambda points: adaline.madaline_output(points, W), fineness=300)
     plot_units(ax, W)
+    ax.set_aspect("equal")
     return figure
 
 

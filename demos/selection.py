@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from typing import Annotated
 
 import numpy as np
 
@@ -19,8 +20,14 @@ from reference.selection import (
     subset_score,
 )
 
+MOST_LABELS = 21  # a tree with more leaves names only those that were visited
 
-def demo(worths: str = "9,2,8,1,4,3", m: int = 2, seed: int = 0) -> Iterator[Slide]:
+
+def demo(
+    worths: Annotated[str, "what each feature adds, for at most 8"] = "9,2,8,1,4,3",
+    m: Annotated[int, "how many features to choose"] = 2,
+    seed: Annotated[int, "for the random data"] = 0,
+) -> Iterator[Slide]:
     """Branch and bound chooses m features whose worths add up, and then fails under J4."""
     for search in (select_individually, exhaustive_search):
         subset, J2 = search(partial(subset_score, *three_features()), 3, 2)
@@ -46,6 +53,9 @@ def pruning(worths: list[float], m: int) -> Slide:
         leaves = [score for kept, score in calls[: step + 1] if len(kept) == m]
         title = f"Call {step + 1} of {len(calls)}: the bound is {max(leaves, default=-np.inf):g}"
         plot_search_tree(ax, n, m, calls, step + 1, title.replace("-inf", "−∞"))
+        for label in ax.texts:  # each feature is one digit, and neighbours need the room
+            label.set_text(label.get_text().replace(",", ""))
+            label.set_visible("J" in label.get_text() or math.comb(n, m) <= MOST_LABELS)
 
     draw(len(calls) - 1)
     return Slide("search-tree", figure, len(calls), draw)

@@ -1,6 +1,7 @@
 """The step size of LMS: where the textbook's bounds fail, and what speed costs."""
 
 from collections.abc import Iterator
+from typing import Annotated
 
 import numpy as np
 
@@ -27,7 +28,11 @@ from reference.stability import (
 
 
 def demo(
-    eta: float = 0.19, inputs: int = 10, noise: float = 0.1, runs: int = 200, seed: int = 0
+    eta: Annotated[float, "the step size to set beside a safe one"] = 0.19,
+    inputs: Annotated[int, "how many Gaussian inputs"] = 10,
+    noise: Annotated[float, "the noise's variance"] = 0.1,
+    runs: Annotated[int, "how many runs each simulated curve averages"] = 200,
+    seed: Annotated[int, "for the random data"] = 0,
 ) -> Iterator[Slide]:
     """LMS on Gaussian inputs diverges inside both of the textbook's bounds."""
     yield same_correlation()
@@ -70,13 +75,15 @@ def crossing_the_limit(
 
     sweep = {share * limit: curves(share * limit) for share in (0.1, 0.5, 0.8, 0.95, 1.05, 1.15)}
     figure, (left, right) = panels(2, 5.6, 4.4)
+    plot_limits(right, bounds, limit, [min(sweep)])
+    cursor = right.lines[-1]
 
     def draw(k: int) -> None:
         step = list(sweep)[k]
         left.clear()
-        right.clear()
         plot_learning(left, {step: sweep[step]})
-        plot_limits(right, bounds, limit, [step])
+        cursor.set_xdata([step, step])
+        right.legend([cursor], [f"η = {step:.3g}"], loc="lower right")
         left.set_ylim(max(noise, 1e-6) / 2, 1e6)
 
     draw(0)
