@@ -1,8 +1,7 @@
 """The laws that most exercises repeat, each declared in one line.
 
 Their cases are dicts keyed by the reference's parameter names; other entries are ignored. Each
-takes the options of `declare`, and returns the law, so that `.says("…")` can replace the sentence
-that the student reads.
+takes the options of `declare`, and returns a `BuiltIn`, whose wording can be replaced.
 """
 
 import functools
@@ -11,6 +10,7 @@ import itertools
 import pickle
 import types
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,18 @@ from propgrade.kit.trial import Case
 Given = st.SearchStrategy[Case] | None
 Part = str | int  # a field of the result, by name or position
 FEW_CASES = 20  # for a fault that nearly any case shows
+
+
+@dataclass(kw_only=True)
+class BuiltIn(Law):
+    exercise: Exercise
+
+    def named(self, name: str, sentence: str) -> Law:
+        """Replaces the sentence, and also the name that results and the file of cases go by."""
+        if any(law.name == name and law is not self for law in self.exercise.laws):
+            raise Problem(f"{self.place}: {self.exercise.name} has two properties named {name}.")
+        self.function.__name__ = checked_name(name)
+        return self.says(sentence)
 
 
 def usual(exercise: Exercise, given: st.SearchStrategy[Case], points: float = 5) -> None:
@@ -44,7 +56,7 @@ def agrees(
     tolerance: float = 1e-9,
     relative: bool = False,
     **options: Any,
-) -> Law:
+) -> BuiltIn:
     """The result is the reference's. If the exercise has an `essence`, that is what is compared.
 
     part: the only field to compare, or a list of them.
@@ -64,7 +76,7 @@ def agrees(
     return declare(exercise, agrees, points, given, **options)
 
 
-def keeps_inputs(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:
+def keeps_inputs(exercise: Exercise, points: float, given: Given = None, **options: Any) -> BuiltIn:
     """No argument is changed in place. Doing nothing passes, so the law is weak."""
 
     def keeps_inputs(subject: Subject, /, **case: Any) -> None:
@@ -76,7 +88,9 @@ def keeps_inputs(exercise: Exercise, points: float, given: Given = None, **optio
     return declare(exercise, keeps_inputs, points, given, **options)
 
 
-def takes_integers(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:
+def takes_integers(
+    exercise: Exercise, points: float, given: Given = None, **options: Any
+) -> BuiltIn:
     """As `agrees`, with drawn arrays of whole numbers passed as integers: one, some or all.
 
     Nothing is rounded, so a case still meets its preconditions. Examples are passed as they are.
@@ -85,8 +99,9 @@ def takes_integers(exercise: Exercise, points: float, given: Given = None, **opt
     if given is not None:
         given = given.map(trimmer(exercise.reference)).filter(whole_arrays).flatmap(with_integers)
     options = {"name": unused_name(exercise, "takes_integers"), "cases": FEW_CASES, **options}
-    law = agrees(exercise, points, given, **options).says("Integer arrays work.")
-    return law.says(and_unchanged(law.sentence)) if options.get("unchanged") else law
+    law, sentence = agrees(exercise, points, given, **options), "Integer arrays work."
+    law.says(and_unchanged(sentence) if options.get("unchanged") else sentence)
+    return law
 
 
 def matches_gradient(
@@ -99,7 +114,7 @@ def matches_gradient(
     part: Part | None = None,
     tolerance: float = 1e-6,
     **options: Any,
-) -> Law:
+) -> BuiltIn:
     """The result is the gradient of a smooth function, as central differences measure it.
 
     of: the function. It receives those of the exercise's arguments that it names.
@@ -126,7 +141,7 @@ def matches_gradient(
     return declare(exercise, matches_gradient, points, given, **options)
 
 
-def repeats(exercise: Exercise, points: float, given: Given = None, **options: Any) -> Law:
+def repeats(exercise: Exercise, points: float, given: Given = None, **options: Any) -> BuiltIn:
     """Two calls give one result, so all randomness comes from the arguments. The law is weak."""
 
     def repeats(subject: Subject, /, **case: Any) -> None:
@@ -145,7 +160,7 @@ def passes(
     *,
     check: Callable[..., None],
     **options: Any,
-) -> Law:
+) -> BuiltIn:
     """Tries a property that is already written on other cases, as a law of its own.
 
     check: a public property, say. Its own parameters, not the reference's, name a case's entries.
@@ -170,7 +185,7 @@ def declare(
     unchanged: bool = False,
     receiver: Callable[..., Any] | None = None,
     **options: Any,
-) -> Law:
+) -> BuiltIn:
     """Takes the options of `Exercise.law`, and these.
 
     name: the law's name in results, and in its file of cases.
@@ -186,14 +201,15 @@ def declare(
         if unchanged:
             expect_unchanged(subject)
 
-    check.__name__ = name or unused_name(exercise, test.__name__)
+    check.__name__ = checked_name(name or unused_name(exercise, test.__name__))
     check.__doc__ = and_unchanged(test.__doc__ or "") if unchanged else test.__doc__
     receiver = receiver or exercise.reference
     trim = trimmer(receiver)
     drawn = None if given is None else given.map(trim)
     exercise.law(points, drawn, examples=[trim(case) for case in examples], **options)(check)
-    exercise.laws[-1].arguments = list(parameters_of(receiver))
-    return exercise.laws[-1]
+    law = exercise.laws[-1] = BuiltIn(**vars(exercise.laws[-1]), exercise=exercise)
+    law.arguments = list(parameters_of(receiver))
+    return law
 
 
 def check_declaration(exercise: Exercise, points: float, given: Given) -> None:
@@ -207,6 +223,12 @@ def check_declaration(exercise: Exercise, points: float, given: Given) -> None:
 
 def and_unchanged(sentence: str) -> str:
     return sentence.rstrip(". \n") + ", and the inputs are left unchanged."
+
+
+def checked_name(name: str) -> str:
+    if not name.isidentifier():
+        raise Problem(f"{declared_at()}: name a law as you would a function, not {name!r}.")
+    return name
 
 
 def unused_name(exercise: Exercise, stem: str) -> str:
@@ -268,8 +290,11 @@ def outcome(
 
 def fields(subject: Subject, result: Any, part: Part | list[Part] | None) -> dict[str, Any]:
     names = [name for name, *_ in subject.form.fields]
-    if result is None or (len(names) < 2 and part is None):
+    if result is None or not names:
         return {"The result": result}
+    if len(names) == 1 and part is None:
+        is_word = names[0].islower() and len(names[0]) > 3  # "The curve", but "w" and "J2"
+        return {f"The {names[0]}" if is_word else names[0]: result}
     wanted = names if part is None else part if isinstance(part, list) else [part]
     named = enumerate(zip(names, result if len(names) > 1 else [result]))
     chosen = {name: value for i, (name, value) in named if name in wanted or i in wanted}
