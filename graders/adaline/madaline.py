@@ -6,15 +6,10 @@ from assignments.support import adaline as public
 from graders.adaline.cases import NO_LIBRARIES, networks, unit_targets
 from graders.adaline.unit import output
 from graders.adaline.wiener import wiener
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws
 from reference import adaline as reference
 
-OUTVOTED = {
-    "X": np.array([[1.0]]),
-    "W": np.array([[1.0, 1.0], [0.0, 1.0], [0.0, -1.0]]),
-    "inside": np.array([-1.0]),
-}
+OUTVOTED = example(X=[[1.0]], W=[[1.0, 1.0], [0.0, 1.0], [0.0, -1.0]], inside=[-1.0])
 TWO_NOES = {**OUTVOTED, "W": np.array([[0.0, -1.0], [-1.0, -1.0]])}
 
 madaline = Exercise(
@@ -37,79 +32,47 @@ def ignores_unit_order(output: Subject, X: Array, W: Array) -> None:
     expect_close(output(X, W[::-1].copy()), forwards, "With the units reversed, the outputs")
 
 
-@madaline.law(
-    points=0.5,
-    examples=[
-        {"X": np.array([[0.0], [1.0], [2.0]]), "W": np.array([[0.0, 1.0], [2.0, -1.0]])},
-        {"X": np.array([[0.0], [1e-20], [1.0]]), "W": np.array([[0.0, 1.0], [1.0, -1.0]])},
-    ],
+ON_BOUNDARY = [
+    example(X=[[0.0], [1.0], [2.0]], W=[[0.0, 1.0], [2.0, -1.0]]),
+    example(X=[[0.0], [1e-20], [1.0]], W=[[0.0, 1.0], [1.0, -1.0]]),
+]
+laws.agrees(madaline, 0.5, examples=ON_BOUNDARY).named(
+    "boundary_is_outside",
+    "A sample exactly on a unit's boundary gets -1, and one just inside gets +1.",
 )
-def boundary_is_outside(output: Subject, X: Array, W: Array) -> None:
-    """A sample exactly on a unit's boundary gets -1, and one just inside gets +1."""
-    expect_close(output(X, W), [-1, 1, -1], "The outputs")
 
+MIXED_TYPES = [
+    example(X=[[0], [1], [2]], W=[[-0.25, 0.5], [0.75, -0.5]]),
+    example(X=[[-0.5], [0.5], [1.5]], W=[[0, 1], [1, -1]]),
+    example(X=[[0], [2], [4]], W=[[-1, 1], [3, -1]]),
+    example(X=[[0.0], [2.0], [4.0]], W=[[-1.0, 1.0], [3.0, -1.0]]),
+]
+laws.takes_integers(
+    madaline, 0.5, examples=MIXED_TYPES, unchanged=True, name="madaline_respects_inputs"
+)
 
-@madaline.law(
-    points=0.5,
-    examples=[
-        {"X": np.array([[0], [1], [2]]), "W": np.array([[-0.25, 0.5], [0.75, -0.5]])},
-        {"X": np.array([[-0.5], [0.5], [1.5]]), "W": np.array([[0, 1], [1, -1]])},
-        {"X": np.array([[0], [2], [4]]), "W": np.array([[-1, 1], [3, -1]])},
-        {"X": np.array([[0.0], [2.0], [4.0]]), "W": np.array([[-1.0, 1.0], [3.0, -1.0]])},
-    ],
-)
-def madaline_respects_inputs(output: Subject, X: Array, W: Array) -> None:
-    """Integer arrays work, and the inputs are left unchanged."""
-    expect_close(output(X, W), [-1, 1, -1], "The outputs")
-    expect_unchanged(output)
-
-
-JOIN = "votes.min(axis=0)"
-madaline.mistake(
-    "OR",
-    "You answer +1 as soon as one unit does. All the units must say +1.",
-    {JOIN: "votes.max(axis=0)"},
-    worth=0.4,
-)
-madaline.mistake(
-    "majority vote",
-    "You let the majority of the units decide. "
-    "A single unit saying -1 should decide the answer, however many disagree.",
-    {JOIN: "np.where(votes.sum(axis=0) > 0, 1, -1)"},
-    worth=0.3,
-)
-madaline.mistake(
-    "product of outputs",
-    "You multiply the units' outputs, so two that say -1 make +1. "
-    "The answer should be +1 only if every unit says so.",
-    {JOIN: "votes.prod(axis=0)"},
-    worth=0.4,
-)
-madaline.mistake(
-    "AND of analogue outputs",
-    "You join the analogue outputs, and as a truth value a negative number counts as true. "
-    "Threshold each unit first.",
-    {"adaline_output(X, w)": "w[0] + X @ w[1:]", JOIN: "np.where(votes.all(axis=0), 1, -1)"},
-    worth=0.4,
-)
-madaline.mistake(
-    "-1 taken for false",
-    "You use the units' outputs as truth values, where -1 counts as true. "
-    "Test whether each one is +1.",
-    {JOIN: "np.where(votes.all(axis=0), 1, -1)"},
-)
-madaline.mistake(
-    "two units only",
-    "You use only the first two units. A MADALINE may have more, and each has a say.",
-    {"for w in W]": "for w in W[:2]]"},
-    worth=0.5,
-)
-madaline.mistake(
-    "boundary counted as inside",
-    "You let a unit say +1 when its analogue output is exactly 0. It should say -1.",
-    {"adaline_output(X, w)": "np.where(w[0] + X @ w[1:] >= 0, 1, -1)"},
-    minor=True,
-)
+madaline.mistake_table("""
+    OR (worth 0.4): votes.min(axis=0) -> votes.max(axis=0)
+        You answer +1 as soon as one unit does. All the units must say +1.
+    majority vote (worth 0.3): votes.min(axis=0) -> np.where(votes.sum(axis=0) > 0, 1, -1)
+        You let the majority of the units decide.
+        A single unit saying -1 should decide the answer, however many disagree.
+    product of outputs (worth 0.4): votes.min(axis=0) -> votes.prod(axis=0)
+        You multiply the units' outputs, so two that say -1 make +1.
+        The answer should be +1 only if every unit says so.
+    AND of analogue outputs (worth 0.4): adaline_output(X, w) -> w[0] + X @ w[1:]
+        votes.min(axis=0) -> np.where(votes.all(axis=0), 1, -1)
+        You join the analogue outputs, and as a truth value a negative number counts as true.
+        Threshold each unit first.
+    -1 taken for false: votes.min(axis=0) -> np.where(votes.all(axis=0), 1, -1)
+        You use the units' outputs as truth values, where -1 counts as true.
+        Test whether each one is +1.
+    two units only (worth 0.5): for w in W] -> for w in W[:2]]
+        You use only the first two units. A MADALINE may have more, and each has a say.
+    boundary counted as inside (minor):
+        adaline_output(X, w) -> np.where(w[0] + X @ w[1:] >= 0, 1, -1)
+        You let a unit say +1 when its analogue output is exactly 0. It should say -1.
+""")
 
 
 @madaline.variation("plain loops")
@@ -153,51 +116,30 @@ def fits_dependent_inputs(fit: Subject, X: Array, D: Array, best: Array) -> None
     expect_close(outputs, best, "The analogue outputs, one column per unit,", tolerance=1e-8)
 
 
-@fit.law(points=0.5, examples=[{"kind": "int64"}, {"kind": "float64"}])
-def fit_respects_inputs(fit: Subject, kind: str) -> None:
-    """Integer arrays work, and the inputs are left unchanged."""
-    X, D = np.array([[0], [1], [3]], kind), np.array([[-1, 1], [1, 1], [1, -1]], kind)
-    expect_close(fit(X, D), np.array([[-3, 4], [9, -5]]) / 7, "W")
-    expect_unchanged(fit)
+WHOLE = [
+    example(X=[[0], [1], [3]], D=[[-1, 1], [1, 1], [1, -1]]),
+    example(X=[[0.0], [1], [3]], D=[[-1.0, 1], [1, 1], [1, -1]]),
+]
+laws.takes_integers(fit, 0.5, examples=WHOLE, part="W", unchanged=True, name="fit_respects_inputs")
 
-
-fit.mistake(
-    "bias last",
-    "You put each unit's bias weight last. It should come first.",
-    {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
-)
-fit.mistake(
-    "bias input of -1",
-    "You use a bias input of -1. ADALINE's is +1.",
-    {"np.ones(len(X))": "-np.ones(len(X))"},
-)
-fit.mistake(
-    "bias not fitted",
-    "You do not fit the bias weight. "
-    "It should be fitted along with the others, through a constant input of 1.",
-    {"np.ones(len(X))": "np.zeros(len(X))"},
-    worth=0.5,
-)
-fit.mistake(
-    "same targets for all",
-    "You fit every unit to the first column of D. Each unit has its own column of targets.",
-    {"wiener_weights(inputs, d)": "wiener_weights(inputs, D[:, 0])"},
-    worth=0.4,
-)
-fit.mistake(
-    "inverts a singular R",
-    "You invert R, which fails when inputs depend on each other. "
-    "Best weights still exist then, and you should return some.",
-    {"wiener_weights(inputs, d)": "np.linalg.solve(inputs.T @ inputs, inputs.T @ d)"},
-    minor=True,
-)
-fit.mistake(
-    "weights stored as integers",
-    "Your weights take their type from integer inputs, and lose their fractions. "
-    "They should be floats.",
-    {"for d in D.T])": "for d in D.T], dtype=X.dtype)"},
-    minor=True,
-)
+fit.mistake_table("""
+    bias last: [np.ones(len(X)), X] -> [X, np.ones(len(X))]
+        You put each unit's bias weight last. It should come first.
+    bias input of -1: np.ones(len(X)) -> -np.ones(len(X))
+        You use a bias input of -1. ADALINE's is +1.
+    bias not fitted (worth 0.5): np.ones(len(X)) -> np.zeros(len(X))
+        You do not fit the bias weight.
+        It should be fitted along with the others, through a constant input of 1.
+    same targets for all (worth 0.4): wiener_weights(inputs, d) -> wiener_weights(inputs, D[:, 0])
+        You fit every unit to the first column of D. Each unit has its own column of targets.
+    inverts a singular R (minor):
+        wiener_weights(inputs, d) -> np.linalg.solve(inputs.T @ inputs, inputs.T @ d)
+        You invert R, which fails when inputs depend on each other.
+        Best weights still exist then, and you should return some.
+    weights stored as integers (minor): for d in D.T]) -> for d in D.T], dtype=X.dtype)
+        Your weights take their type from integer inputs, and lose their fractions.
+        They should be floats.
+""")
 
 
 @fit.variation("all units at once")

@@ -4,8 +4,7 @@ import numpy as np
 
 from assignments.support import adaline as public
 from graders.adaline.cases import NO_LIBRARIES, regressions, rescaled_regressions, solved
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
+from propgrade.author import Array, Exercise, Subject, expect_close, expect_unchanged, show
 from reference import adaline as reference
 
 OUTLIER = solved(np.array([[1.0, 0], [1, 1], [1, 2], [1, 10]]), np.array([-1.0, 1, 1, 1]))
@@ -69,20 +68,19 @@ def wiener_respects_inputs(wiener: Subject, X: Array, d: Array, best: Array) -> 
     expect_unchanged(wiener)
 
 
-wiener.mistake(
-    "inverts a singular R",
-    "You invert R, which fails when columns depend on each other. "
-    "Best weights still exist then, and you should return some.",
-    {"np.linalg.cond(gram) < 1e6": "True"},
-    minor=True,
-)
-wiener.mistake(
-    "gives up on a singular R",
-    "You return zero when R is singular. "
-    "Many weights are best then, and you should return one of them.",
-    {"np.linalg.lstsq(X, d)[0]": "np.zeros(X.shape[1])"},
-    minor=True,
-)
+wiener.mistake_table("""
+    inverts a singular R (minor): np.linalg.cond(gram) < 1e6 -> True
+        You invert R, which fails when columns depend on each other.
+        Best weights still exist then, and you should return some.
+    gives up on a singular R (minor): np.linalg.lstsq(X, d)[0] -> np.zeros(X.shape[1])
+        You return zero when R is singular.
+        Many weights are best then, and you should return one of them.
+    covariance for R (worth 0.4): np.asarray(X, dtype=float) -> X - X.mean(axis=0)
+        You subtract the columns' means, which wipes out the bias. R should not be centred.
+    targets cut to signs (worth 0.5): X.T @ d -> X.T @ np.where(d > 0, 1, -1)
+        lstsq(X, d) -> lstsq(X, np.where(d > 0, 1, -1))
+        You fit the signs of the targets. They should be fitted as they are.
+""")
 
 
 @wiener.mistake(
@@ -100,25 +98,6 @@ def unbalanced(X: Array, d: Array) -> Array:
 )
 def correlation_alone(X: Array, d: Array) -> Array:
     return np.asarray(X.T @ d / len(X))
-
-
-@wiener.mistake(
-    "covariance for R",
-    "You subtract the columns' means, which wipes out the bias. R should not be centred.",
-    worth=0.4,
-)
-def centred(X: Array, d: Array) -> Array:
-    deviations = X - X.mean(axis=0)
-    return np.asarray(np.linalg.pinv(deviations.T @ deviations) @ (deviations.T @ d))
-
-
-@wiener.mistake(
-    "targets cut to signs",
-    "You fit the signs of the targets. They should be fitted as they are.",
-    worth=0.5,
-)
-def signs_only(X: Array, d: Array) -> Array:
-    return np.linalg.lstsq(X, np.where(d > 0, 1, -1))[0]
 
 
 @wiener.variation("pseudo-inverse of R")

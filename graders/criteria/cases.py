@@ -4,9 +4,8 @@ from inspect import unwrap
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, example, with_dice
 from reference import criteria as reference
 
 NAMES = ([1, 2, 3, 4], [9, -1, 10, -20], ["pear", "fig", "plum", "apple"], [0.5, 0.25, -1.5, 8.0])
@@ -20,15 +19,8 @@ def labelled(X: Any, labels: Any, priors: Any = None) -> Case:
     Sw, Sb = unwrap(reference.scatter_matrices)(X, labels, **options)
     centred = X - X.mean(axis=0)
     covariance = centred.T @ centred / len(X)
-    return {
-        "X": X,
-        "labels": labels,
-        "options": options,
-        "Sw": Sw,
-        "Sb": Sb,
-        "covariance": covariance,
-        "variance": float(covariance.trace()),
-    }
+    facts = {"Sw": Sw, "Sb": Sb, "covariance": covariance, "variance": float(covariance.trace())}
+    return {"X": X, "labels": labels, "options": options, **facts}
 
 
 def distribution(dice: Dice, c: int) -> Array:
@@ -39,10 +31,9 @@ def distribution(dice: Dice, c: int) -> Array:
     return (1 + dice.rng.multinomial(8 - c, dice.rng.dirichlet(np.ones(c)))) / 8
 
 
-@st.composite
-def samples(draw: st.DrawFn, priors: bool = False, named: bool = False) -> Case:
+@with_dice
+def samples(dice: Dice, priors: bool = False, named: bool = False) -> Case:
     """Two to four classes of unequal sizes, shuffled; the labels are 0, 1, … unless named."""
-    dice = Dice(draw)
     c, n, extra = dice.size(2, 4), dice.size(2, 5), dice.size(0, 8)
     index = dice.rng.permutation([*range(c), *range(c), *dice.rng.integers(0, c, extra)])
     X = dice.numbers(len(index), n) + dice.numbers(c, n)[index]
@@ -68,7 +59,8 @@ FEW = [
 ]
 INTEGERS = [labelled(_POINTS, _LABELS)]
 SCALED = [labelled(_POINTS * scale, _LABELS) for scale in (1e-7, 1e7)]
-WEIGHTED = [labelled(_POINTS * 1.0, _LABELS), labelled(_POINTS * 1.0, _LABELS, [0.25, 0.75])]
+_UNWEIGHTED = example(X=_POINTS * 1.0, labels=_LABELS)
+WEIGHTED = [_UNWEIGHTED, example(**_UNWEIGHTED, priors=[0.25, 0.75])]
 
 
 def mixing(dice: Dice, n: int) -> Array:
@@ -90,10 +82,9 @@ def planted(B: Any, ratios: Any) -> Case:
     return {"Sw": Sw, "Sb": Sb, "J": [float(value) for value in J]}
 
 
-@st.composite
-def scatter_pairs(draw: st.DrawFn, singular: bool = False) -> Case:
+@with_dice
+def scatter_pairs(dice: Dice, singular: bool = False) -> Case:
     """Planted scatter matrices, with an invertible map A of the features."""
-    dice = Dice(draw)
     n = dice.size(2, 5)
     rank = n - dice.size(1, n - 1) if singular else n
     while True:
@@ -135,10 +126,9 @@ def posterior(p: Any, alpha: float) -> Case:
     return {"p": p, "alpha": alpha, "H": unwrap(reference.generalized_entropy)(p, alpha)}
 
 
-@st.composite
-def posteriors(draw: st.DrawFn, *alphas: float, zeros: bool = False) -> Case:
+@with_dice
+def posteriors(dice: Dice, *alphas: float, zeros: bool = False) -> Case:
     """A posterior p with its entropy H, and a second posterior q."""
-    dice = Dice(draw)
     p = distribution(dice, dice.size(1 if zeros else 2, 7))
     if zeros:
         p = dice.rng.permutation([*p, *[0.0] * dice.size(1, 3)])
@@ -160,15 +150,12 @@ AWKWARD = [posterior(p, alpha) for p in ([0, 1], [0.75, 0, 0.25]) for alpha in (
 
 
 def cells(X: Any, labels: Any, alpha: float) -> Case:
-    X, labels = np.asarray(X), np.asarray(labels)
-    H = unwrap(reference.entropy_criterion)(X, labels, alpha)
-    return {"X": X, "labels": labels, "alpha": alpha, "H": H}
+    return example(X=X, labels=labels, alpha=alpha)
 
 
-@st.composite
-def discrete_samples(draw: st.DrawFn, least: int, most: int, alphas: Any = (2, 1, 0.5, 3)) -> Case:
+@with_dice
+def discrete_samples(dice: Dice, least: int, most: int, alphas: Any = (2, 1, 0.5, 3)) -> Case:
     """Between `least` and `most` features, in so few cells that many cells are mixed."""
-    dice = Dice(draw)
     n, N, c = dice.size(least, most), dice.size(3, 14), dice.size(2, 4)
     rows = dice.rng.integers(0, 3 if n == 1 else 2, (4, n))
     _, labels = np.unique(dice.rng.integers(0, c, N), return_inverse=True)

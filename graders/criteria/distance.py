@@ -8,9 +8,8 @@ import numpy as np
 from assignments.support import criteria as public
 from assignments.support.criteria import expect_criteria
 from graders.criteria import cases
-from graders.criteria.cases import scatter_pairs
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from graders.criteria.cases import WIDE_PAIR, scatter_pairs
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws
 from reference import criteria as reference
 
 
@@ -34,24 +33,15 @@ criteria.public(
     given=scatter_pairs(singular=True),
     examples=cases.SINGULAR_PAIRS,
 )
-
-
-@criteria.law(points=1.5, given=scatter_pairs(), examples=cases.WIDE_PAIR)
-def traces(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
-    """J1 is the sum of the two traces, and J4 is their ratio."""
-    expect_criteria(criteria(Sw, Sb), J, 1, 4)
-
-
-@criteria.law(points=1.5, given=scatter_pairs(), examples=cases.WIDE_PAIR)
-def sum_of_eigenvalues(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
-    """J2 is the sum of the eigenvalues ℓ of Sw⁻¹Sb."""
-    expect_criteria(criteria(Sw, Sb), J, 2)
-
-
-@criteria.law(points=1.5, given=scatter_pairs(), examples=cases.WIDE_PAIR)
-def determinants(criteria: Subject, Sw: Array, Sb: Array, J: list[float]) -> None:
-    """J3 is the sum of ln ℓ, and J5 is the product of 1 + ℓ."""
-    expect_criteria(criteria(Sw, Sb), J, 3, 5)
+laws.agrees(
+    criteria, 1.5, scatter_pairs(), examples=WIDE_PAIR, part=["J1", "J4"], tolerance=1e-8
+).named("traces", "J1 is the sum of the two traces, and J4 is their ratio.")
+laws.agrees(criteria, 1.5, scatter_pairs(), examples=WIDE_PAIR, part="J2", tolerance=1e-8).named(
+    "sum_of_eigenvalues", "J2 is the sum of the eigenvalues ℓ of Sw⁻¹Sb."
+)
+laws.agrees(
+    criteria, 1.5, scatter_pairs(), examples=WIDE_PAIR, part=["J3", "J5"], tolerance=1e-8
+).named("determinants", "J3 is the sum of ln ℓ, and J5 is the product of 1 + ℓ.")
 
 
 @criteria.law(points=0.5, examples=cases.PLAIN_PAIRS + cases.SCALED_PAIRS)
@@ -62,65 +52,33 @@ def criteria_in_any_units(criteria: Subject, Sw: Array, Sb: Array, J: list[float
     expect_criteria(result, J, 2, 3, 4, 5)
 
 
-@criteria.law(points=0.5)
-def criteria_keep_inputs(criteria: Subject) -> None:
-    """The inputs are left unchanged."""
-    criteria(np.array([[2.0, 1], [1, 3]]), np.array([[1.0, 1], [1, 4]]))
-    expect_unchanged(criteria)
+FULL_PAIR = [example(Sw=[[2.0, 1], [1, 3]], Sb=[[1.0, 1], [1, 4]])]
+laws.keeps_inputs(criteria, 0.5, examples=FULL_PAIR, name="criteria_keep_inputs")
 
-
-criteria.mistake(
-    "elementwise division",
-    "You divide Sb by Sw entry by entry. Sw⁻¹Sb involves the inverse of the whole matrix.",
-    {"np.trace(ratio)": "np.trace(Sb / Sw)"},
-    worth=0.5,
-)
-criteria.mistake(
-    "elementwise product",
-    "You multiply Sw⁻¹ and Sb entry by entry, as * does. It should be a matrix product.",
-    {"np.trace(ratio)": "np.trace(np.linalg.inv(Sw) * Sb)"},
-)
-criteria.mistake(
-    "J4 upside down",
-    "Your J4 is upside down. It should grow as the classes move apart.",
-    {"np.trace(Sb) / np.trace(Sw)": "np.trace(Sw) / np.trace(Sb)"},
-)
-criteria.mistake(
-    "J3 in bits",
-    "You take J3's logarithm to base 2. It should be the natural logarithm.",
-    {".logabsdet": ".logabsdet / np.log(2)"},
-)
-criteria.mistake(
-    "J3 in base 10",
-    "You take J3's logarithm to base 10. It should be the natural logarithm.",
-    {".logabsdet": ".logabsdet / np.log(10)"},
-)
-criteria.mistake(
-    "J5 from Sb alone",
-    "You put the determinant of Sb in the numerator of J5. It should be that of the total scatter.",
-    {"np.eye(len(Sw)) + ratio": "ratio"},
-)
-criteria.mistake(
-    "trusting a computed determinant",
-    "You trust the sign of a computed determinant, which for a singular matrix is rounding noise. "
-    "Compare the smallest eigenvalue with the largest.",
-    {"is_singular(Sb) else": "np.linalg.det(Sb) <= 0 else"},
-    minor=True,
-)
-criteria.mistake(
-    "absolute threshold",
-    "You compare the determinant of Sb with a fixed threshold. "
-    "Whether Sb is singular must not depend on the units of the data.",
-    {"is_singular(Sb) else": "np.linalg.det(Sb) <= 1e-12 else"},
-    minor=True,
-)
-criteria.mistake(
-    "absolute threshold for eigenvalues",
-    "You compare the smallest eigenvalue of Sb with a fixed threshold. "
-    "It should count as zero only in comparison with the largest.",
-    {"1e-12 * eigenvalues.max()": "1e-12"},
-    minor=True,
-)
+criteria.mistake_table("""
+    elementwise division (worth 0.5): np.trace(ratio) -> np.trace(Sb / Sw)
+        You divide Sb by Sw entry by entry. Sw⁻¹Sb involves the inverse of the whole matrix.
+    elementwise product: np.trace(ratio) -> np.trace(np.linalg.inv(Sw) * Sb)
+        You multiply Sw⁻¹ and Sb entry by entry, as * does. It should be a matrix product.
+    J4 upside down: np.trace(Sb) / np.trace(Sw) -> np.trace(Sw) / np.trace(Sb)
+        Your J4 is upside down. It should grow as the classes move apart.
+    J3 in bits: .logabsdet -> .logabsdet / np.log(2)
+        You take J3's logarithm to base 2. It should be the natural logarithm.
+    J3 in base 10: .logabsdet -> .logabsdet / np.log(10)
+        You take J3's logarithm to base 10. It should be the natural logarithm.
+    J5 from Sb alone: np.eye(len(Sw)) + ratio -> ratio
+        You put the determinant of Sb in the numerator of J5.
+        It should be that of the total scatter.
+    trusting a computed determinant (minor): is_singular(Sb) else -> np.linalg.det(Sb) <= 0 else
+        You trust the sign of a computed determinant, which for a singular matrix is rounding noise.
+        Compare the smallest eigenvalue with the largest.
+    absolute threshold (minor): is_singular(Sb) else -> np.linalg.det(Sb) <= 1e-12 else
+        You compare the determinant of Sb with a fixed threshold.
+        Whether Sb is singular must not depend on the units of the data.
+    absolute threshold for eigenvalues (minor): 1e-12 * eigenvalues.max() -> 1e-12
+        You compare the smallest eigenvalue of Sb with a fixed threshold.
+        It should count as zero only in comparison with the largest.
+""")
 criteria.equivalent(
     "return bool(eigenvalues.min() < 1e-12 * eigenvalues.max())",
     "Only Sb = 0 meets the threshold exactly, and its logarithm is −∞ anyway.",

@@ -7,8 +7,8 @@ import numpy as np
 from assignments.support import criteria as public
 from graders.criteria import cases
 from graders.criteria.cases import samples
-from graders.strategies import Array, Case
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, expect_close, laws
+from propgrade.author.strategies import Case
 from reference import criteria as reference
 from reference.criteria import scatter_matrices
 
@@ -20,139 +20,82 @@ scatter = Exercise(
 )
 
 
-def expect_scatter(scatter: Subject, case: Case) -> None:
-    Sw, Sb = scatter(case["X"], case["labels"], **case["options"])
-    scale = case["variance"]
-    expect_close(Sw, case["Sw"], "Sw", scale=scale)
-    expect_close(Sb, case["Sb"], "Sb", scale=scale)
+def has_scatter(
+    scatter: Subject, X: Array, labels: Array, options: Case, Sw: Array, Sb: Array, variance: float
+) -> None:
+    within, between = scatter(X, labels, **options)
+    expect_close(within, Sw, "Sw", scale=variance)
+    expect_close(between, Sb, "Sb", scale=variance)
 
 
 scatter.public(public.scatter_example, points=0.5)
 scatter.public(public.scatter_adds_up, points=1.5, given=samples())
 scatter.public(public.scatter_example_with_priors, points=0.5)
 
-
 # These two judge the formulas. Lost digits cost only the smaller properties.
-@scatter.law(points=2, given=samples(), examples=cases.MANY)
-def within(scatter: Subject, X: Array, labels: Array, Sw: Array) -> None:
-    """Sw is the mean of the class covariances, each weighted by its class's share."""
-    expect_close(scatter(X, labels)[0], Sw, "Sw", tolerance=1e-5)
-
-
-@scatter.law(points=2, given=samples(), examples=cases.MANY)
-def between(scatter: Subject, X: Array, labels: Array, Sb: Array) -> None:
-    """Sb is the covariance of the class means, each weighted by its class's share."""
-    expect_close(scatter(X, labels)[1], Sb, "Sb", tolerance=1e-5)
-
-
-@scatter.law(points=1, given=samples(priors=True))
-def scatter_with_priors(scatter: Subject, **case: Any) -> None:
-    """Given priors weigh the classes in Sw, in Sb and in the overall mean."""
-    expect_scatter(scatter, case)
-
-
-@scatter.law(points=0.5, given=samples(named=True), examples=cases.UNSORTED)
-def scatter_with_any_labels(scatter: Subject, **case: Any) -> None:
-    """Labels may be any numbers or strings."""
-    expect_scatter(scatter, case)
-
-
-@scatter.law(points=0.5, examples=cases.FEW)
-def scatter_of_few(scatter: Subject, **case: Any) -> None:
-    """One feature, one class, classes of one sample and repeated samples all work."""
-    expect_scatter(scatter, case)
-
-
-@scatter.law(points=0.5, examples=cases.INTEGERS + cases.SCALED)
-def scatter_in_any_units(scatter: Subject, **case: Any) -> None:
-    """Integers, tiny numbers and huge numbers all work."""
-    expect_scatter(scatter, case)
-
-
-@scatter.law(points=0.5, examples=cases.WEIGHTED)
-def scatter_keeps_inputs(scatter: Subject, X: Array, labels: Array, options: Case) -> None:
-    """The inputs are left unchanged."""
-    scatter(X, labels, **options)
-    expect_unchanged(scatter)
-
-
-PRIORS = "sizes / len(labels) if priors is None else priors"
-IGNORED_PRIORS = (
-    "priors ignored",
-    "You ignore the given priors. They should replace the classes' shares of the samples.",
-    {PRIORS: "sizes / len(labels)"},
+laws.agrees(scatter, 2, samples(), examples=cases.MANY, part="Sw", tolerance=1e-5).named(
+    "within", "Sw is the mean of the class covariances, each weighted by its class's share."
 )
-EQUAL_PRIORS = (
-    "equal priors by default",
-    "You weigh the classes equally when no priors are given. "
-    "Each should then weigh as much as its share of the samples.",
-    {PRIORS: "np.ones(len(sizes)) / len(sizes) if priors is None else priors"},
+laws.agrees(scatter, 2, samples(), examples=cases.MANY, part="Sb", tolerance=1e-5).named(
+    "between", "Sb is the covariance of the class means, each weighted by its class's share."
 )
-PRIORS_AS_MET = (
-    "priors in order of appearance",
-    "You match the priors to the labels in the order in which those first appear. "
-    "They follow the sorted labels.",
-    {"else priors": "else priors[np.unique(labels, return_index=True)[1].argsort().argsort()]"},
+laws.passes(scatter, 1, samples(priors=True), check=has_scatter).named(
+    "scatter_with_priors", "Given priors weigh the classes in Sw, in Sb and in the overall mean."
 )
+laws.passes(scatter, 0.5, samples(named=True), examples=cases.UNSORTED, check=has_scatter).named(
+    "scatter_with_any_labels", "Labels may be any numbers or strings."
+)
+laws.passes(scatter, 0.5, examples=cases.FEW, check=has_scatter).named(
+    "scatter_of_few", "One feature, one class, classes of one sample and repeated samples all work."
+)
+laws.passes(scatter, 0.5, examples=cases.INTEGERS + cases.SCALED, check=has_scatter).named(
+    "scatter_in_any_units", "Integers, tiny numbers and huge numbers all work."
+)
+laws.keeps_inputs(scatter, 0.5, examples=cases.WEIGHTED, name="scatter_keeps_inputs")
 
-scatter.mistake(*IGNORED_PRIORS, minor=True)
-scatter.mistake(*EQUAL_PRIORS)
-scatter.mistake(*PRIORS_AS_MET, minor=True)
-scatter.mistake(
-    "divisor Nᵢ − 1",
-    "You divide a class's covariance by one less than its size, as np.cov does by default. "
-    "Here it divides by the size itself.",
-    {"(P / sizes)[index]": "(P / (sizes - 1))[index]"},
-)
-scatter.mistake(
-    "divisor Nᵢ − 1, or 1",
-    "You divide a class's covariance by one less than its size, or by 1. "
-    "Here it divides by the size itself, so a single sample needs no special case.",
-    {"(P / sizes)[index]": "(P / np.maximum(sizes - 1, 1))[index]"},
-)
-scatter.mistake(
-    "sums for covariances",
-    "You add up over a class's samples. Its covariance should be their mean.",
-    {"(P / sizes)[index]": "P[index]"},
-)
-scatter.mistake(
-    "unweighted overall mean",
-    "You take the plain average of the class means. "
-    "The overall mean should weigh each by its prior.",
-    {"P @ means": "means.mean(axis=0)"},
-)
-scatter.mistake(
-    "overall mean of the samples",
-    "You take the mean of all the samples as the overall mean. "
-    "With given priors, it should weigh each class mean by its prior.",
-    {"P @ means": "X.mean(axis=0)"},
-    minor=True,
-)
-scatter.mistake(
-    "Sw about the overall mean",
-    "You measure each sample from the overall mean. "
-    "Within-class scatter measures it from the mean of its own class.",
-    {"X - means[index]": "X - P @ means"},
-    worth=0.4,
-)
-scatter.mistake(
-    "Sb as the remainder",
-    "You take Sb as the covariance of all the samples less Sw. "
-    "That holds only with the default priors; build Sb from the class means.",
-    {"(between.T * P) @ between": "np.cov(X.T, bias=True) - Sw"},
-    minor=True,
-)
-scatter.mistake(
-    "Sb without priors",
-    "You leave the priors out of Sb. Each class's term should be weighted by its prior.",
-    {"(between.T * P)": "between.T"},
-)
-scatter.mistake(
-    "inner product in Sb",
-    "You add a single number to Sb for each class. Each should add a matrix, an outer product.",
-    {"(between.T * P) @ between": "np.full(Sw.shape, P @ (between**2).sum(axis=1))"},
-    worth=0.5,
-)
+
+def add_prior_mistakes(exercise: Exercise) -> None:
+    exercise.mistake_table("""
+        priors ignored (minor): if priors is None else priors ->
+            You ignore the given priors. They should replace the classes' shares of the samples.
+        equal priors by default: sizes / len(labels) -> np.ones(len(sizes)) / len(sizes)
+            You weigh the classes equally when no priors are given.
+            Each should then weigh as much as its share of the samples.
+        priors in order of appearance (minor): else priors
+            -> else priors[np.unique(labels, return_index=True)[1].argsort().argsort()]
+            You match the priors to the labels in the order in which those first appear.
+            They follow the sorted labels.
+    """)
+
+
+add_prior_mistakes(scatter)
+scatter.mistake_table("""
+    divisor Nᵢ − 1: (P / sizes)[index] -> (P / (sizes - 1))[index]
+        You divide a class's covariance by one less than its size, as np.cov does by default.
+        Here it divides by the size itself.
+    divisor Nᵢ − 1, or 1: (P / sizes)[index] -> (P / np.maximum(sizes - 1, 1))[index]
+        You divide a class's covariance by one less than its size, or by 1.
+        Here it divides by the size itself, so a single sample needs no special case.
+    sums for covariances: (P / sizes)[index] -> P[index]
+        You add up over a class's samples. Its covariance should be their mean.
+    unweighted overall mean: P @ means -> means.mean(axis=0)
+        You take the plain average of the class means.
+        The overall mean should weigh each by its prior.
+    overall mean of the samples (minor): P @ means -> X.mean(axis=0)
+        You take the mean of all the samples as the overall mean.
+        With given priors, it should weigh each class mean by its prior.
+    Sw about the overall mean (worth 0.4): X - means[index] -> X - P @ means
+        You measure each sample from the overall mean.
+        Within-class scatter measures it from the mean of its own class.
+    Sb as the remainder (minor): (between.T * P) @ between -> np.cov(X.T, bias=True) - Sw
+        You take Sb as the covariance of all the samples less Sw.
+        That holds only with the default priors; build Sb from the class means.
+    Sb without priors: (between.T * P) -> between.T
+        You leave the priors out of Sb. Each class's term should be weighted by its prior.
+    inner product in Sb (worth 0.5):
+        (between.T * P) @ between -> np.full(Sw.shape, P @ (between**2).sum(axis=1))
+        You add a single number to Sb for each class. Each should add a matrix, an outer product.
+""")
 scatter.mistake(
     "centring in place",
     "You subtract the class means in place, which changes the caller's data. Work on a copy.",
@@ -201,66 +144,38 @@ pairwise = Exercise(
 )
 
 
-def expect_trace(distance: Subject, case: Case) -> None:
-    result = distance(case["X"], case["labels"], **case["options"])
-    trace = case["Sw"].trace() + case["Sb"].trace()
-    expect_close(result, trace, "The distance", scale=case["variance"])
+def is_trace(
+    distance: Subject, X: Array, labels: Array, options: Case, Sw: Array, Sb: Array, variance: float
+) -> None:
+    expect_close(distance(X, labels, **options), np.trace(Sw + Sb), "The distance", scale=variance)
 
 
 pairwise.public(public.pairwise_example, points=0.5)
 pairwise.public(public.pairwise_is_variance, points=2, given=samples(), examples=cases.MANY)
-
-
-@pairwise.law(points=1, given=samples(priors=True))
-def pairwise_with_priors(distance: Subject, **case: Any) -> None:
-    """With any priors, the result is tr(Sw + Sb)."""
-    expect_trace(distance, case)
-
-
-@pairwise.law(points=0.5, examples=cases.UNSORTED + cases.FEW)
-def pairwise_of_any_classes(distance: Subject, **case: Any) -> None:
-    """Any labels, one feature, classes of one sample and repeated samples all work."""
-    expect_trace(distance, case)
-
-
-@pairwise.law(points=0.5, examples=cases.INTEGERS + cases.SCALED)
-def pairwise_in_any_units(distance: Subject, **case: Any) -> None:
-    """Integers, tiny numbers and huge numbers all work."""
-    expect_trace(distance, case)
-
-
-@pairwise.law(points=0.5, examples=cases.WEIGHTED)
-def pairwise_keeps_inputs(distance: Subject, X: Array, labels: Array, options: Case) -> None:
-    """The inputs are left unchanged."""
-    distance(X, labels, **options)
-    expect_unchanged(distance)
-
-
-pairwise.mistake(*IGNORED_PRIORS, minor=True)
-pairwise.mistake(*EQUAL_PRIORS)
-pairwise.mistake(*PRIORS_AS_MET, minor=True)
-pairwise.mistake(
-    "missing ½",
-    "Your result is twice too large. "
-    "The double sum meets every pair twice, which the factor in front makes up for.",
-    {"weights / 2": "weights"},
+laws.passes(pairwise, 1, samples(priors=True), check=is_trace).named(
+    "pairwise_with_priors", "With any priors, the result is tr(Sw + Sb)."
 )
-pairwise.mistake(
-    "unsquared distances",
-    "You average the distances. The criterion averages their squares.",
-    {"@ squares @": "@ np.sqrt(squares) @"},
+laws.passes(pairwise, 0.5, examples=cases.UNSORTED + cases.FEW, check=is_trace).named(
+    "pairwise_of_any_classes",
+    "Any labels, one feature, classes of one sample and repeated samples all work.",
 )
-pairwise.mistake(
-    "mean over the features",
-    "You average the squared differences over the features. A squared distance is their sum.",
-    {"weights / 2": "weights / 2 / X.shape[1]"},
+laws.passes(pairwise, 0.5, examples=cases.INTEGERS + cases.SCALED, check=is_trace).named(
+    "pairwise_in_any_units", "Integers, tiny numbers and huge numbers all work."
 )
-pairwise.mistake(
-    "only pairs across classes",
-    "You count only pairs from different classes. Pairs within one class count too.",
-    {"@ squares @": "@ (squares * (index[:, None] != index)) @"},
-    worth=0.5,
-)
+laws.keeps_inputs(pairwise, 0.5, examples=cases.WEIGHTED, name="pairwise_keeps_inputs")
+
+add_prior_mistakes(pairwise)
+pairwise.mistake_table("""
+    missing ½: weights / 2 -> weights
+        Your result is twice too large.
+        The double sum meets every pair twice, which the factor in front makes up for.
+    unsquared distances: @ squares @ -> @ np.sqrt(squares) @
+        You average the distances. The criterion averages their squares.
+    mean over the features: weights / 2 -> weights / 2 / X.shape[1]
+        You average the squared differences over the features. A squared distance is their sum.
+    only pairs across classes (worth 0.5): @ squares @ -> @ (squares * (index[:, None] != index)) @
+        You count only pairs from different classes. Pairs within one class count too.
+""")
 
 
 @pairwise.variation("plain loops")

@@ -1,10 +1,9 @@
 """Samples with a known spectrum, and scatter matrices with known solutions."""
 
 import numpy as np
-from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 
 
 def samples(rows: ArrayLike, m: int, center: bool = True) -> Case:
@@ -20,7 +19,6 @@ def samples(rows: ArrayLike, m: int, center: bool = True) -> Case:
     return {
         "X": X,
         "m": m,
-        "center": center,
         "origin": origin,
         "moments": centred.T @ centred / N,
         "spectrum": spectrum,
@@ -34,10 +32,9 @@ def is_well_spread(spectrum: Array) -> bool:
     return bool(spectrum[-1] > 1e-4 * spectrum[0] and (spectrum[1:] < 0.9 * spectrum[:-1]).all())
 
 
-@st.composite
-def clouds(draw: st.DrawFn, center: bool = True) -> Case:
+@with_dice
+def clouds(dice: Dice, center: bool = True) -> Case:
     """Samples with distinct eigenvalues and a mean that is seldom zero."""
-    dice = Dice(draw)
     n = dice.size(2, 7)
     N, m = dice.size(n + 1, 3 * n + 4), int(dice.rng.integers(1, n + 1))
     if m == n and dice.rng.random() < 0.6:
@@ -51,10 +48,9 @@ def clouds(draw: st.DrawFn, center: bool = True) -> Case:
             return case
 
 
-@st.composite
-def flat_clouds(draw: st.DrawFn) -> Case:
+@with_dice
+def flat_clouds(dice: Dice) -> Case:
     """Samples with repeated eigenvalues: too few of them, or spread alike in several directions."""
-    dice = Dice(draw)
     n = dice.size(2, 6)
     if dice.pick(True, False):
         X = dice.numbers(dice.size(2, n), n)
@@ -74,8 +70,9 @@ SMALL = np.array([[0, 1], [1, 3], [3, 2], [5, 5]])
 SOLID = np.array([[0, 1, 2], [1, 3, 0], [3, 2, 2], [5, 5, 1], [2, 0, 4]])
 WIDE = np.array([[1.0, 2, 0, 3, 1], [2, 0, 1, 1, 4]])
 ORDINARY = [samples(SMALL * 1.0, 1), samples(SOLID * 1.0, 2), large_cloud(40, 12, 9)]
-WHOLE = [samples(X, m, center) for X, m in [(SMALL, 1), (SOLID, 2)] for center in (True, False)]
-UNTOUCHED = [samples(SMALL * 1.0, 1), samples(SMALL * 1.0, 1, center=False)]
+WHOLE = [samples(SMALL, 1), samples(SOLID, 2), samples(SMALL * 1.0, 1)]
+UNCENTRED = [samples(SMALL * 1.0, 1, center=False)]
+ONE_FEATURE = samples(SMALL[:, :1] * 1.0, 1)
 RESCALED = [samples(SOLID * scale, 2) for scale in (1e-8, 1e-3, 1e6)]
 
 
@@ -83,13 +80,8 @@ def pencil(mix: ArrayLike, levels: ArrayLike, m: int) -> Case:
     """Sw = BBᵀ and Sb = B·diag(ℓ)·Bᵀ for B = mix, so the solutions are the columns of B⁻ᵀ."""
     B, ell = np.asarray(mix), np.asarray(levels)
     Sb = B * ell @ B.T
-    return {
-        "Sw": B @ B.T,
-        "Sb": np.triu(Sb) + np.triu(Sb, 1).T,
-        "m": m,
-        "unmix": B.T,
-        "levels": ell,
-    }
+    symmetric = np.triu(Sb) + np.triu(Sb, 1).T
+    return {"Sw": B @ B.T, "Sb": symmetric, "m": m, "unmix": B.T, "levels": ell}
 
 
 def invertible(dice: Dice, n: int) -> Array:
@@ -107,10 +99,9 @@ def distinct_levels(dice: Dice, n: int) -> Array:
     return np.cumsum(gaps, dtype=float)[::-1].copy()
 
 
-@st.composite
-def pencils(draw: st.DrawFn) -> Case:
+@with_dice
+def pencils(dice: Dice) -> Case:
     """Scatter matrices whose m largest ℓ are positive and distinct; Sb is often singular."""
-    dice = Dice(draw)
     n = dice.size(2, 7)
     rank = int(dice.rng.integers(1, n + 1))
     m = int(dice.rng.integers(1, min(rank, n - 1) + 1))
@@ -118,10 +109,9 @@ def pencils(draw: st.DrawFn) -> Case:
     return pencil(invertible(dice, n), levels, m)
 
 
-@st.composite
-def tied_pencils(draw: st.DrawFn) -> Case:
+@with_dice
+def tied_pencils(dice: Dice) -> Case:
     """Scatter matrices with equal ℓ, many of them zero, and any m."""
-    dice = Dice(draw)
     n = dice.size(2, 7)
     levels = np.sort(dice.rng.choice([0.0, 0.0, 0.0, 1.0, 2.0], n))[::-1].copy()
     levels[0] = max(levels[0], 1.0)
@@ -135,9 +125,8 @@ def mixture(case: Case, indices: ArrayLike, blend: ArrayLike) -> Case:
     return {**case, "A": A.round(12) + 0.0, "chosen": case["levels"][picks]}
 
 
-@st.composite
-def mixtures(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def mixtures(dice: Dice) -> Case:
     n = dice.size(2, 6)
     m = dice.size(1, n)
     case = pencil(invertible(dice, n), distinct_levels(dice, n), m)
@@ -151,9 +140,8 @@ def features(case: Case, columns: ArrayLike) -> Case:
     return {**case, "A": A, "j2": float(case["levels"] @ (span**2).sum(axis=1))}
 
 
-@st.composite
-def any_features(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def any_features(dice: Dice) -> Case:
     n = dice.size(1, 7)
     m, rank = dice.size(1, n), int(dice.rng.integers(1, n + 1))
     levels = distinct_levels(dice, n) * (np.arange(n) < rank)

@@ -6,8 +6,7 @@ import numpy as np
 
 from assignments.support import extraction as public
 from graders.extraction import cases
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
+from propgrade.author import Array, Exercise, Subject, expect_close, laws, show
 from reference import extraction as reference
 from reference.extraction import kl_transform
 
@@ -68,26 +67,15 @@ def has_the_least_error(transform: Subject, X: Array, m: int, spectrum: Array) -
 
 transform.public(public.works_without_centring, points=1, given=cases.clouds(center=False))
 
-
-@transform.law(
-    points=1,
-    given=cases.flat_clouds(),
-    examples=[cases.samples(cases.WIDE, 1), cases.samples(cases.WIDE, 5)],
+FEW = [cases.samples(cases.WIDE, 1), cases.samples(cases.WIDE, 5)]
+laws.passes(transform, 1, cases.flat_clouds(), examples=FEW, check=public.diagonalises).named(
+    "allows_equal_eigenvalues",
+    "The axes are still orthonormal eigenvectors when eigenvalues repeat, or when N < n.",
 )
-def allows_equal_eigenvalues(
-    transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
-) -> None:
-    """The axes are still orthonormal eigenvectors when eigenvalues repeat, or when N < n."""
-    public.expect_eigenvectors(transform(X, m), origin, moments, spectrum)
 
 
 @transform.law(
-    points=0.5,
-    examples=[
-        *cases.RESCALED,
-        cases.samples(cases.SMALL + 1e8, 1),
-        cases.samples(cases.SMALL[:, :1] * 1.0, 1),
-    ],
+    points=0.5, examples=[*cases.RESCALED, cases.samples(cases.SMALL + 1e8, 1), cases.ONE_FEATURE]
 )
 def handles_extremes(
     transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
@@ -96,90 +84,47 @@ def handles_extremes(
     public.expect_eigenvectors(transform(X, m), origin, moments, spectrum, tolerance=1e-6)
 
 
-@transform.law(points=0.5, examples=[cases.WHOLE[0], cases.WHOLE[2], cases.UNTOUCHED[0]])
-def takes_integers_and_changes_nothing(
-    transform: Subject, X: Array, m: int, origin: Array, moments: Array, spectrum: Array
-) -> None:
-    """X may hold integers, and is left unchanged."""
-    public.expect_eigenvectors(transform(X, m), origin, moments, spectrum)
-    expect_unchanged(transform)
-
+laws.passes(transform, 0.5, examples=cases.WHOLE, check=public.diagonalises, unchanged=True).named(
+    "takes_integers_and_changes_nothing", "X may hold integers, and is left unchanged."
+)
 
 DESCEND = "eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1]"
-MOMENTS = "centred.T @ centred / len(X)"
-CHOOSE_MEAN = "X.mean(axis=0) if center else np.zeros(X.shape[1])"
 
-transform.mistake(
-    "ascending order",
-    "You keep the axes with the smallest eigenvalues. The largest should come first.",
-    {DESCEND: "pass"},
-    worth=0.5,
-)
-transform.mistake(
-    "axes left ascending",
-    "You sort the eigenvalues, but not their eigenvectors. "
-    "Each eigenvector should move with its eigenvalue.",
-    {DESCEND: "eigenvalues = eigenvalues[::-1]"},
-)
-transform.mistake(
-    "kept axes ascending",
-    "You keep the right axes, but put the leading one last. It should come first.",
-    {"vectors[:, :m]": "vectors[:, :m][:, ::-1]"},
-)
-transform.mistake(
-    "flipped both ways",
-    "You also reverse the entries within each eigenvector, which spoils it. "
-    "Only the eigenvectors should change places.",
-    {"vectors[:, ::-1]": "np.flip(vectors)"},
-)
-transform.mistake(
-    "rows for columns",
-    "You read the eigenvectors from the rows. An eigensolver returns them as columns.",
-    {"vectors[:, ::-1]": "vectors[::-1].T"},
-)
-transform.mistake(
-    "rows reversed",
-    "You reverse the rows of the eigenvector matrix, which reorders the features. "
-    "The eigenvectors are its columns.",
-    {"vectors[:, ::-1]": "vectors[::-1]"},
-)
-transform.mistake(
-    "divisor N − 1",
-    "You divide by N − 1. Moments in this course divide by N.",
-    {"/ len(X)": "/ max(len(X) - 1, 1)"},
-)
-transform.mistake(
-    "no divisor",
-    "You add up over the samples. The second moments should be averages.",
-    {MOMENTS: "centred.T @ centred"},
-)
-transform.mistake(
-    "missing centring",
-    "You return the mean, but take the moments about the origin. "
-    "They should be taken about the mean.",
-    {"centred = X - mean": "centred = X * 1.0"},
-)
-transform.mistake(
-    "always centres",
-    "You centre the samples even with center=False. "
-    "The moments should then be taken about the origin, and the mean returned is zero.",
-    {CHOOSE_MEAN: "X.mean(axis=0)"},
-    minor=True,
-)
-transform.mistake(
-    "mean returned without centring",
-    "You return the samples' mean even with center=False. "
-    "Nothing is subtracted then, so it should be zero.",
-    {"eigenvalues, mean": "eigenvalues, X.mean(axis=0)"},
-    minor=True,
-)
-transform.mistake(
-    "centres afterwards",
-    "You subtract the mean's square from large moments, which cancels their digits. "
-    "Centre the samples first.",
-    {MOMENTS: "X.T @ X / len(X) - np.outer(mean, mean)"},
-    minor=True,
-)
+transform.mistake_table("""
+    ascending order (worth 0.5): eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1] -> pass
+        You keep the axes with the smallest eigenvalues. The largest should come first.
+    axes left ascending: eigenvalues, vectors = eigenvalues[::-1], vectors[:, ::-1]
+        -> eigenvalues = eigenvalues[::-1]
+        You sort the eigenvalues, but not their eigenvectors.
+        Each eigenvector should move with its eigenvalue.
+    kept axes ascending: vectors[:, :m] -> vectors[:, :m][:, ::-1]
+        You keep the right axes, but put the leading one last. It should come first.
+    flipped both ways: vectors[:, ::-1] -> np.flip(vectors)
+        You also reverse the entries within each eigenvector, which spoils it.
+        Only the eigenvectors should change places.
+    rows for columns: vectors[:, ::-1] -> vectors[::-1].T
+        You read the eigenvectors from the rows. An eigensolver returns them as columns.
+    rows reversed: vectors[:, ::-1] -> vectors[::-1]
+        You reverse the rows of the eigenvector matrix, which reorders the features.
+        The eigenvectors are its columns.
+    divisor N − 1: / len(X) -> / max(len(X) - 1, 1)
+        You divide by N − 1. Moments in this course divide by N.
+    no divisor: centred.T @ centred / len(X) -> centred.T @ centred
+        You add up over the samples. The second moments should be averages.
+    missing centring: centred = X - mean -> centred = X * 1.0
+        You return the mean, but take the moments about the origin.
+        They should be taken about the mean.
+    always centres (minor): X.mean(axis=0) if center else np.zeros(X.shape[1]) -> X.mean(axis=0)
+        You centre the samples even with center=False.
+        The moments should then be taken about the origin, and the mean returned is zero.
+    mean returned without centring (minor): eigenvalues, mean -> eigenvalues, X.mean(axis=0)
+        You return the samples' mean even with center=False.
+        Nothing is subtracted then, so it should be zero.
+    centres afterwards (minor):
+        centred.T @ centred / len(X) -> X.T @ X / len(X) - np.outer(mean, mean)
+        You subtract the mean's square from large moments, which cancels their digits.
+        Centre the samples first.
+""")
 transform.mistake(
     "general eigensolver",
     "You use a general eigensolver. "
@@ -251,7 +196,7 @@ compress.public(
 )
 
 
-@compress.law(points=1, given=cases.clouds(center=False), examples=cases.UNTOUCHED[1:])
+@compress.law(points=1, given=cases.clouds(center=False), examples=cases.UNCENTRED)
 def compresses_without_centring(
     compress: Subject, X: Array, m: int, spectrum: Array, coefficients: Array, nearest: Array
 ) -> None:
@@ -263,11 +208,7 @@ def compresses_without_centring(
 
 @compress.law(
     points=0.5,
-    examples=[
-        *cases.RESCALED,
-        *(cases.samples(cases.WIDE, m) for m in (1, 3)),
-        cases.samples(cases.SMALL[:, :1] * 1.0, 1),
-    ],
+    examples=[*cases.RESCALED, *(cases.samples(cases.WIDE, m) for m in (1, 3)), cases.ONE_FEATURE],
 )
 def compresses_any_cloud(
     compress: Subject, X: Array, m: int, spectrum: Array, coefficients: Array, nearest: Array
@@ -278,68 +219,39 @@ def compresses_any_cloud(
     expect_close(result[2], spectrum[m:].sum(), "The error", scale=spectrum[0])
 
 
-@compress.law(points=0.5, examples=[cases.WHOLE[0], cases.WHOLE[2], cases.UNTOUCHED[0]])
-def compresses_integers_and_changes_nothing(
-    compress: Subject, X: Array, m: int, coefficients: Array, nearest: Array
-) -> None:
-    """X may hold integers, and is left unchanged."""
-    public.expect_compression(compress(X, m), coefficients, nearest)
-    expect_unchanged(compress)
-
+laws.passes(
+    compress, 0.5, examples=cases.WHOLE, check=public.restores_the_nearest_points, unchanged=True
+).named("compresses_integers_and_changes_nothing", "X may hold integers, and is left unchanged.")
 
 ERROR = "np.sum((X - restored) ** 2) / len(X)"
 
-compress.mistake(
-    "mean not restored",
-    "You do not add the mean back. "
-    "It was taken off before projecting, so the restored samples need it.",
-    {"mean + Y @ A.T": "Y @ A.T"},
-)
-compress.mistake(
-    "mean not removed",
-    "You add the mean when restoring, but never take it off. It should come off before projecting.",
-    {"(X - mean) @ A": "X @ A"},
-)
-compress.mistake(
-    "mean unused",
-    "You measure the coefficients from the origin. "
-    "The axes pass through the mean, so they should be measured from there.",
-    {"(X - mean) @ A": "X @ A", "mean + Y @ A.T": "Y @ A.T"},
-    worth=0.5,
-)
-compress.mistake(
-    "error per entry",
-    "You average the error over the features too. "
-    "It should be a whole squared distance per sample.",
-    {ERROR: "np.mean((X - restored) ** 2)"},
-)
-compress.mistake(
-    "summed error",
-    "You add up the error over the samples. It should be their average.",
-    {ERROR: "np.sum((X - restored) ** 2)"},
-)
-compress.mistake(
-    "error per feature",
-    "You average the squared errors over the features. "
-    "They should be added over the features and averaged over the samples.",
-    {ERROR: "np.sum((X - restored) ** 2) / X.shape[1]"},
-)
-compress.mistake(
-    "coefficients ascending",
-    "You put the leading axis's coefficients last. They should be the first column of Y.",
-    {"return Y,": "return Y[:, ::-1],"},
-)
-compress.mistake(
-    "unsquared error",
-    "You average the distances. The error averages their squares.",
-    {ERROR: "np.linalg.norm(X - restored, axis=1).mean()"},
-)
-compress.mistake(
-    "center ignored",
-    "You centre the samples even when center is false. They should then be left as they are.",
-    {"kl_transform(X, m, center)": "kl_transform(X, m)"},
-    minor=True,
-)
+compress.mistake_table("""
+    mean not restored: mean + Y @ A.T -> Y @ A.T
+        You do not add the mean back.
+        It was taken off before projecting, so the restored samples need it.
+    mean not removed: (X - mean) @ A -> X @ A
+        You add the mean when restoring, but never take it off.
+        It should come off before projecting.
+    mean unused (worth 0.5): (X - mean) @ A -> X @ A
+        mean + Y @ A.T -> Y @ A.T
+        You measure the coefficients from the origin.
+        The axes pass through the mean, so they should be measured from there.
+    error per entry: np.sum((X - restored) ** 2) / len(X) -> np.mean((X - restored) ** 2)
+        You average the error over the features too.
+        It should be a whole squared distance per sample.
+    summed error: np.sum((X - restored) ** 2) / len(X) -> np.sum((X - restored) ** 2)
+        You add up the error over the samples. It should be their average.
+    error per feature: ** 2) / len(X) -> ** 2) / X.shape[1]
+        You average the squared errors over the features.
+        They should be added over the features and averaged over the samples.
+    coefficients ascending: return Y, -> return Y[:, ::-1],
+        You put the leading axis's coefficients last. They should be the first column of Y.
+    unsquared error:
+        np.sum((X - restored) ** 2) / len(X) -> np.linalg.norm(X - restored, axis=1).mean()
+        You average the distances. The error averages their squares.
+    center ignored (minor): kl_transform(X, m, center) -> kl_transform(X, m)
+        You centre the samples even when center is false. They should then be left as they are.
+""")
 
 compress.variation(
     "error from the eigenvalues",

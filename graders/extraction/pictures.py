@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from assignments.support.plots.canvas import panels
 from assignments.support.plots.extraction import plot_directions, plot_projection
-from graders.strategies import Array
+from propgrade.author import Array
 from reference import extraction as reference
 
 

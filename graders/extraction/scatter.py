@@ -6,8 +6,7 @@ import numpy as np
 
 from assignments.support import extraction as public
 from graders.extraction import cases
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged, show
+from propgrade.author import Array, Exercise, Subject, expect_close, laws, show
 from reference import extraction as reference
 
 SCALES = (1e-6, 1e-2, 1e5)
@@ -36,77 +35,45 @@ def scores_any_features(
     expect_close(score(Sw, Sb, A), j2, "J2", scale=levels[0])
 
 
-@score.law(
-    points=0.5,
-    examples=[
-        *(
-            cases.features(cases.pencil(cases.SHEAR * s, LEVELS, 2), cases.BLEND / 2)
-            for s in SCALES
-        ),
-        *(cases.features(SHEARED, cases.BLEND * s) for s in SCALES),
-    ],
+RESCALED = [
+    *(cases.features(cases.pencil(cases.SHEAR * s, LEVELS, 2), cases.BLEND / 2) for s in SCALES),
+    *(cases.features(SHEARED, cases.BLEND * s) for s in SCALES),
+]
+laws.agrees(score, 0.5, examples=RESCALED).named(
+    "ignores_units", "J2 does not depend on the units of x or of y, however small or large."
 )
-def ignores_units(score: Subject, Sw: Array, Sb: Array, A: Array, j2: float) -> None:
-    """J2 does not depend on the units of x or of y, however small or large."""
-    expect_close(score(Sw, Sb, A), j2, "J2")
 
-
-@score.law(
-    points=0.5,
-    examples=[
-        cases.features(cases.pencil(cases.SHEAR, LEVELS, 2), cases.BLEND),
-        cases.features(SHEARED, cases.BLEND * 1.0),
-    ],
+WHOLE = [
+    cases.features(cases.pencil(cases.SHEAR, LEVELS, 2), cases.BLEND),
+    cases.features(SHEARED, cases.BLEND * 1.0),
+]
+laws.takes_integers(
+    score, 0.5, examples=WHOLE, unchanged=True, name="scores_integers_and_changes_nothing"
 )
-def scores_integers_and_changes_nothing(
-    score: Subject, Sw: Array, Sb: Array, A: Array, j2: float
-) -> None:
-    """The arrays may hold integers, and are left unchanged."""
-    expect_close(score(Sw, Sb, A), j2, "J2")
-    expect_unchanged(score)
-
 
 RATIO = "np.linalg.solve(within, between)"
 
-score.mistake(
-    "elementwise division",
-    "You divide entry by entry. J2 needs the inverse of a matrix.",
-    {f"np.trace({RATIO})": "np.sum(np.diag(between) / np.diag(within))"},
-    worth=0.4,
-)
-score.mistake(
-    "elementwise product",
-    "You multiply the inverse and the between-class scatter entry by entry. "
-    "It should be a matrix product.",
-    {RATIO: "np.linalg.inv(within) * between"},
-)
-score.mistake(
-    "ratio of traces",
-    "You divide one trace by another. J2 is the trace of one matrix.",
-    {f"np.trace({RATIO})": "np.trace(between) / np.trace(within)"},
-    worth=0.4,
-)
-score.mistake(
-    "inverts before projecting",
-    "You invert Sw before projecting. "
-    "Each scatter matrix should be carried over to y first, and only then is one inverted.",
-    {RATIO: "A.T @ np.linalg.solve(Sw, Sb) @ A"},
-    worth=0.4,
-)
-score.mistake(
-    "within-class scatter unused",
-    "You leave out the within-class scatter of y. "
-    "It belongs in J2, and is the identity only if A happens to make it so.",
-    {RATIO: "between"},
-    worth=0.3,
-)
-score.mistake(
-    "A unused",
-    "You return J2 of all the original features. "
-    "It should be that of the extracted ones, which depends on A.",
-    {RATIO: "np.linalg.solve(Sw, Sb)"},
-    worth=0.2,
-)
+score.mistake_table("""
+    elementwise division (worth 0.4):
+        np.trace(np.linalg.solve(within, between)) -> np.sum(np.diag(between) / np.diag(within))
+        You divide entry by entry. J2 needs the inverse of a matrix.
+    elementwise product: np.linalg.solve(within, between) -> np.linalg.inv(within) * between
+        You multiply the inverse and the between-class scatter entry by entry.
+        It should be a matrix product.
+    ratio of traces (worth 0.4):
+        np.trace(np.linalg.solve(within, between)) -> np.trace(between) / np.trace(within)
+        You divide one trace by another. J2 is the trace of one matrix.
+    inverts before projecting (worth 0.4):
+        np.linalg.solve(within, between) -> A.T @ np.linalg.solve(Sw, Sb) @ A
+        You invert Sw before projecting.
+        Each scatter matrix should be carried over to y first, and only then is one inverted.
+    within-class scatter unused (worth 0.3): np.linalg.solve(within, between) -> between
+        You leave out the within-class scatter of y.
+        It belongs in J2, and is the identity only if A happens to make it so.
+    A unused (worth 0.2): np.linalg.solve(within, between) -> np.linalg.solve(Sw, Sb)
+        You return J2 of all the original features.
+        It should be that of the extracted ones, which depends on A.
+""")
 
 score.variation("explicit inverse", {RATIO: "between @ np.linalg.pinv(within)"})
 
@@ -154,21 +121,17 @@ extract = Exercise(
 extract.public(public.extracts_the_example, points=0.5)
 extract.public(public.reaches_the_largest_j2, points=4, given=cases.pencils(), examples=[SHEARED])
 
-
-@extract.law(
-    points=1,
-    given=cases.tied_pencils(),
-    examples=[
-        cases.pencil([[2.0]], [3.0], 1),
-        cases.pencil(cases.SHEAR * 1.0, [2.0, 0, 0], 2),
-        cases.pencil(cases.SHEAR * 1.0, [2.0, 0, 0], 3),
-    ],
+LOW_RANK = [
+    cases.pencil([[2.0]], [3.0], 1),
+    cases.pencil(cases.SHEAR * 1.0, [2.0, 0, 0], 2),
+    cases.pencil(cases.SHEAR * 1.0, [2.0, 0, 0], 3),
+]
+laws.passes(
+    extract, 1, cases.tied_pencils(), examples=LOW_RANK, check=public.reaches_the_largest_j2
+).named(
+    "allows_any_m",
+    "The columns are real, independent and best also when ℓ repeats or m exceeds Sb's rank.",
 )
-def allows_any_m(
-    extract: Subject, Sw: Array, Sb: Array, m: int, unmix: Array, levels: Array
-) -> None:
-    """The columns are real, independent and best also when ℓ repeats or m exceeds Sb's rank."""
-    public.expect_best_features(extract(Sw, Sb, m), unmix, levels)
 
 
 @extract.law(
@@ -189,67 +152,40 @@ def spans_the_leading_solutions(
     assert stray <= 1e-8, f"The columns lean out of that span, by about {show(stray, 2)} radians."
 
 
-@extract.law(points=0.5, examples=[cases.pencil(cases.SHEAR, LEVELS, 2), SHEARED])
-def extracts_from_integers_and_changes_nothing(
-    extract: Subject, Sw: Array, Sb: Array, m: int, unmix: Array, levels: Array
-) -> None:
-    """The arrays may hold integers, and are left unchanged."""
-    public.expect_best_features(extract(Sw, Sb, m), unmix, levels)
-    expect_unchanged(extract)
-
+WHOLE_PENCILS = [cases.pencil(cases.SHEAR, LEVELS, 2), SHEARED]
+laws.passes(
+    extract, 0.5, examples=WHOLE_PENCILS, check=public.reaches_the_largest_j2, unchanged=True
+).named(
+    "extracts_from_integers_and_changes_nothing",
+    "The arrays may hold integers, and are left unchanged.",
+)
 
 SOLVE = "scipy.linalg.eigh(Sb, Sw)"
 LEADING = "vectors[:, ::-1][:, :m]"
 
-extract.mistake(
-    "ascending order",
-    "You keep the solutions with the smallest ℓ, which separate the classes least. "
-    "Keep those with the largest.",
-    {LEADING: "vectors[:, :m]"},
-    worth=0.5,
-)
-extract.mistake(
-    "rows for columns",
-    "You read the eigenvectors from the rows. An eigensolver returns them as columns.",
-    {LEADING: "vectors[::-1][:m].T"},
-)
-extract.mistake(
-    "Sb alone",
-    "You use the eigenvectors of Sb alone. The best directions take Sw into account too.",
-    {SOLVE: "scipy.linalg.eigh(Sb)"},
-    worth=0.25,
-)
-extract.mistake(
-    "eigh of the product",
-    "You give Sw⁻¹Sb to a symmetric eigensolver, which silently reads only half of it. "
-    "That product is not symmetric, so it needs another method.",
-    {SOLVE: "scipy.linalg.eigh(np.linalg.solve(Sw, Sb))"},
-)
-extract.mistake(
-    "product reversed",
-    "You take the eigenvectors of Sb·Sw⁻¹. They have the right ℓ, but you need those of Sw⁻¹·Sb.",
-    {LEADING: f"Sw @ {LEADING}"},
-)
-extract.mistake(
-    "singular vectors of the product",
-    "You take the singular vectors of Sw⁻¹Sb. "
-    "You need its eigenvectors, which differ because it is not symmetric.",
-    {LEADING: "np.linalg.svd(np.linalg.solve(Sw, Sb))[0][:, :m]"},
-    worth=0.5,
-)
-extract.mistake(
-    "total scatter",
-    "You take the axes of Sw + Sb, which are those of K-L and follow variance. "
-    "The axes should follow separation.",
-    {SOLVE: "scipy.linalg.eigh(Sw + Sb)"},
-    worth=0.2,
-)
-extract.mistake(
-    "unrequested ridge",
-    "You add a small constant to Sw, which shifts the answer. It is positive definite as it is.",
-    {SOLVE: "scipy.linalg.eigh(Sb, Sw + 1e-8 * np.eye(len(Sw)))"},
-    minor=True,
-)
+extract.mistake_table("""
+    ascending order (worth 0.5): vectors[:, ::-1][:, :m] -> vectors[:, :m]
+        You keep the solutions with the smallest ℓ, which separate the classes least.
+        Keep those with the largest.
+    rows for columns: vectors[:, ::-1][:, :m] -> vectors[::-1][:m].T
+        You read the eigenvectors from the rows. An eigensolver returns them as columns.
+    Sb alone (worth 0.25): scipy.linalg.eigh(Sb, Sw) -> scipy.linalg.eigh(Sb)
+        You use the eigenvectors of Sb alone. The best directions take Sw into account too.
+    eigh of the product: scipy.linalg.eigh(Sb, Sw) -> scipy.linalg.eigh(np.linalg.solve(Sw, Sb))
+        You give Sw⁻¹Sb to a symmetric eigensolver, which silently reads only half of it.
+        That product is not symmetric, so it needs another method.
+    product reversed: vectors[:, ::-1][:, :m] -> Sw @ vectors[:, ::-1][:, :m]
+        You take the eigenvectors of Sb·Sw⁻¹. They have the right ℓ, but you need those of Sw⁻¹·Sb.
+    singular vectors of the product (worth 0.5):
+        vectors[:, ::-1][:, :m] -> np.linalg.svd(np.linalg.solve(Sw, Sb))[0][:, :m]
+        You take the singular vectors of Sw⁻¹Sb.
+        You need its eigenvectors, which differ because it is not symmetric.
+    total scatter (worth 0.2): scipy.linalg.eigh(Sb, Sw) -> scipy.linalg.eigh(Sw + Sb)
+        You take the axes of Sw + Sb, which are those of K-L and follow variance.
+        The axes should follow separation.
+    unrequested ridge (minor): eigh(Sb, Sw) -> eigh(Sb, Sw + 1e-8 * np.eye(len(Sw)))
+        You add a small constant to Sw, which shifts the answer. It is positive definite as it is.
+""")
 
 extract.variation("orthonormal basis", {LEADING: f"np.linalg.qr({LEADING})[0]"})
 extract.variation(

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 from numpy.typing import ArrayLike
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 from reference import hebbian as reference
 
 ROUND_STEPS = [digit / 10**power for power in range(1, 9) for digit in (5, 2, 1)]
@@ -29,9 +29,8 @@ def oja_run(X: ArrayLike, w0: ArrayLike, eta: float, steps: int) -> Case:
     return {**case, "w_after": reference.oja(**case)}
 
 
-@st.composite
-def oja_runs(draw: st.DrawFn, single: bool = False) -> Case:
-    dice = Dice(draw)
+@with_dice
+def oja_runs(dice: Dice, single: bool = False) -> Case:
     n = dice.size(1, 6)
     N, steps = (1, 1) if single else (dice.size(2, 6), dice.size(2, 12))
     X, w0 = nonzero(dice, N, n), nonzero(dice, n)
@@ -50,10 +49,8 @@ def noiseless_sets(draw: st.DrawFn, neurons: int) -> Case:
     """Eigenvalue ratios in [0.4, 0.5], and unit starts that overlap every axis by 0.1 or more."""
     dice = Dice(draw, "real")
     n = dice.size(neurons + 1, 4)
-    spectrum, axes = (
-        dice.rng.uniform(1, 9) * np.cumprod(dice.rng.uniform(0.4, 0.5, n)),
-        dice.rotation(n),
-    )
+    spectrum = dice.rng.uniform(1, 9) * np.cumprod(dice.rng.uniform(0.4, 0.5, n))
+    axes = dice.rotation(n)
     overlaps = dice.rng.uniform(0.25, 1, (neurons, n)) * dice.rng.choice([-1, 1], (neurons, n))
     return noiseless(spectrum, axes, overlaps @ axes)
 
@@ -68,13 +65,12 @@ def neuron_start(dice: Dice, X: Array, k: int) -> tuple[list[Array], list[float]
 
 def single_update(start: list[Any], x: ArrayLike, beta: float, gamma: float) -> Case:
     W, w, a, sample = (np.asarray(array) for array in (*start, x))
-    after = list(reference.apex_step(W, w, a, sample, beta, gamma))
-    return {"W": W, "w": w, "a": a, "x": sample, "step": beta, "gamma": gamma, "after": after}
+    case: Case = {"W": W, "w": w, "a": a, "x": sample, "beta": beta, "gamma": gamma}
+    return {**case, "step": beta, "after": list(reference.apex_step(**case))}
 
 
-@st.composite
-def single_updates(draw: st.DrawFn, equal: bool = True) -> Case:
-    dice = Dice(draw)
+@with_dice
+def single_updates(dice: Dice, equal: bool = True) -> Case:
     n = dice.size(2, 6)
     x = nonzero(dice, n)
     start, _ = neuron_start(dice, x, dice.size(1, n))
@@ -102,14 +98,14 @@ def neuron_run(X: ArrayLike, start: list[Any], steps: list[float], tol: float, c
     path = trajectory(X, start, steps, cap)
     moves = distances(path)
     passes = next((i + 1 for i, move in enumerate(moves) if move.max() < tol), cap)
-    arguments = {"X": X, "start": start, "steps": steps, "tol": tol, "max_passes": cap}
-    return {**arguments, "after": path[passes], "moves": moves[:passes]}
+    case = dict(zip(["X", "W", "w0", "a0", "beta", "gamma"], [X, *start, *steps]))
+    case |= {"start": start, "steps": steps, "tol": tol, "max_passes": cap}
+    return {**case, "after": path[passes], "moves": moves[:passes]}
 
 
-@st.composite
-def neuron_runs(draw: st.DrawFn, most_passes: int = 1, equal: bool = False) -> Case:
+@with_dice
+def neuron_runs(dice: Dice, most_passes: int = 1, equal: bool = False) -> Case:
     """Runs that end at the cap."""
-    dice = Dice(draw)
     n = dice.size(2, 5)
     X = nonzero(dice, dice.size(1, 4), n)
     start, safe = neuron_start(dice, X, dice.pick(1, 0, n - 1))
@@ -117,19 +113,17 @@ def neuron_runs(draw: st.DrawFn, most_passes: int = 1, equal: bool = False) -> C
     return neuron_run(X, start, [beta, beta if equal else gamma], 0.0, dice.size(1, most_passes))
 
 
-@st.composite
-def settling_runs(draw: st.DrawFn) -> Case:
+@with_dice
+def settling_runs(dice: Dice) -> Case:
     """Runs whose tol is a little above or below what some pass moves, but never near a tie."""
-    dice = Dice(draw)
     n, cap = dice.size(2, 4), dice.size(2, 4)
     while True:
         X = nonzero(dice, int(dice.rng.integers(1, 4)), n)
         start, safe = neuron_start(dice, X, int(dice.rng.integers(1, n)))
         steps = [safe[0], safe[0]]
         moves = distances(trajectory(X, start, steps, cap))
-        tol = float(
-            f"{dice.rng.choice(moves.max(axis=1)[:-1]) * dice.rng.choice([0.95, 1.05]):.3g}"
-        )
+        chosen = dice.rng.choice(moves.max(axis=1)[:-1])
+        tol = float(f"{chosen * dice.rng.choice([0.95, 1.05]):.3g}")
         if tol > 1e-4 and np.abs(moves / tol - 1).min() > 1e-3 and moves.max(axis=1).min() < tol:
             return neuron_run(X, start, steps, tol, cap)
 
@@ -140,10 +134,9 @@ def network_run(X: ArrayLike, W0: ArrayLike, eta: float, tol: float, max_passes:
     return {**case, "after": list(reference.apex(**case))}
 
 
-@st.composite
-def network_runs(draw: st.DrawFn) -> Case:
+@with_dice
+def network_runs(dice: Dice) -> Case:
     """Runs that end at the cap, in which no neuron is so weak that the next one's step is wild."""
-    dice = Dice(draw)
     n = dice.size(2, 4)
     m, N = dice.pick(2, min(n, 3)), dice.size(3, 4)
     passes = dice.size(1, 4 - m)

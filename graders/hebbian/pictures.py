@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from assignments.support.plots.canvas import COLOURS, panels
 from assignments.support.plots.hebbian import plot_turning
-from graders.strategies import Array
+from propgrade.author import Array
 from reference import hebbian as reference
 
 

@@ -6,8 +6,7 @@ import numpy as np
 
 from assignments.support import hebbian as public
 from graders.hebbian import cases
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, laws
 from reference import hebbian as reference
 
 SOLVERS = {
@@ -34,14 +33,9 @@ oja = Exercise(
 )
 
 oja.public(public.makes_the_example_step, points=0.5)
-
-
-@oja.law(points=1.5, given=cases.oja_runs(single=True))
-def follows_the_rule(oja: Subject, X: Array, w0: Array, eta: float, w_after: Array) -> None:
-    """One update adds ηy(x − yw) to w, whatever the length of w."""
-    expect_close(oja(X, w0, eta, 1), w_after, "w")
-
-
+laws.agrees(oja, 1.5, cases.oja_runs(single=True)).named(
+    "follows_the_rule", "One update adds ηy(x − yw) to w, whatever the length of w."
+)
 oja.public(
     public.cycles_through_the_rows,
     points=2,
@@ -50,44 +44,40 @@ oja.public(
 )
 oja.public(public.finds_the_leading_axis, points=2, given=cases.noiseless_sets(1), cases=6)
 
-
-@oja.law(
-    points=0.5,
-    examples=[
-        cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 0.1, 0),
-        cases.oja_run(cases.ROWS * 1.0, [0.0, 0, 0], 0.1, 2),
-        cases.oja_run([[0.0, 0], [1.0, 2]], [1.0, 0], 0.1, 4),
-        cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 1e-5, 150),
-        *(cases.oja_run(cases.ROWS * s, [0.5, 0, 1], 0.1 / s**2, 4) for s in cases.SCALES),
-    ],
+EXTREME = [
+    cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 0.1, 0),
+    cases.oja_run(cases.ROWS * 1.0, [0.0, 0, 0], 0.1, 2),
+    cases.oja_run([[0.0, 0], [1.0, 2]], [1.0, 0], 0.1, 4),
+    cases.oja_run(cases.ROWS * 1.0, [0.5, 0, 1], 1e-5, 150),
+    *(cases.oja_run(cases.ROWS * s, [0.5, 0, 1], 0.1 / s**2, 4) for s in cases.SCALES),
+]
+laws.agrees(oja, 0.5, examples=EXTREME).named(
+    "handles_extremes",
+    "The rule holds for no steps, for tiny steps, for zero vectors, and at any scale.",
 )
-def handles_extremes(
-    oja: Subject, X: Array, w0: Array, eta: float, steps: int, w_after: Array
-) -> None:
-    """The rule holds for no steps, for tiny steps, for zero vectors, and at any scale."""
-    expect_close(oja(X, w0, eta, steps), w_after, "w")
 
-
-@oja.law(
-    points=0.5,
-    examples=[cases.oja_run(cases.ROWS * one, cases.START[1] * one, 0.05, 4) for one in (1, 1.0)],
+WHOLE = [cases.oja_run(cases.ROWS * one, cases.START[1] * one, 0.05, 4) for one in (1, 1.0)]
+laws.takes_integers(
+    oja, 0.5, examples=WHOLE, unchanged=True, name="takes_integers_and_changes_nothing"
 )
-def takes_integers_and_changes_nothing(
-    oja: Subject, X: Array, w0: Array, eta: float, steps: int, w_after: Array
-) -> None:
-    """The arrays may hold integers, and are left unchanged."""
-    expect_close(oja(X, w0, eta, steps), w_after, "w")
-    expect_unchanged(oja)
-
 
 OJA = "w = w + eta * y * (x - y * w)"
 
-oja.mistake(
-    "plain Hebb",
-    "You use Hebb's term alone, which lets w grow without bound. Oja's rule also has a decay.",
-    {OJA: "w = w + eta * y * x"},
-    worth=0.3,
-)
+oja.mistake_table("""
+    plain Hebb (worth 0.3): w = w + eta * y * (x - y * w) -> w = w + eta * y * x
+        You use Hebb's term alone, which lets w grow without bound. Oja's rule also has a decay.
+    y for y²: (x - y * w) -> (x - w)
+        Your decay is proportional to the output. It should be proportional to its square.
+    steps as passes: range(steps) -> range(steps * len(X))
+        You count a whole pass through the rows as one step. A step is one update on one row.
+    no second pass: range(steps) -> range(min(steps, len(X)))
+        You stop after the last row. The updates should go on from the first.
+    centring: X[t % len(X)] -> X[t % len(X)] - X.mean(axis=0)
+        You take the mean off each sample. Oja's rule uses the sample as it is.
+    updates w0 in place (minor): w0.astype(float) -> np.asarray(w0, dtype=float)
+        w = w + eta -> w += eta
+        You update in place, which changes the caller's starting weights. Work on a copy.
+""")
 oja.mistake(
     "normalised Hebb",
     "You make Hebb's step and divide by the length. "
@@ -99,32 +89,6 @@ oja.mistake(
     "renormalising",
     "You rescale w after each step. The rule brings the length to 1 by itself.",
     {OJA: f"{OJA}\n        w = w / (np.linalg.norm(w) or 1)"},
-)
-oja.mistake(
-    "y for y²",
-    "Your decay is proportional to the output. It should be proportional to its square.",
-    {"(x - y * w)": "(x - w)"},
-)
-oja.mistake(
-    "steps as passes",
-    "You count a whole pass through the rows as one step. A step is one update on one row.",
-    {"range(steps)": "range(steps * len(X))"},
-)
-oja.mistake(
-    "no second pass",
-    "You stop after the last row. The updates should go on from the first.",
-    {"range(steps)": "range(min(steps, len(X)))"},
-)
-oja.mistake(
-    "centring",
-    "You take the mean off each sample. Oja's rule uses the sample as it is.",
-    {"X[t % len(X)]": "X[t % len(X)] - X.mean(axis=0)"},
-)
-oja.mistake(
-    "updates w0 in place",
-    "You update in place, which changes the caller's starting weights. Work on a copy.",
-    {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w + eta": "w += eta"},
-    minor=True,
 )
 
 oja.variation("shrink, then add", {OJA: "w = (1 - eta * y**2) * w + (eta * y) * x"})
@@ -160,71 +124,44 @@ update.public(
     examples=[cases.single_update(cases.REAL_START, [1.0, 2, 3], 0.1, 0.1)],
 )
 update.public(public.is_oja_when_alone, points=0.5, given=cases.oja_runs(single=True))
-
-
-@update.law(points=1, given=cases.single_updates(equal=False))
-def keeps_the_steps_apart(
-    update: Subject,
-    W: Array,
-    w: Array,
-    a: Array,
-    x: Array,
-    step: float,
-    gamma: float,
-    after: list[Array],
-) -> None:
-    """beta is the step for w, and gamma the step for a."""
-    public.expect_weights(update(W, w, a, x, step, gamma), after)
-
-
-@update.law(
-    points=0.5,
-    examples=[
-        cases.single_update(cases.START, [1, 2, 3], 0.01, 0.01),
-        *(
-            cases.single_update(cases.REAL_START, np.array([1, 2, 3]) * s, 0.1 / s**2, 0.1 / s**2)
-            for s in (1.0, *cases.SCALES)
-        ),
-    ],
+laws.agrees(update, 1, cases.single_updates(equal=False)).named(
+    "keeps_the_steps_apart", "beta is the step for w, and gamma the step for a."
 )
-def takes_any_numbers_and_changes_nothing(
-    update: Subject, W: Array, w: Array, a: Array, x: Array, step: float, after: list[Array]
-) -> None:
-    """The arrays may hold integers, or tiny or huge samples, and are left unchanged."""
-    public.expect_weights(update(W, w, a, x, step, step), after)
-    expect_unchanged(update)
 
+ODD = [
+    cases.single_update(cases.START, [1, 2, 3], 0.01, 0.01),
+    *(
+        cases.single_update(cases.REAL_START, np.array([1, 2, 3]) * s, 0.1 / s**2, 0.1 / s**2)
+        for s in (1.0, *cases.SCALES)
+    ),
+]
+laws.agrees(update, 0.5, examples=ODD, unchanged=True).named(
+    "takes_any_numbers_and_changes_nothing",
+    "The arrays may hold integers, or tiny or huge samples, and are left unchanged.",
+)
 
-FORWARD, LATERAL = "w + beta * y * (x - y * w)", "a - gamma * y * (z + y * a)"
+FORWARD = "w + beta * y * (x - y * w)"
 
-update.mistake(
-    "lateral sign in the output",
-    "You subtract the lateral term from the output. "
-    "It should be added; it is the weights a that turn negative.",
-    {"w @ x + a @ z": "w @ x - a @ z"},
-)
-update.mistake(
-    "Hebbian lateral weights",
-    "Your lateral rule is Hebbian. "
-    "It should be anti-Hebbian: outputs that agree must lower the weight between them.",
-    {LATERAL: "a + gamma * y * (z - y * a)"},
-    worth=0.5,
-)
-update.mistake(
-    "lateral decay reversed",
-    "Your y² term enlarges the lateral weights. It must shrink them.",
-    {"(z + y * a)": "(z - y * a)"},
-)
-update.mistake(
-    "missing lateral decay",
-    "You give the lateral weights no decay term. They need one, just as w does.",
-    {"(z + y * a)": "z"},
-)
-update.mistake(
-    "y for y²",
-    "Your decay terms are proportional to the output. Both should be proportional to its square.",
-    {"(x - y * w)": "(x - w)", "(z + y * a)": "(z + a)"},
-)
+update.mistake_table("""
+    lateral sign in the output: w @ x + a @ z -> w @ x - a @ z
+        You subtract the lateral term from the output.
+        It should be added; it is the weights a that turn negative.
+    Hebbian lateral weights (worth 0.5): a - gamma * y * (z + y * a) -> a + gamma * y * (z - y * a)
+        Your lateral rule is Hebbian.
+        It should be anti-Hebbian: outputs that agree must lower the weight between them.
+    lateral decay reversed: (z + y * a) -> (z - y * a)
+        Your y² term enlarges the lateral weights. It must shrink them.
+    missing lateral decay: (z + y * a) -> z
+        You give the lateral weights no decay term. They need one, just as w does.
+    y for y²: (x - y * w) -> (x - w)
+        (z + y * a) -> (z + a)
+        Your decay terms are proportional to the output. Both should be proportional to its square.
+    no lateral input (worth 0.45): w @ x + a @ z -> w @ x
+        Your output leaves out the earlier neurons.
+        It should also receive their outputs, through the lateral weights.
+    one step size (minor): a - gamma -> a - beta
+        You use beta for the lateral weights too. They have a step size of their own.
+""")
 update.mistake(
     "y recomputed",
     "You compute the output again after moving w. "
@@ -232,24 +169,11 @@ update.mistake(
     {f"return {FORWARD},": f"w = {FORWARD}\n    y = w @ x + a @ z\n    return w,"},
 )
 update.mistake(
-    "no lateral input",
-    "Your output leaves out the earlier neurons. "
-    "It should also receive their outputs, through the lateral weights.",
-    {"w @ x + a @ z": "w @ x"},
-    worth=0.45,
-)
-update.mistake(
     "deflation",
     "You take the earlier components out of the sample. "
     "APEX leaves the sample as it is; only the lateral weights cancel them.",
     {"y = w @ x + a @ z": "x = x - z @ W\n    y = w @ x"},
     worth=0.35,
-)
-update.mistake(
-    "one step size",
-    "You use beta for the lateral weights too. They have a step size of their own.",
-    {"a - gamma": "a - beta"},
-    minor=True,
 )
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from assignments.support import hebbian as public
 from graders.hebbian import cases
 from graders.hebbian.rules import SOLVERS, oja, update
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, expect_close, laws
 from reference import hebbian as reference
 from reference.hebbian import apex_step, train_neuron
 
@@ -30,21 +29,18 @@ def measures_the_power(neuron: Subject, X: Array, start: list[Array], steps: lis
     expect_close(power, np.mean((X @ (w + a @ start[0])) ** 2), "With these weights, the power")
 
 
-@neuron.law(
-    points=0.5,
-    examples=[
-        cases.neuron_run(cases.ROWS * one, [s * one for s in cases.START], [0.02, 0.02], 100.0, 1)
-        for one in (1, 1.0)
-    ],
+WHOLE = [
+    cases.neuron_run(cases.ROWS * one, [s * one for s in cases.START], [0.02, 0.02], 100.0, 1)
+    for one in (1, 1.0)
+]
+laws.takes_integers(
+    neuron,
+    0.5,
+    examples=WHOLE,
+    part=["w", "a"],
+    unchanged=True,
+    name="trains_on_integers_and_changes_nothing",
 )
-def trains_on_integers_and_changes_nothing(
-    neuron: Subject, X: Array, start: list[Array], steps: list[float], after: list[Array]
-) -> None:
-    """The arrays may hold integers, and are left unchanged."""
-    public.expect_weights(neuron(X, *start, *steps, 100.0, 1), after)
-    expect_unchanged(neuron)
-
-
 neuron.public(public.finds_the_next_axis, points=1.5, given=cases.noiseless_sets(2), cases=2)
 
 SETTLED = [[[1.0, 0]], [0.0, 1], [0.0]]
@@ -60,130 +56,66 @@ neuron.public(
     ],
 )
 
-
-@neuron.law(
-    points=0.5,
-    examples=[
-        cases.neuron_run([[1.0, 0]], ALONE, [0.5, 0.5], 0.1875, 3),
-        cases.neuron_run([[1.0, 0]], [[[1.0, 0]], [1.0, 0], [0.0]], [0.25, 0.25], 0.25, 2),
-        cases.neuron_run([[1.0, 0]], ALONE, [0.25, 0.25], 1e-10, 60),
-    ],
+TIES = [
+    cases.neuron_run([[1.0, 0]], ALONE, [0.5, 0.5], 0.1875, 3),
+    cases.neuron_run([[1.0, 0]], [[[1.0, 0]], [1.0, 0], [0.0]], [0.25, 0.25], 0.25, 2),
+    cases.neuron_run([[1.0, 0]], ALONE, [0.25, 0.25], 1e-10, 60),
+]
+laws.passes(neuron, 0.5, examples=TIES, check=public.stops_when_both_settle).named(
+    "goes_on_at_a_tie", "Training goes on after a move of exactly tol or more, even if tol is tiny."
 )
-def goes_on_at_a_tie(
-    neuron: Subject,
-    X: Array,
-    start: list[Array],
-    steps: list[float],
-    tol: float,
-    max_passes: int,
-    moves: Array,
-) -> None:
-    """Training goes on after a move of exactly tol or more, even if tol is tiny."""
-    public.stops_when_both_settle(neuron, X, start, steps, tol, max_passes, moves)
 
-
-@neuron.law(
-    points=1,
-    given=cases.neuron_runs(most_passes=3),
-    examples=[cases.neuron_run([[0.0, 1]], SETTLED, [0.5, 0.5], 0.0, 3)],
+AT_REST = [cases.neuron_run([[0.0, 1]], SETTLED, [0.5, 0.5], 0.0, 3)]
+laws.agrees(
+    neuron, 1, cases.neuron_runs(most_passes=3), examples=AT_REST, part=["w", "a", "passes"]
+).named(
+    "stops_at_the_cap",
+    "With tol = 0 it makes max_passes passes, with the step beta for w and gamma for a.",
 )
-def stops_at_the_cap(
-    neuron: Subject,
-    X: Array,
-    start: list[Array],
-    steps: list[float],
-    max_passes: int,
-    after: list[Array],
-) -> None:
-    """With tol = 0 it makes max_passes passes, with the step beta for w and gamma for a."""
-    result = neuron(X, *start, *steps, 0.0, max_passes)
-    public.expect_weights(result, after)
-    assert result[3] == max_passes, f"passes should be {max_passes}, not {result[3]}."
 
-
-W_SETTLED, A_SETTLED = "np.linalg.norm(w - w_before) < tol", "np.linalg.norm(a - a_before) < tol"
-STEP = "w, a = apex_step(W, w, a, x, beta, gamma)"
-
-neuron.mistake(
-    "only w must settle",
-    "You stop as soon as w has settled. The lateral weights must have settled too.",
-    {f" and {A_SETTLED}": ""},
-    minor=True,
-)
-neuron.mistake(
-    "either may settle",
-    "You stop when either w or a has settled. Both must have settled in the same pass.",
-    {f" and {A_SETTLED}": f" or {A_SETTLED}"},
-    minor=True,
-)
+neuron.mistake_table("""
+    only w must settle (minor): and np.linalg.norm(a - a_before) < tol ->
+        You stop as soon as w has settled. The lateral weights must have settled too.
+    either may settle (minor): tol and -> tol or
+        You stop when either w or a has settled. Both must have settled in the same pass.
+    change since the start (minor): w_before, a_before = w, a -> w_before, a_before = w0, a0
+        You measure the change from where training began.
+        It should be measured from where this pass began.
+    one distance for both (minor):
+        np.linalg.norm(w - w_before) < tol and np.linalg.norm(a - a_before) < tol
+        -> np.linalg.norm(np.r_[w - w_before, a - a_before]) < tol
+        You compare w and a with tol as one long vector. Each should be compared on its own.
+    largest entry for distance (minor):
+        np.linalg.norm(w - w_before) < tol -> all(abs(w - w_before) < tol)
+        np.linalg.norm(a - a_before) < tol -> all(abs(a - a_before) < tol)
+        You measure a move entry by entry. It should be measured by its Euclidean length.
+    variance for power (minor): np.mean(outputs**2) -> np.var(outputs)
+        You return the variance of y. The power is the mean of y² itself, with no mean taken off.
+    power without lateral input (minor): X @ w + X @ W.T @ a -> X @ w
+        You measure the power without the lateral input.
+        The output includes what arrives through the lateral weights.
+    summed power (minor): np.mean( -> np.sum(
+        You add up y² over the samples. The power should be its average.
+    lateral weights never learn (worth 0.5): w, a = apex_step -> w, _ = apex_step
+        You keep the lateral weights as they started.
+        Each update gives new ones, and the next update must use them.
+    a0 ignored: w0, a0, 0 -> w0, np.zeros(len(a0)), 0
+        You start the lateral weights from zero. They should start from a0.
+    one pass too many (minor): passes < max_passes -> passes <= max_passes
+        You make one pass too many. max_passes is the most that may be made.
+""")
 neuron.mistake(
     "change of the last update",
     "You measure the change over the last update. It should be measured over a whole pass.",
-    {STEP: f"w_before, a_before = w, a\n            {STEP}"},
-    minor=True,
-)
-neuron.mistake(
-    "change since the start",
-    "You measure the change from where training began. "
-    "It should be measured from where this pass began.",
-    {"w_before, a_before = w, a": "w_before, a_before = w0, a0"},
-    minor=True,
-)
-neuron.mistake(
-    "one distance for both",
-    "You compare w and a with tol as one long vector. Each should be compared on its own.",
-    {f"{W_SETTLED} and {A_SETTLED}": "np.linalg.norm(np.r_[w - w_before, a - a_before]) < tol"},
-    minor=True,
-)
-neuron.mistake(
-    "largest entry for distance",
-    "You measure a move entry by entry. It should be measured by its Euclidean length.",
-    {W_SETTLED: "all(abs(w - w_before) < tol)", A_SETTLED: "all(abs(a - a_before) < tol)"},
-    minor=True,
-)
-neuron.mistake(
-    "variance for power",
-    "You return the variance of y. The power is the mean of y² itself, with no mean taken off.",
-    {"np.mean(outputs**2)": "np.var(outputs)"},
-    minor=True,
-)
-neuron.mistake(
-    "power without lateral input",
-    "You measure the power without the lateral input. "
-    "The output includes what arrives through the lateral weights.",
-    {"X @ w + X @ W.T @ a": "X @ w"},
-    minor=True,
-)
-neuron.mistake(
-    "summed power",
-    "You add up y² over the samples. The power should be its average.",
-    {"np.mean(": "np.sum("},
-    minor=True,
-)
-neuron.mistake(
-    "lateral weights never learn",
-    "You keep the lateral weights as they started. "
-    "Each update gives new ones, and the next update must use them.",
-    {STEP: "w, _ = apex_step(W, w, a, x, beta, gamma)"},
-    worth=0.5,
-)
-neuron.mistake(
-    "a0 ignored",
-    "You start the lateral weights from zero. They should start from a0.",
-    {"w0, a0, 0": "w0, np.zeros(len(a0)), 0"},
-)
-neuron.mistake(
-    "one pass too many",
-    "You make one pass too many. max_passes is the most that may be made.",
-    {"passes < max_passes": "passes <= max_passes"},
+    {"for x in X:": "for x in X:\n            w_before, a_before = w, a"},
     minor=True,
 )
 
 neuron.variation(
     "squared distances",
     {
-        W_SETTLED: "sum((w - w_before) ** 2) < tol**2",
-        A_SETTLED: "sum((a - a_before) ** 2) < tol**2",
+        "np.linalg.norm(w - w_before) < tol": "sum((w - w_before) ** 2) < tol**2",
+        "np.linalg.norm(a - a_before) < tol": "sum((a - a_before) ** 2) < tol**2",
     },
 )
 
@@ -240,42 +172,24 @@ network.public(
     examples=[cases.THREE_AXES],
 )
 
-
-@network.law(
-    points=0.5,
-    examples=[
-        cases.network_run(cases.ROWS * one, cases.STARTS[:m] * one, 0.05, 100.0, 1)
-        for m, one in [(1, 1), (2, 1), (2, 1.0)]
-    ],
+in_turn = public.trains_one_after_another
+WHOLE_NETWORKS = [
+    cases.network_run(cases.ROWS * one, cases.STARTS[:m] * one, 0.05, 100.0, 1)
+    for m, one in [(1, 1), (2, 1), (2, 1.0)]
+]
+laws.passes(network, 0.5, examples=WHOLE_NETWORKS, check=in_turn, unchanged=True).named(
+    "builds_from_integers_and_changes_nothing",
+    "The arrays may hold integers, and are left unchanged.",
 )
-def builds_from_integers_and_changes_nothing(
-    network: Subject, X: Array, W0: Array, eta: float, after: list[Array]
-) -> None:
-    """The arrays may hold integers, and are left unchanged."""
-    public.expect_network(network(X, W0, eta, 100.0, 1), after)
-    expect_unchanged(network)
 
-
-@network.law(
-    points=0.5,
-    examples=[
-        cases.network_run(cases.ROWS * s, cases.STARTS * 1.0, 0.05 / s**2, 0.1, 9)
-        for s in (1.0, *cases.SCALES)
-    ],
+RESCALED = [
+    cases.network_run(cases.ROWS * s, cases.STARTS * 1.0, 0.05 / s**2, 0.1, 9)
+    for s in (1.0, *cases.SCALES)
+]
+laws.passes(network, 0.5, examples=RESCALED, check=in_turn).named(
+    "stops_each_neuron_by_tol",
+    "Each neuron stops as soon as it has settled to within tol, at any scale of the samples.",
 )
-def stops_each_neuron_by_tol(
-    network: Subject,
-    X: Array,
-    W0: Array,
-    eta: float,
-    tol: float,
-    max_passes: int,
-    after: list[Array],
-) -> None:
-    """Each neuron stops as soon as it has settled to within tol, at any scale of the samples."""
-    public.expect_network(network(X, W0, eta, tol, max_passes), after)
-
-
 network.public(
     public.trains_one_after_another,
     points=3,
@@ -283,57 +197,41 @@ network.public(
     examples=[cases.network_run(cases.ROWS * 1.0, cases.STARTS * 1.0, 0.05, 0.0, 2)],
 )
 
+TALL = [cases.tall_network_run(N) for N in (19, 21, 30)]
+laws.passes(network, 0.5, examples=TALL, check=in_turn).named(
+    "scales_the_step_by_the_pass", "M is the number of samples, once there are more than 20."
+)
 
-@network.law(points=0.5, examples=[cases.tall_network_run(N) for N in (19, 21, 30)])
-def scales_the_step_by_the_pass(
-    network: Subject, X: Array, W0: Array, eta: float, after: list[Array]
-) -> None:
-    """M is the number of samples, once there are more than 20."""
-    public.expect_network(network(X, W0, eta, 0.0, 1), after)
-
-
-LATER_STEP = "1 / (max(len(X), 20) * powers[i - 1])"
 TRAIN = "train_neuron(X, W[:i], w0, np.zeros(i), step, step, tol, max_passes)"
 
-network.mistake(
-    "one step for all",
-    "You use eta for every neuron. "
-    "Only the first uses it; each later step comes from the power of the neuron before.",
-    {LATER_STEP: "eta"},
-    worth=0.5,
-)
-network.mistake(
-    "step from the first power",
-    "You take every step from the first neuron's power. "
-    "It should come from the power of the neuron just before.",
-    {"powers[i - 1]": "powers[0]"},
-)
-network.mistake(
-    "M below 20",
-    "You let M fall below 20. "
-    "With few samples it should stay at 20, which keeps the steps small enough to be stable.",
-    {"max(len(X), 20)": "len(X)"},
-)
-network.mistake(
-    "M always 20",
-    "You keep M at 20. It should grow with the number of samples once there are more than 20.",
-    {"max(len(X), 20)": "20"},
-    minor=True,
-)
-network.mistake(
-    "no earlier neurons",
-    "Your neurons cannot see the earlier ones, so each finds the leading eigenvector again. "
-    "Each should receive the earlier neurons' outputs.",
-    {"W[:i], w0, np.zeros(i)": "W[:0], w0, np.zeros(0)"},
-    worth=0.3,
-)
-network.mistake(
-    "deflation",
-    "You take the earlier components out of the samples. "
-    "APEX leaves the samples as they are; the lateral weights cancel them.",
-    {"(X, W[:i], w0, np.zeros(i)": "(X - X @ W.T @ W, W[:0], w0, np.zeros(0)"},
-    worth=0.35,
-)
+network.mistake_table("""
+    one step for all (worth 0.5): 1 / (max(len(X), 20) * powers[i - 1]) -> eta
+        You use eta for every neuron.
+        Only the first uses it; each later step comes from the power of the neuron before.
+    step from the first power: powers[i - 1] -> powers[0]
+        You take every step from the first neuron's power.
+        It should come from the power of the neuron just before.
+    M below 20: max(len(X), 20) -> len(X)
+        You let M fall below 20.
+        With few samples it should stay at 20, which keeps the steps small enough to be stable.
+    M always 20 (minor): max(len(X), 20) -> 20
+        You keep M at 20. It should grow with the number of samples once there are more than 20.
+    no earlier neurons (worth 0.3): W[:i], w0, np.zeros(i) -> W[:0], w0, np.zeros(0)
+        Your neurons cannot see the earlier ones, so each finds the leading eigenvector again.
+        Each should receive the earlier neurons' outputs.
+    deflation (worth 0.35): (X, W[:i], w0, np.zeros(i) -> (X - X @ W.T @ W, W[:0], w0, np.zeros(0)
+        You take the earlier components out of the samples.
+        APEX leaves the samples as they are; the lateral weights cancel them.
+    untrained earlier neurons: (X, W[:i], -> (X, W0[:i],
+        You show a new neuron the earlier ones as they started.
+        It should see them as they are after training.
+    powers without lateral input: return W, powers -> return W, np.mean((X @ W.T) ** 2, axis=0)
+        You compute the powers from W alone.
+        A neuron's power includes what arrives through its lateral weights.
+    integer weights (minor): np.zeros(W0.shape) -> np.zeros_like(W0)
+        Your W takes its type from an integer W0, and truncates the weights stored in it.
+        It should hold floats.
+""")
 network.mistake(
     "earlier neurons retrained",
     "You train an earlier neuron again when the next is added. "
@@ -343,25 +241,6 @@ network.mistake(
         "            W[0] = train_neuron(X, W[:0], W[0], np.zeros(0), eta, eta, tol, max_passes)[0]"
     },
     worth=0.5,
-)
-network.mistake(
-    "untrained earlier neurons",
-    "You show a new neuron the earlier ones as they started. "
-    "It should see them as they are after training.",
-    {"(X, W[:i],": "(X, W0[:i],"},
-)
-network.mistake(
-    "powers without lateral input",
-    "You compute the powers from W alone. "
-    "A neuron's power includes what arrives through its lateral weights.",
-    {"return W, powers": "return W, np.mean((X @ W.T) ** 2, axis=0)"},
-)
-network.mistake(
-    "integer weights",
-    "Your W takes its type from an integer W0, and truncates the weights stored in it. "
-    "It should hold floats.",
-    {"np.zeros(W0.shape)": "np.zeros_like(W0)"},
-    minor=True,
 )
 network.mistake(
     "rows normalised",

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 from reference import lms as reference
 
 NO_LIBRARIES = {"a machine-learning library": ["sklearn", "mlxtend", "padasip"]}
@@ -22,14 +22,9 @@ def stable_step(dice: Dice, X: Array) -> float:
 
 def problem(dice: Dice, least_steps: int = 1) -> Case:
     N, n = dice.size(1, 6), dice.size(1, 5)
-    X = dice.numbers(N, n, reach=2)
-    return {
-        "X": X,
-        "d": dice.numbers(N),
-        "w0": dice.numbers(n, reach=2),
-        "eta": stable_step(dice, X),
-        "steps": dice.size(least_steps, 12),
-    }
+    X, d, w0 = dice.numbers(N, n, reach=2), dice.numbers(N), dice.numbers(n, reach=2)
+    eta, steps = stable_step(dice, X), dice.size(least_steps, 12)
+    return {"X": X, "d": d, "w0": w0, "eta": eta, "steps": steps}
 
 
 def worked(X: Any, d: Any, w0: Any, eta: float, steps: int, **options: Any) -> Case:
@@ -38,23 +33,23 @@ def worked(X: Any, d: Any, w0: Any, eta: float, steps: int, **options: Any) -> C
     errors = reference.lms(X, d, w0, eta, steps, **options)[1]
     visited = reference.lms_path(X, d, w0, eta, len(errors))
     run = {"X": X, "d": d, "w0": w0, "eta": eta, "steps": steps}
-    return {**run, "options": options, "visited": visited, "errors": errors}
+    facts = {"visited": visited, "errors": errors}
+    return {**run, "arguments": tuple(run.values()), "options": options, **facts}
 
 
-@st.composite
-def runs(draw: st.DrawFn) -> Case:
-    return problem(Dice(draw))
+@with_dice
+def runs(dice: Dice) -> Case:
+    return problem(dice)
 
 
-@st.composite
-def worked_runs(draw: st.DrawFn) -> Case:
-    return worked(**problem(Dice(draw)))
+@with_dice
+def worked_runs(dice: Dice) -> Case:
+    return worked(**problem(dice))
 
 
-@st.composite
-def stopped_runs(draw: st.DrawFn, stop: str, patient: bool = False) -> Case:
+@with_dice
+def stopped_runs(dice: Dice, stop: str, patient: bool = False) -> Case:
     """Runs that stop before the cap, with no step's size anywhere near the tolerance."""
-    dice = Dice(draw)
     patience = dice.size(2, 4) if patient else 1
     run = problem(dice, least_steps=patience + 2)
     errors = reference.lms(**run)[1]
@@ -66,10 +61,9 @@ def stopped_runs(draw: st.DrawFn, stop: str, patient: bool = False) -> Case:
     return worked(**run, stop=stop, tol=tol, **({"patience": patience} if patient else {}))
 
 
-@st.composite
-def bipolar_runs(draw: st.DrawFn) -> Case:
+@with_dice
+def bipolar_runs(dice: Dice) -> Case:
     """±1 inputs, targets that `best` fits exactly, and a step on either side of 2/n."""
-    dice = Dice(draw)
     n = dice.size(1, 6)
     X = dice.rng.choice([-1.0, 1.0], (dice.size(1, 6), n))
     best, w0 = dice.numbers(n), dice.numbers(n)
@@ -78,10 +72,9 @@ def bipolar_runs(draw: st.DrawFn) -> Case:
     return {"X": X, "d": X @ best, "w0": w0, "eta": eta, "steps": dice.size(1, 12), "best": best}
 
 
-@st.composite
-def single_samples(draw: st.DrawFn) -> Case:
+@with_dice
+def single_samples(dice: Dice) -> Case:
     """A sample with its cost's central differences, which are exact for a quadratic."""
-    dice = Dice(draw)
     n = dice.size(1, 6)
     w, x, d = dice.numbers(n), dice.numbers(n), float(dice.numbers(1)[0])
     ahead, behind = ((d - (w + shift * np.eye(n)) @ x) ** 2 / 2 for shift in (1, -1))
@@ -97,26 +90,24 @@ def starts(draw: st.DrawFn) -> Case:
     }
 
 
-@st.composite
-def ensembles(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def ensembles(dice: Dice) -> Case:
     count, T, n = dice.size(1, 5), dice.size(1, 7), dice.size(1, 4)
     X, d, w0 = dice.numbers(count, T, n, reach=2), dice.numbers(count, T), dice.numbers(n)
     ensemble: Case = {"X": X, "d": d, "w0": w0, "eta": stable_step(dice, X)}
     return {**ensemble, "mean_squares": reference.learning_curve(**ensemble)}
 
 
-@st.composite
-def memories(draw: st.DrawFn) -> Case:
-    """A step size, with the shares that LMS itself gives to the start and to each target."""
-    dice = Dice(draw)
+@with_dice
+def memories(dice: Dice) -> Case:
+    """A step size, with the shares that LMS itself gives to each target."""
     real = dice.grain == "real"
     eta = dice.rng.uniform(0.01, 0.99) if real else dice.pick(0.5, 0.25, 0.75, 0.1, 0.01)
     steps = dice.size(1, 12)
-    start, shares = 1.0, np.zeros(steps)
+    shares = np.zeros(steps)
     for target in np.eye(steps):
-        start, shares = start - eta * start, shares + eta * (target - shares)
-    return {"eta": eta, "steps": steps, "start": start, "shares": shares}
+        shares += eta * (target - shares)
+    return {"eta": eta, "steps": steps, "shares": shares}
 
 
 MIXED_TYPES = [

@@ -7,8 +7,7 @@ from graders.lms import cases
 from graders.lms.cases import ensembles, memories, worked_runs
 from graders.lms.ingredients import gradient
 from graders.lms.rule import train
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws
 from reference import lms as reference
 from reference.lms import lms
 
@@ -23,22 +22,14 @@ path = Exercise(
 path.public(public.path_by_hand, points=0.5)
 path.public(public.visits_every_weight, points=2.5, given=worked_runs())
 
+EXTREME = [cases.NO_STEPS, *cases.EXTREME_RUNS[:4]]
+laws.agrees(path, 0.5, examples=EXTREME, relative=True).named(
+    "path_at_the_extremes",
+    "With no steps the path is w0 alone; tiny and huge numbers follow the same rule.",
+)
 
-@path.law(points=0.5, examples=[cases.NO_STEPS, *cases.EXTREME_RUNS[:4]])
-def path_at_the_extremes(
-    path: Subject, X: Array, d: Array, w0: Array, eta: float, steps: int, visited: Array
-) -> None:
-    """With no steps the path is w0 alone; tiny and huge numbers follow the same rule."""
-    expect_close(path(X, d, w0, eta, steps), visited, "The path", scale=np.abs(visited).max())
-
-
-@path.law(points=0.5, examples=[cases.PLAIN_RUN, *cases.MIXED_TYPES])
-def path_respects_inputs(
-    path: Subject, X: Array, d: Array, w0: Array, eta: float, steps: int, visited: Array
-) -> None:
-    """Integer arrays work, and the inputs are left unchanged."""
-    expect_close(path(X, d, w0, eta, steps), visited, "The path")
-    expect_unchanged(path)
+WHOLE_RUNS = [cases.PLAIN_RUN, *cases.MIXED_TYPES]
+laws.takes_integers(path, 0.5, examples=WHOLE_RUNS, unchanged=True, name="path_respects_inputs")
 
 
 @path.mistake(
@@ -56,37 +47,21 @@ def aliased(X: Array, d: Array, w0: Array, eta: float, steps: int) -> Array:
     return np.array(history)
 
 
-path.mistake(
-    "aliased after the start",
-    "You store one array and update it in place, so every later row is the final weights. "
-    "Each row should be a copy of the weights at its step.",
-    {"np.array(path, dtype=float)": "np.array([w0] + [path[-1]] * steps, dtype=float)"},
-)
-path.mistake(
-    "uphill",
-    "You step along the gradient. LMS steps against it.",
-    {"w - eta": "w + eta"},
-    worth=0.5,
-)
-path.mistake(
-    "always from the start",
-    "You start every update from w0. Each should continue from the latest weights.",
-    {"path[-1]": "path[0]"},
-    worth=0.5,
-)
-path.mistake(
-    "first row only",
-    "You use the first row of X at every step. Each step should take the next row.",
-    {"zip(X, d)": "zip(X[:1], d[:1])"},
-    worth=0.5,
-)
-path.mistake(
-    "path stored as integers",
-    "Your path takes its type from an integer w0, and drops the weights' fractions. "
-    "It should hold floats.",
-    {"dtype=float": "dtype=w0.dtype"},
-    minor=True,
-)
+path.mistake_table("""
+    aliased after the start:
+        np.array(path, dtype=float) -> np.array([w0] + [path[-1]] * steps, dtype=float)
+        You store one array and update it in place, so every later row is the final weights.
+        Each row should be a copy of the weights at its step.
+    uphill (worth 0.5): w - eta -> w + eta
+        You step along the gradient. LMS steps against it.
+    always from the start (worth 0.5): path[-1] -> path[0]
+        You start every update from w0. Each should continue from the latest weights.
+    first row only (worth 0.5): zip(X, d) -> zip(X[:1], d[:1])
+        You use the first row of X at every step. Each step should take the next row.
+    path stored as integers (minor): dtype=float -> dtype=w0.dtype
+        Your path takes its type from an integer w0, and drops the weights' fractions.
+        It should hold floats.
+""")
 
 
 @path.variation("from the errors of lms")
@@ -116,38 +91,25 @@ curve = Exercise(
 curve.public(public.curve_by_hand, points=0.5)
 curve.public(public.averages_squared_errors, points=3, given=ensembles())
 
+WHOLE_ENSEMBLES = [
+    example(X=[[[1], [2]], [[2], [1]]], d=[[2, 1], [1, 3]], w0=[1], eta=0.25),
+    example(X=[[[1.0], [2]], [[2], [1]]], d=[[2.0, 1], [1, 3]], w0=[1.0], eta=0.25),
+]
+laws.takes_integers(
+    curve, 0.5, examples=WHOLE_ENSEMBLES, unchanged=True, name="curve_respects_inputs"
+)
 
-@curve.law(points=0.5, examples=[{"kind": "int64"}, {"kind": "float64"}])
-def curve_respects_inputs(curve: Subject, kind: str) -> None:
-    """Integer arrays work, and the inputs are left unchanged."""
-    X, d = np.array([[[1], [2]], [[2], [1]]], kind), np.array([[2, 1], [1, 3]], kind)
-    expect_close(curve(X, d, np.ones(1, kind), 0.25), [1, 4.25], "The curve")
-    expect_unchanged(curve)
-
-
-AVERAGE = "np.square(errors).mean(axis=0)"
-curve.mistake(
-    "averaged before squaring",
-    "You average the errors and then square, so opposite signs cancel. Square first.",
-    {AVERAGE: "np.mean(errors, axis=0) ** 2"},
-    worth=0.4,
-)
-curve.mistake(
-    "summed over runs",
-    "You add up the runs. The curve should be their mean.",
-    {".mean(axis=0)": ".sum(axis=0)"},
-)
-curve.mistake(
-    "halved",
-    "You return the cost e²/2. The curve should show e².",
-    {".mean(axis=0)": ".mean(axis=0) / 2"},
-)
-curve.mistake(
-    "absolute errors",
-    "You average the errors' sizes. The curve should average their squares.",
-    {"np.square": "np.abs"},
-    worth=0.5,
-)
+curve.mistake_table("""
+    averaged before squaring (worth 0.4):
+        np.square(errors).mean(axis=0) -> np.mean(errors, axis=0) ** 2
+        You average the errors and then square, so opposite signs cancel. Square first.
+    summed over runs: .mean(axis=0) -> .sum(axis=0)
+        You add up the runs. The curve should be their mean.
+    halved: .mean(axis=0) -> .mean(axis=0) / 2
+        You return the cost e²/2. The curve should show e².
+    absolute errors (worth 0.5): np.square -> np.abs
+        You average the errors' sizes. The curve should average their squares.
+""")
 
 
 @curve.mistake(
@@ -197,52 +159,29 @@ def predicts_lms(memory: Subject, eta: float, steps: int, shares: Array) -> None
     expect_close(memory(eta, steps)[1], shares, "shares")
 
 
-@memory.law(points=0.5, given=memories())
-def forgets_the_start(memory: Subject, eta: float, steps: int, start: float) -> None:
-    """The start's share is what is left of it after all the updates."""
-    expect_close(memory(eta, steps)[0], start, "start")
+laws.agrees(memory, 0.5, memories(), part="start").named(
+    "forgets_the_start", "The start's share is what is left of it after all the updates."
+)
 
+EXTREME_STEPS = [{"eta": 0.5, "steps": 0}, {"eta": 1.0, "steps": 3}, {"eta": 1.5, "steps": 3}]
+laws.agrees(memory, 0.5, examples=EXTREME_STEPS).named(
+    "memory_at_the_extremes",
+    "With no steps only the start counts, at η = 1 only the newest target; above 1, signs flip.",
+)
 
-@memory.law(
-    points=0.5,
-    examples=[
-        {"eta": 0.5, "steps": 0, "start": 1.0, "shares": np.zeros(0)},
-        {"eta": 1.0, "steps": 3, "start": 0.0, "shares": np.array([0.0, 0.0, 1.0])},
-        {"eta": 1.5, "steps": 3, "start": -0.125, "shares": np.array([0.375, -0.75, 1.5])},
-    ],
-)
-def memory_at_the_extremes(
-    memory: Subject, eta: float, steps: int, start: float, shares: Array
-) -> None:
-    """With no steps only the start counts, at η = 1 only the newest target; above 1, signs flip."""
-    forgets_the_start(memory, eta, steps, start)
-    predicts_lms(memory, eta, steps, shares)
-
-
-memory.mistake(
-    "newest first",
-    "You put the newest target's share first. "
-    "The shares should follow the order of the targets, oldest first.",
-    {"[::-1]": ""},
-)
-memory.mistake(
-    "aged by one step",
-    "Your shares have all faded by one step too many. The newest target's age should be 0.",
-    {"** ages": "** (ages + 1)"},
-)
-memory.mistake(
-    "no step size in the shares",
-    "You leave the step size out of the shares. A target enters the weight scaled by it.",
-    {"eta * (1 - eta)": "(1 - eta)"},
-    worth=0.5,
-)
-memory.mistake(
-    "η and 1 - η swapped",
-    "You have swapped η and 1 - η. "
-    "A small step should keep most of the old weight and take little of the new target.",
-    {"(1 - eta) ** steps, eta * (1 - eta) ** ages": "eta**steps, (1 - eta) * eta**ages"},
-    worth=0.5,
-)
+memory.mistake_table("""
+    newest first: [::-1] ->
+        You put the newest target's share first.
+        The shares should follow the order of the targets, oldest first.
+    aged by one step: ** ages -> ** (ages + 1)
+        Your shares have all faded by one step too many. The newest target's age should be 0.
+    no step size in the shares (worth 0.5): eta * (1 - eta) -> (1 - eta)
+        You leave the step size out of the shares. A target enters the weight scaled by it.
+    η and 1 - η swapped (worth 0.5):
+        (1 - eta) ** steps, eta * (1 - eta) ** ages -> eta**steps, (1 - eta) * eta**ages
+        You have swapped η and 1 - η.
+        A small step should keep most of the old weight and take little of the new target.
+""")
 
 
 @memory.variation("plain loops")

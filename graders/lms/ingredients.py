@@ -7,75 +7,45 @@ import numpy as np
 
 from assignments.support import lms as public
 from graders.lms.cases import single_samples, starts
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, example, laws
 from reference import lms as reference
 
 gradient = Exercise(reference.cost_gradient, returns="gradient: float[len(w)]")
 
 gradient.public(public.gradient_by_hand, points=0.5)
 gradient.public(public.matches_slopes, points=2.5, given=single_samples())
+laws.agrees(gradient, 0.5, single_samples()).named(
+    "gradient_is_exact", "The gradient is exact: nothing is rounded."
+)
 
+MIXED_TYPES = [
+    example(w=[1, 0], x=[1, 2], d=4),
+    example(w=[1, 0], x=[1, 2], d=0.5),
+    example(w=[1.0, 0.0], x=[1.0, 2.0], d=4.0),
+]
+laws.takes_integers(
+    gradient, 0.5, examples=MIXED_TYPES, unchanged=True, name="gradient_respects_inputs"
+)
 
-@gradient.law(points=0.5, given=single_samples())
-def gradient_is_exact(gradient: Subject, w: Array, x: Array, d: float, slopes: Array) -> None:
-    """The gradient is exact: nothing is rounded."""
-    expect_close(gradient(w, x, d), slopes, "The gradient")
-
-
-@gradient.law(
-    points=0.5,
-    examples=[
-        {"w": np.array([1, 0]), "x": np.array([1, 2]), "d": 4},
-        {"w": np.array([1, 0]), "x": np.array([1, 2]), "d": 0.5},
-        {"w": np.array([1.0, 0.0]), "x": np.array([1.0, 2.0]), "d": 4.0},
-    ],
-)
-def gradient_respects_inputs(gradient: Subject, w: Array, x: Array, d: float) -> None:
-    """Integer arrays work, and the inputs are left unchanged."""
-    expect_close(gradient(w, x, d), (w @ x - d) * x, "The gradient")
-    expect_unchanged(gradient)
-
-
-gradient.mistake(
-    "downhill",
-    "Your gradient points downhill. "
-    "It should point uphill, and raising the output lowers the error e.",
-    {"-e * x": "e * x"},
-    worth=0.5,
-)
-gradient.mistake(
-    "factor 2",
-    "Your gradient is twice too large. "
-    "The half in e²/2 cancels the 2 that differentiating brings down.",
-    {"-e * x": "-2 * e * x"},
-)
-gradient.mistake(
-    "half kept",
-    "Your gradient keeps the half of e²/2. "
-    "Differentiating the square brings down a 2, which cancels it.",
-    {"-e * x": "-e * x / 2"},
-)
-gradient.mistake(
-    "thresholded error",
-    "You take the error from the sign of the output. It should use the analogue output.",
-    {"w @ x.astype(float)": "(1 if w @ x > 0 else -1)"},
-    worth=0.4,
-)
-gradient.mistake(
-    "products not summed",
-    "You multiply w and x entry by entry. "
-    "The output w·x should be one number: the sum of the products.",
-    {"w @ x.astype(float)": "w * x"},
-    worth=0.5,
-)
-gradient.mistake(
-    "gradient with respect to x",
-    "You differentiate with respect to the sample. "
-    "The sample is fixed; differentiate with respect to the weights.",
-    {"-e * x": "-e * w"},
-    worth=0.4,
-)
+gradient.mistake_table("""
+    downhill (worth 0.5): -e * x -> e * x
+        Your gradient points downhill.
+        It should point uphill, and raising the output lowers the error e.
+    factor 2: -e * x -> -2 * e * x
+        Your gradient is twice too large.
+        The half in e²/2 cancels the 2 that differentiating brings down.
+    half kept: -e * x -> -e * x / 2
+        Your gradient keeps the half of e²/2.
+        Differentiating the square brings down a 2, which cancels it.
+    thresholded error (worth 0.4): w @ x.astype(float) -> (1 if w @ x > 0 else -1)
+        You take the error from the sign of the output. It should use the analogue output.
+    products not summed (worth 0.5): w @ x.astype(float) -> w * x
+        You multiply w and x entry by entry.
+        The output w·x should be one number: the sum of the products.
+    gradient with respect to x (worth 0.4): -e * x -> -e * w
+        You differentiate with respect to the sample.
+        The sample is fixed; differentiate with respect to the weights.
+""")
 
 
 @gradient.variation("plain loops")
@@ -110,35 +80,19 @@ def start_at_the_extremes(draw: Subject, size: float, seed: int) -> None:
 
 
 DRAW = "uniform(-size, size, n)"
-initialise.mistake(
-    "unbounded normal",
-    "You draw from a normal distribution, which has no bound. "
-    "No weight should land beyond the size.",
-    {DRAW: "normal(0, size, n)"},
-    worth=0.5,
-)
-initialise.mistake(
-    "size ignored",
-    "You ignore the argument size. It should set how large a weight may be.",
-    {DRAW: "uniform(-1, 1, n)"},
-)
-initialise.mistake(
-    "one draw for all",
-    "You give all the weights the same random number. Each needs one of its own.",
-    {DRAW: "uniform(-size, size) * np.ones(n)"},
-    worth=0.4,
-)
-initialise.mistake(
-    "unseeded",
-    "Your weights differ each time for the same seed. Draw them from a generator made from it.",
-    {"default_rng(seed)": "default_rng()"},
-    worth=0.5,
-)
-initialise.mistake(
-    "fixed seed",
-    "You give the same weights for every seed. The caller's seed should decide them.",
-    {"default_rng(seed)": "default_rng(0)"},
-)
+initialise.mistake_table("""
+    unbounded normal (worth 0.5): uniform(-size, size, n) -> normal(0, size, n)
+        You draw from a normal distribution, which has no bound.
+        No weight should land beyond the size.
+    size ignored: uniform(-size, size, n) -> uniform(-1, 1, n)
+        You ignore the argument size. It should set how large a weight may be.
+    one draw for all (worth 0.4): uniform(-size, size, n) -> uniform(-size, size) * np.ones(n)
+        You give all the weights the same random number. Each needs one of its own.
+    unseeded (worth 0.5): default_rng(seed) -> default_rng()
+        Your weights differ each time for the same seed. Draw them from a generator made from it.
+    fixed seed: default_rng(seed) -> default_rng(0)
+        You give the same weights for every seed. The caller's seed should decide them.
+""")
 initialise.variation("random signs", {DRAW: "choice([-size, size], n)"})
 initialise.variation("clipped normal", {DRAW: "normal(0, size / 3, n).clip(-size, size)"})
 

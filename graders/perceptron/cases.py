@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 from reference.perceptron import margin, novikoff_bound, radius, train_perceptron, unit_rows, visits
 
 SHORT_RUN = 6  # passes
@@ -60,17 +60,17 @@ def planter(dice: Dice, least: int = 2, unit: bool = False) -> Callable[[], Case
     return plant
 
 
-@st.composite
-def separable_sets(draw: st.DrawFn, normalize: bool = False) -> Case:
-    case = first(planter(Dice(draw)), lambda case: is_plain(case, normalize))
+@with_dice
+def separable_sets(dice: Dice, normalize: bool = False) -> Case:
+    case = first(planter(dice), lambda case: is_plain(case, normalize))
     bound = novikoff_bound(case["positives"], case["negatives"], case["u"], case["w0"])
-    return case | {"bound": int(bound + 1e-6)}
+    return case | {"bound": int(bound + 1e-6)} | ({"normalize": True} if normalize else {})
 
 
-@st.composite
-def separated_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def separated_sets(dice: Dice) -> Case:
     """The start already separates."""
-    case = planter(Dice(draw))()
+    case = planter(dice)()
     return case | {"w0": case["u"]}
 
 
@@ -103,10 +103,9 @@ def unusual_sets(draw: st.DrawFn) -> Case:
     return first(make, is_plain)
 
 
-@st.composite
-def inseparable_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def inseparable_sets(dice: Dice) -> Case:
     """One negative is a sum of positives, so w·x is positive there if it is on all of them."""
-    dice = Dice(draw)
     plant, max_passes = planter(dice), dice.size(1, 4)
 
     def make() -> Case:
@@ -117,27 +116,24 @@ def inseparable_sets(draw: st.DrawFn) -> Case:
     return first(make, lambda case: clearance(*arguments(case), max_passes) > 1e-6)
 
 
-@st.composite
-def capped_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def capped_sets(dice: Dice) -> Case:
     """Separable sets, with a cap at or just before the pass without updates."""
-    dice = Dice(draw)
     case = first(planter(dice), is_plain)
     passes = train_perceptron(*arguments(case))[2]
     return case | {"options": {"max_passes": max(1, passes - dice.pick(0, 1, 2))}}
 
 
-@st.composite
-def any_sets(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def any_sets(dice: Dice) -> Case:
     n = dice.size(1, 6)
     positives, negatives = dice.numbers(dice.size(1, 9), n), dice.numbers(dice.size(1, 9), n)
     return {"positives": positives, "negatives": negatives, "x": dice.numbers(n)}
 
 
-@st.composite
-def sets_with_margin(draw: st.DrawFn, unit: bool = True) -> Case:
+@with_dice
+def sets_with_margin(dice: Dice, unit: bool = True) -> Case:
     """Sets with a separator u, away from a double root of Novikoff's quadratic."""
-    dice = Dice(draw)
     plant = planter(dice, least=1, unit=unit)
     scale = 1.0 if unit else dice.pick(1.0, 1.0, 2.0**-20, 2.0**20)
 
@@ -156,11 +152,10 @@ def sets_with_margin(draw: st.DrawFn, unit: bool = True) -> Case:
     return case | {"bound": bound}
 
 
-@st.composite
-def single_patterns(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def single_patterns(dice: Dice) -> Case:
     n = dice.size(1, 30)
-    return {"pattern": dice.rng.integers(0, 2, n), "k": draw(st.integers(1, n))}
+    return {"pattern": dice.rng.integers(0, 2, n), "k": dice.draw(st.integers(1, n))}
 
 
 @st.composite

@@ -4,8 +4,7 @@ import numpy as np
 
 from assignments.support import perceptron as public
 from graders.perceptron import cases
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, example, laws
 from reference import perceptron as reference
 from reference.perceptron import inverted_runs
 
@@ -13,64 +12,35 @@ ONES, ZEROS = public.pixel_patterns()
 PATTERNS = [{"pattern": ZEROS[0], "k": k} for k in (1, 4, 25)]
 
 runs = Exercise(reference.inverted_runs, returns="copies: float[:, len(pattern)]")
-runs_model = runs.reference
 
 runs.public(public.inverts_four_pixels, points=0.5)
 runs.public(public.changes_k_pixels, points=1.5, given=cases.single_patterns(), examples=PATTERNS)
-
-
-@runs.law(points=1.5, given=cases.single_patterns(), examples=PATTERNS)
-def slides_the_run(runs: Subject, pattern: Array, k: int) -> None:
-    """Row i differs from the pattern in the k pixels from pixel i on, and nowhere else."""
-    expect_close(runs(pattern, k), runs_model(pattern, k), "The result")
-
-
-@runs.law(points=0.5)
-def leaves_the_pattern_unchanged(runs: Subject) -> None:
-    """The pattern is left unchanged."""
-    runs(np.array([1, 0, 0, 1]), 2)
-    expect_unchanged(runs)
-
-
-INVERT = "copy[i : i + k] = 1 - pattern[i : i + k]"
-
-runs.mistake(
-    "wrapped runs",
-    "Your runs wrap round to the first pixel. A run must fit inside the pattern.",
-    {
-        "len(pattern) - k + 1": "len(pattern)",
-        INVERT: "copy[np.arange(i, i + k) % len(pattern)] ^= 1",
-    },
+laws.agrees(runs, 1.5, cases.single_patterns(), examples=PATTERNS).named(
+    "slides_the_run",
+    "Row i differs from the pattern in the k pixels from pixel i on, and nowhere else.",
 )
-runs.mistake(
-    "last run missing",
-    "You leave out the run that ends on the last pixel. It counts too.",
-    {"len(pattern) - k + 1": "len(pattern) - k"},
-)
-runs.mistake(
-    "inversions pile up",
-    "Each of your copies keeps the inversions of the one before. "
-    "Every copy should start from the clean pattern.",
-    {INVERT: "copies[i:, i : i + k] = 1 - copy[i : i + k]"},
-    worth=0.5,
-)
-runs.mistake(
-    "negated pixels",
-    "You change the pixels' sign. Inverting should turn 0 into 1 and 1 into 0.",
-    {"1 - pattern[": "-pattern["},
-)
-runs.mistake(
-    "bitwise not",
-    "You use ~ on integers, which turns 0 into −1 and 1 into −2. "
-    "Inverting should turn 0 into 1 and 1 into 0.",
-    {"1 - pattern[": "~pattern["},
-)
-runs.mistake(
-    "pixels switched on",
-    "You set the pixels of the run to 1. A pixel that was 1 must become 0.",
-    {"1 - pattern[i : i + k]": "1"},
-    worth=0.4,
-)
+
+SHORT = [example(pattern=[1, 0, 0, 1], k=2)]
+laws.keeps_inputs(runs, 0.5, examples=SHORT, name="leaves_the_pattern_unchanged")
+
+runs.mistake_table("""
+    wrapped runs: len(pattern) - k + 1 -> len(pattern)
+        copy[i : i + k] = 1 - pattern[i : i + k] -> copy[np.arange(i, i + k) % len(pattern)] ^= 1
+        Your runs wrap round to the first pixel. A run must fit inside the pattern.
+    last run missing: len(pattern) - k + 1 -> len(pattern) - k
+        You leave out the run that ends on the last pixel. It counts too.
+    inversions pile up (worth 0.5):
+        copy[i : i + k] = 1 - pattern[i : i + k] -> copies[i:, i : i + k] = 1 - copy[i : i + k]
+        Each of your copies keeps the inversions of the one before.
+        Every copy should start from the clean pattern.
+    negated pixels: 1 - pattern[ -> -pattern[
+        You change the pixels' sign. Inverting should turn 0 into 1 and 1 into 0.
+    bitwise not: 1 - pattern[ -> ~pattern[
+        You use ~ on integers, which turns 0 into −1 and 1 into −2.
+        Inverting should turn 0 into 1 and 1 into 0.
+    pixels switched on (worth 0.4): 1 - pattern[i : i + k] -> 1
+        You set the pixels of the run to 1. A pixel that was 1 must become 0.
+""")
 
 
 @runs.variation("plain loops")
@@ -90,7 +60,52 @@ accuracy = Exercise(reference.noise_accuracy, returns="accuracy: float", builds_
 accuracy.public(public.scores_three_pixels, points=0.5)
 accuracy.public(public.scores_a_blind_perceptron, points=1, given=cases.pattern_sets())
 
+DIGITS = [{"positives": ONES, "negatives": ZEROS[:2], "w": np.r_[ONES[0] - ZEROS[0], 0.5], "k": 6}]
+# One miscounted copy is worth at least 0.01. Rounding is left to the other properties.
+laws.agrees(accuracy, 2.5, cases.pattern_sets(), examples=DIGITS, tolerance=0.006).named(
+    "counts_every_copy",
+    "The accuracy is the fraction of all corrupted copies that keep their class.",
+)
 
+TIES = [
+    example(positives=[[1]], negatives=[[0]], w=np.array(w), k=1)
+    for w in ([1, 0], [1, -1], [-(2.0**-39), 2.0**-40])
+]
+laws.agrees(accuracy, 0.5, cases.pattern_sets(ties=True), examples=TIES).named(
+    "calls_zero_negative",
+    'A weighted sum of exactly 0 means "negative", and any sum above it "positive".',
+)
+
+PAIR = [example(positives=[[1, 1, 0]], negatives=[[0, 0, 1]], w=[2.0, 1, -1, -0.5], k=2)]
+laws.keeps_inputs(accuracy, 0.5, examples=PAIR, name="leaves_patterns_unchanged")
+
+accuracy.mistake_table("""
+    tie on a positive (minor): @ w > 0 -> @ w >= 0
+        You count a positive pattern whose weighted sum is 0 as right. It is misclassified.
+    tie on a negative (minor): @ w <= 0 -> @ w < 0
+        You count a negative pattern whose weighted sum is 0 as wrong. It is classified correctly.
+    zero counted as positive (minor): @ w > 0 -> @ w >= 0
+        @ w <= 0 -> @ w < 0
+        You take a weighted sum of exactly 0 as positive.
+        It means negative, whichever class the pattern came from.
+    corrupted bias: with_bias(inverted_runs(x, k)) @ w > -> inverted_runs(np.r_[x, 1], k) @ w >
+        with_bias(inverted_runs(x, k)) @ w <= -> inverted_runs(np.r_[x, 1], k) @ w <=
+        You invert the bias input along with the pixels. It should stay 1 in every copy.
+    no bias: np.ones(len(X)) -> np.zeros(len(X))
+        You leave out the last weight.
+        It belongs to the bias input, and is part of every weighted sum.
+    bias first: [X, np.ones(len(X))] -> [np.ones(len(X)), X]
+        You put the bias input before the pixels. It should come after them.
+    classes weighted equally:
+        np.mean(hits) -> (np.mean(hits[: len(positives)]) + np.mean(hits[len(positives) :])) / 2
+        You average the two classes' accuracies.
+        Every copy should count equally, so the class with more patterns counts for more.
+    error rate: np.mean(hits) -> 1 - np.mean(hits)
+        You return the fraction that is wrong. The accuracy is the fraction that is right.
+""")
+
+
+@accuracy.variation("running sums")
 def fraction_right(positives: Array, negatives: Array, w: Array, k: int) -> float:
     """The accuracy from running sums of each pixel's effect, with no copies made."""
     X = np.vstack([positives, negatives])
@@ -99,97 +114,6 @@ def fraction_right(positives: Array, negatives: Array, w: Array, k: int) -> floa
     fires = (X @ w[:-1] + w[-1])[:, None] + effects[:, k:] - effects[:, :-k] > 0
     fires[len(positives) :] ^= True
     return float(fires.mean())
-
-
-@accuracy.law(
-    points=2.5,
-    given=cases.pattern_sets(),
-    examples=[
-        {"positives": ONES, "negatives": ZEROS[:2], "w": np.r_[ONES[0] - ZEROS[0], 0.5], "k": 6}
-    ],
-)
-def counts_every_copy(
-    accuracy: Subject, positives: Array, negatives: Array, w: Array, k: int
-) -> None:
-    """The accuracy is the fraction of all corrupted copies that keep their class."""
-    expected = fraction_right(positives, negatives, w, k)
-    # One miscounted copy is worth at least 0.01. Rounding is left to the other properties.
-    expect_close(accuracy(positives, negatives, w, k), expected, "The accuracy", tolerance=0.006)
-
-
-@accuracy.law(
-    points=0.5,
-    given=cases.pattern_sets(ties=True),
-    examples=[
-        {"positives": np.array([[1]]), "negatives": np.array([[0]]), "w": np.array(w), "k": 1}
-        for w in ([1, 0], [1, -1], [-(2.0**-39), 2.0**-40])
-    ],
-)
-def calls_zero_negative(
-    accuracy: Subject, positives: Array, negatives: Array, w: Array, k: int
-) -> None:
-    """A weighted sum of exactly 0 means "negative", and any sum above it "positive"."""
-    expected = fraction_right(positives, negatives, w, k)
-    expect_close(accuracy(positives, negatives, w, k), expected, "The accuracy")
-
-
-@accuracy.law(points=0.5)
-def leaves_patterns_unchanged(accuracy: Subject) -> None:
-    """The patterns and w are left unchanged."""
-    accuracy(np.array([[1, 1, 0]]), np.array([[0, 0, 1]]), np.array([2.0, 1, -1, -0.5]), 2)
-    expect_unchanged(accuracy)
-
-
-accuracy.mistake(
-    "tie on a positive",
-    "You count a positive pattern whose weighted sum is 0 as right. It is misclassified.",
-    {"@ w > 0": "@ w >= 0"},
-    minor=True,
-)
-accuracy.mistake(
-    "tie on a negative",
-    "You count a negative pattern whose weighted sum is 0 as wrong. It is classified correctly.",
-    {"@ w <= 0": "@ w < 0"},
-    minor=True,
-)
-accuracy.mistake(
-    "zero counted as positive",
-    "You take a weighted sum of exactly 0 as positive. "
-    "It means negative, whichever class the pattern came from.",
-    {"@ w > 0": "@ w >= 0", "@ w <= 0": "@ w < 0"},
-    minor=True,
-)
-accuracy.mistake(
-    "corrupted bias",
-    "You invert the bias input along with the pixels. It should stay 1 in every copy.",
-    {
-        f"with_bias(inverted_runs(x, k)) @ w {test}": f"inverted_runs(np.r_[x, 1], k) @ w {test}"
-        for test in (">", "<=")
-    },
-)
-accuracy.mistake(
-    "no bias",
-    "You leave out the last weight. "
-    "It belongs to the bias input, and is part of every weighted sum.",
-    {"np.ones(len(X))": "np.zeros(len(X))"},
-)
-accuracy.mistake(
-    "bias first",
-    "You put the bias input before the pixels. It should come after them.",
-    {"[X, np.ones(len(X))]": "[np.ones(len(X)), X]"},
-)
-accuracy.mistake(
-    "classes weighted equally",
-    "You average the two classes' accuracies. "
-    "Every copy should count equally, so the class with more patterns counts for more.",
-    {"np.mean(hits)": "(np.mean(hits[: len(positives)]) + np.mean(hits[len(positives) :])) / 2"},
-)
-accuracy.mistake(
-    "error rate",
-    "You return the fraction that is wrong. The accuracy is the fraction that is right.",
-    {"np.mean(hits)": "1 - np.mean(hits)"},
-)
-accuracy.variation("running sums")(fraction_right)
 
 
 @accuracy.variation("plain loops")

@@ -1,26 +1,24 @@
 """How soon training ends: the heuristic start and Novikoff's bound."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from assignments.support import perceptron as public
 from graders.perceptron import cases
 from graders.perceptron.cases import problem
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, example, expect_close, expect_unchanged, laws
 from reference import perceptron as reference
 
 start = Exercise(reference.heuristic_start, returns="w0: float[positives.shape[1]]")
 
 start.public(public.starts_on_textbook_sets, points=0.5)
 start.public(public.moves_with_each_sample, points=1, given=cases.any_sets())
-
-
-@start.law(points=1, given=cases.any_sets())
-def corrects_every_sample_once(start: Subject, positives: Array, negatives: Array) -> None:
-    """The start is what one update for every sample would make of zero weights."""
-    expect_close(start(positives, negatives), start_model(positives, negatives), "The start")
+laws.agrees(start, 1, cases.any_sets()).named(
+    "corrects_every_sample_once",
+    "The start is what one update for every sample would make of zero weights.",
+)
 
 
 @start.law(points=0.5)
@@ -32,31 +30,22 @@ def start_takes_integers(start: Subject) -> None:
     expect_unchanged(start)
 
 
-start_model = start.reference
 SUMS = "positives.sum(axis=0) - negatives.sum(axis=0)"
 
-start.mistake(
-    "means",
-    "You use each class's mean. The heuristic uses its sum.",
-    {SUMS: SUMS.replace("sum", "mean")},
-)
-start.mistake(
-    "adds the negatives",
-    "You add the negative samples. They should push w away from themselves.",
-    {SUMS: SUMS.replace("-", "+")},
-    worth=0.4,
-)
-start.mistake(
-    "classes swapped",
-    "Your start points towards the negatives. It should point towards the positives.",
-    {SUMS: "negatives.sum(axis=0) - positives.sum(axis=0)"},
-)
-start.mistake(
-    "pairs the samples",
-    "You pair each positive with a negative, and drop the rest. "
-    "Every sample counts, even if one class has more.",
-    {SUMS: "sum(x - z for x, z in zip(positives, negatives))"},
-)
+start.mistake_table("""
+    means: positives.sum -> positives.mean
+        negatives.sum -> negatives.mean
+        You use each class's mean. The heuristic uses its sum.
+    adds the negatives (worth 0.4): - negatives -> + negatives
+        You add the negative samples. They should push w away from themselves.
+    classes swapped: positives.sum(axis=0) - negatives.sum(axis=0)
+        -> negatives.sum(axis=0) - positives.sum(axis=0)
+        Your start points towards the negatives. It should point towards the positives.
+    pairs the samples: positives.sum(axis=0) - negatives.sum(axis=0)
+        -> sum(x - z for x, z in zip(positives, negatives))
+        You pair each positive with a negative, and drop the rest.
+        Every sample counts, even if one class has more.
+""")
 start.variation(
     "signed labels",
     {SUMS: "([1] * len(positives) + [-1] * len(negatives)) @ np.vstack([positives, negatives])"},
@@ -83,27 +72,13 @@ def is_the_larger_root(
     expect_close(novikoff(positives, negatives, u, w0), bound, "The bound", tolerance=1, scale=1)
 
 
-@novikoff.law(
-    points=0.5,
-    examples=[
-        problem([[1, 0]], [[-1, 0]], [2, 2], u=np.array([1.0, 0]), bound=1.0),
-        problem([[1, 0]], [[-1, 0]], [2, 0], u=np.array([1.0, 0]), bound=0.0),
-        problem([[1, 0]], [[-1, 0]], [0, 1], u=np.array([1.0, 0]), bound=(1 + math.sqrt(5)) / 2),
-    ],
+EXACT = [example(**problem([[1, 0]], [[-1, 0]], w0), u=[1.0, 0]) for w0 in ([2, 2], [2, 0], [0, 1])]
+laws.agrees(novikoff, 0.5, examples=EXACT).named(
+    "is_not_rounded", "The bound is exact: it may be 0, and need not be a whole number."
 )
-def is_not_rounded(
-    novikoff: Subject, positives: Array, negatives: Array, u: Array, w0: Array, bound: float
-) -> None:
-    """The bound is exact: it may be 0, and need not be a whole number."""
-    expect_close(novikoff(positives, negatives, u, w0), bound, "The bound")
-
-
-@novikoff.law(points=0.5, given=cases.sets_with_margin(unit=False))
-def ignores_lengths(
-    novikoff: Subject, positives: Array, negatives: Array, u: Array, w0: Array, bound: float
-) -> None:
-    """Neither the length of u nor a common scale of the samples and w0 matters."""
-    expect_close(novikoff(positives, negatives, u, w0), bound, "The bound")
+laws.agrees(novikoff, 0.5, cases.sets_with_margin(unit=False)).named(
+    "ignores_lengths", "Neither the length of u nor a common scale of the samples and w0 matters."
+)
 
 
 @novikoff.law(points=0.5)
@@ -133,38 +108,24 @@ novikoff.mistake(
     },
     minor=True,
 )
-novikoff.mistake(
-    "margin of the positives",
-    "You take the margin over the positives alone. "
-    "The sample nearest to the boundary may be a negative one.",
-    {"[positives @ u, -(negatives @ u)]": "[positives @ u]"},
-)
-novikoff.mistake(
-    "radius of the positives",
-    "You take the radius over the positives alone. The longest sample may be a negative one.",
-    {"np.vstack([positives, negatives])": "positives"},
-)
-novikoff.mistake(
-    "largest margin",
-    "You take the margin from the sample farthest from the boundary. It is set by the nearest.",
-    {".min()": ".max()"},
-    worth=0.5,
-)
-novikoff.mistake(
-    "rounded down",
-    "You round the bound down to a whole number. It is wanted as it is.",
-    {"return float((b + ": "return int((b + "},
-)
-novikoff.mistake(
-    "start's sign",
-    "Your bound rises when the start already points along u. Such a start should lower it.",
-    {"D**2 - 2 * a": "D**2 + 2 * a"},
-)
+novikoff.mistake_table("""
+    margin of the positives: [positives @ u, -(negatives @ u)] -> [positives @ u]
+        You take the margin over the positives alone.
+        The sample nearest to the boundary may be a negative one.
+    radius of the positives: np.vstack([positives, negatives]) -> positives
+        You take the radius over the positives alone. The longest sample may be a negative one.
+    largest margin (worth 0.5): .min() -> .max()
+        You take the margin from the sample farthest from the boundary. It is set by the nearest.
+    rounded down: return float((b + -> return int((b +
+        You round the bound down to a whole number. It is wanted as it is.
+    start's sign: D**2 - 2 * a -> D**2 + 2 * a
+        Your bound rises when the start already points along u. Such a start should lower it.
+""")
 
 
 @novikoff.variation("plain loops")
 def bound_with_loops(positives: Array, negatives: Array, u: Array, w0: Array) -> float:
-    def along(x: Array) -> float:
+    def along(x: Any) -> float:
         return float(sum(ui * xi for ui, xi in zip(u, x)) / math.hypot(*u))
 
     gamma = min([along(x) for x in positives] + [-along(x) for x in negatives])

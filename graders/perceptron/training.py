@@ -7,8 +7,7 @@ import numpy as np
 from assignments.support import perceptron as public
 from graders.perceptron import cases
 from graders.perceptron.cases import problem
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, example, expect_close, expect_unchanged, laws
 from reference import perceptron as reference
 
 train = Exercise(
@@ -17,7 +16,6 @@ train = Exercise(
     forbid={"a ready-made perceptron": ["sklearn", "mlxtend"]},
     picture="assignments.support.plots.perceptron.training_picture",
 )
-model = train.reference
 
 # 166 passes are needed here: an answer must not give up because progress is slow.
 THIN_MARGIN = problem([[1, 0.0625]], [[1, -0.0625]], [0.3, -15.7], bound=800)
@@ -28,24 +26,14 @@ train.public(
     public.converges_within_bound, points=3, given=cases.separable_sets(), examples=[THIN_MARGIN]
 )
 
-
-@train.law(
-    points=1.5,
-    given=cases.separable_sets(),
-    examples=[TEXTBOOK, problem([[1, 0], [1, 0]], [[-1, 1], [-1, 1]], [-6.5, 0])],
+WORKED = [TEXTBOOK, problem([[1, 0], [1, 0]], [[-1, 1], [-1, 1]], [-6.5, 0])]
+laws.agrees(train, 1.5, cases.separable_sets(), examples=WORKED, part=["w", "updates"]).named(
+    "follows_the_rule",
+    "Each pass corrects w sample by sample, the positives first, and counts every update.",
 )
-def follows_the_rule(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
-    """Each pass corrects w sample by sample, the positives first, and counts every update."""
-    w, updates, _, _ = train(positives, negatives, w0)
-    expected = model(positives, negatives, w0)
-    expect_close(w, expected[0], "w")
-    expect_close(updates, expected[1], "updates")
-
-
-@train.law(points=0.5, given=cases.separable_sets(), examples=[TEXTBOOK])
-def counts_passes(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
-    """Training stops after the first pass without updates, and that pass counts."""
-    expect_close(train(positives, negatives, w0)[2], model(positives, negatives, w0)[2], "passes")
+laws.agrees(train, 0.5, cases.separable_sets(), examples=[TEXTBOOK], part="passes").named(
+    "counts_passes", "Training stops after the first pass without updates, and that pass counts."
+)
 
 
 @train.law(points=0.5, given=cases.separated_sets(), weak=True)
@@ -59,30 +47,22 @@ def keeps_a_separator(train: Subject, positives: Array, negatives: Array, w0: Ar
 
 train.public(public.learns_and, points=0.5)
 
-
-@train.law(
-    points=0.5,
-    given=cases.tied_sets(),
-    examples=[
-        problem([[1, 0]], [[0, -1]], [0, 1]),
-        problem([[0, 1]], [[1, 0]], [0, 1]),
-        problem([[0, 1]], [[0, -1]], [0, 0]),
-    ],
+TIES = [
+    problem([[1, 0]], [[0, -1]], [0, 1]),
+    problem([[0, 1]], [[1, 0]], [0, 1]),
+    problem([[0, 1]], [[0, -1]], [0, 0]),
+]
+laws.agrees(train, 0.5, cases.tied_sets(), examples=TIES, part="w").named(
+    "settles_ties", "At w·x = 0, a positive is corrected and a negative is not."
 )
-def settles_ties(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
-    """At w·x = 0, a positive is corrected and a negative is not."""
-    expect_close(train(positives, negatives, w0)[0], model(positives, negatives, w0)[0], "w")
 
-
-@train.law(
-    points=0.75,
-    given=cases.separable_sets(normalize=True),
-    examples=[problem([[3, 4]], [[0, -2]], [1, -1]), problem([[0.25, 0]], [[0, -0.5]], [-1.5] * 2)],
+UNEVEN = [
+    problem([[3, 4]], [[0, -2]], [1, -1], normalize=True),
+    problem([[0.25, 0]], [[0, -0.5]], [-1.5, -1.5], normalize=True),
+]
+laws.agrees(train, 0.75, cases.separable_sets(normalize=True), examples=UNEVEN, part="w").named(
+    "normalises_updates", "With normalize, every update moves w by x/‖x‖."
 )
-def normalises_updates(train: Subject, positives: Array, negatives: Array, w0: Array) -> None:
-    """With normalize, every update moves w by x/‖x‖."""
-    w = train(positives, negatives, w0, normalize=True)[0]
-    expect_close(w, model(positives, negatives, w0, normalize=True)[0], "w")
 
 
 @train.law(
@@ -101,29 +81,16 @@ def skips_zero_vectors(train: Subject, positives: Array, negatives: Array, w0: A
     expect_close(updates, expected[1], "updates")
 
 
-@train.law(
-    points=0.5,
-    given=cases.unusual_sets(),
-    examples=[
-        TEXTBOOK | {"w0": np.array([1, 1])},
-        problem(*(2.0**-30 * array for array in public.textbook_sets())),
-        {
-            "positives": np.array([[3, 4]]),
-            "negatives": np.array([[0, -2]]),
-            "w0": np.array([1, -2]),
-            "normalize": True,
-        },
-        problem([[3 * 2.0**-30, 2.0**-28]], [[0, -(2.0**-29)]], [1, -2], normalize=True),
-    ],
+UNUSUAL = [
+    TEXTBOOK | example(w0=[1, 1]),
+    problem(*(2.0**-30 * array for array in public.textbook_sets())),
+    example(positives=[[3, 4]], negatives=[[0, -2]], w0=[1, -2], normalize=True),
+    problem([[3 * 2.0**-30, 2.0**-28]], [[0, -(2.0**-29)]], [1, -2], normalize=True),
+]
+laws.agrees(train, 0.5, cases.unusual_sets(), examples=UNUSUAL, part="w", relative=True).named(
+    "takes_any_numbers",
+    "The rule is the same for integer arrays, a single feature, and huge or tiny numbers.",
 )
-def takes_any_numbers(
-    train: Subject, positives: Array, negatives: Array, w0: Array, normalize: bool = False
-) -> None:
-    """The rule is the same for integer arrays, a single feature, and huge or tiny numbers."""
-    options = {"normalize": True} if normalize else {}
-    w = train(positives, negatives, w0, **options)[0]
-    expected = model(positives, negatives, w0, **options)[0]
-    expect_close(w, expected, "w", scale=np.abs(expected).max())
 
 
 @train.law(points=0.5)
@@ -148,7 +115,7 @@ def stops_at_the_cap(
 ) -> None:
     """max_passes, by default 1000, ends training with the weights and counts reached so far."""
     w, updates, passes, converged = train(positives, negatives, w0, **options)
-    expected = model(positives, negatives, w0, **options)
+    expected = reference.train_perceptron(positives, negatives, w0, **options)
     expect_close(w, expected[0], "w")
     expect_close(updates, expected[1], "updates")
     expect_close(passes, expected[2], "passes")
@@ -185,19 +152,50 @@ BATCH = """        missed, false = positives[positives @ w <= 0], negatives[nega
 """
 BREAK = "                break\n"
 
-train.mistake(
-    "tie on a positive",
-    "You take a positive sample with w·x = 0 as right. "
-    "It is still misclassified, and needs an update.",
-    {"w.dot(x) <= 0": "w.dot(x) < 0"},
-    minor=True,
-)
-train.mistake(
-    "tie on a negative",
-    "You update on a negative sample with w·x = 0. Such a sample is already right.",
-    {"w.dot(x) > 0": "w.dot(x) >= 0"},
-    minor=True,
-)
+train.mistake_table("""
+    tie on a positive (minor): w.dot(x) <= 0 -> w.dot(x) < 0
+        You take a positive sample with w·x = 0 as right.
+        It is still misclassified, and needs an update.
+    tie on a negative (minor): w.dot(x) > 0 -> w.dot(x) >= 0
+        You update on a negative sample with w·x = 0. Such a sample is already right.
+    ignores the start: np.array(w0, dtype=float) -> np.zeros(len(w0))
+        You start from zero. Training should start from w0.
+    a single pass (worth 0.4): updates == before -> updates >= before
+        You stop after one pass.
+        A later update can undo an earlier one, so go on until a whole pass makes none.
+    divides by the squared length (minor): keepdims=True)) -> keepdims=True) ** 2)
+        You divide x by its squared length. A normalised update should have length 1.
+    ignores normalize (minor): if normalize: -> if False:
+        You ignore normalize. With it, an update should have length 1, however long the sample is.
+    ignores the cap (minor): max_passes + 1 -> 1001
+        updates, max_passes, False -> updates, 1000, False
+        You do not stop at max_passes.
+        Training must end after that many passes, whatever number the caller gives.
+    one pass short (minor): max_passes + 1 -> max_passes
+        You stop one pass before max_passes. Training may make that many passes in full.
+    last pass not counted (minor): passes, True -> passes - 1, True
+        You do not count the pass that finds nothing to correct. It counts too.
+    cancelling updates (minor): before = updates -> before = w.copy()
+        updates == before -> np.array_equal(w, before)
+        You stop when a pass leaves the weights unchanged.
+        Updates can cancel, so stop only when a pass makes none.
+    overwrites the start (minor): np.array(w0, dtype=float) -> np.asarray(w0, dtype=float)
+        You update w0 in place, which changes the caller's array. Work on a copy.
+    integer weights (minor): np.array(w0, dtype=float) -> np.array(w0)
+        Your weights stay integers when w0 holds integers. They must be able to hold fractions.
+    truncated weights (minor): np.array(w0, dtype=float) -> np.array(w0)
+        w += x -> w[:] = w + x
+        w -= x -> w[:] = w - x
+        Your weights take their type from an integer w0, and drop the fractions of every update.
+        They should be floats.
+    zero vector counted (minor): X = X[X.any(axis=1)] -> X = X * 1.0
+        keepdims=True)) -> keepdims=True).clip(1e-300))
+        You count a zero vector as an update. With normalize, it should be skipped.
+    convergence read from the weights (minor):
+        max_passes, False -> max_passes, all(positives @ w > 0) and all(negatives @ w <= 0)
+        You report convergence whenever the last w separates the data.
+        Converged means that a whole pass made no update.
+""")
 train.mistake(
     "restarts after an update",
     "You start the pass again after each update. It should go on with the next sample.",
@@ -217,92 +215,6 @@ train.mistake(
     "negatives first",
     "Your pass visits the negatives first. It should visit the positives first.",
     {POSITIVES + NEGATIVES: NEGATIVES + POSITIVES},
-)
-train.mistake(
-    "ignores the start",
-    "You start from zero. Training should start from w0.",
-    {"np.array(w0, dtype=float)": "np.zeros(len(w0))"},
-)
-train.mistake(
-    "a single pass",
-    "You stop after one pass. "
-    "A later update can undo an earlier one, so go on until a whole pass makes none.",
-    {"if updates == before:": "if updates >= before:"},
-    worth=0.4,
-)
-train.mistake(
-    "divides by the squared length",
-    "You divide x by its squared length. A normalised update should have length 1.",
-    {"keepdims=True))": "keepdims=True) ** 2)"},
-    minor=True,
-)
-train.mistake(
-    "ignores normalize",
-    "You ignore normalize. With it, an update should have length 1, however long the sample is.",
-    {"if normalize:": "if False:"},
-    minor=True,
-)
-train.mistake(
-    "ignores the cap",
-    "You do not stop at max_passes. "
-    "Training must end after that many passes, whatever number the caller gives.",
-    {"max_passes + 1": "1001", "updates, max_passes, False": "updates, 1000, False"},
-    minor=True,
-)
-train.mistake(
-    "one pass short",
-    "You stop one pass before max_passes. Training may make that many passes in full.",
-    {"max_passes + 1": "max_passes"},
-    minor=True,
-)
-train.mistake(
-    "last pass not counted",
-    "You do not count the pass that finds nothing to correct. It counts too.",
-    {"passes, True": "passes - 1, True"},
-    minor=True,
-)
-train.mistake(
-    "cancelling updates",
-    "You stop when a pass leaves the weights unchanged. "
-    "Updates can cancel, so stop only when a pass makes none.",
-    {"before = updates": "before = w.copy()", "updates == before": "np.array_equal(w, before)"},
-    minor=True,
-)
-train.mistake(
-    "overwrites the start",
-    "You update w0 in place, which changes the caller's array. Work on a copy.",
-    {"np.array(w0, dtype=float)": "np.asarray(w0, dtype=float)"},
-    minor=True,
-)
-train.mistake(
-    "integer weights",
-    "Your weights stay integers when w0 holds integers. They must be able to hold fractions.",
-    {"np.array(w0, dtype=float)": "np.array(w0)"},
-    minor=True,
-)
-train.mistake(
-    "truncated weights",
-    "Your weights take their type from an integer w0, and drop the fractions of every update. "
-    "They should be floats.",
-    {
-        "np.array(w0, dtype=float)": "np.array(w0)",
-        "w += x": "w[:] = w + x",
-        "w -= x": "w[:] = w - x",
-    },
-    minor=True,
-)
-train.mistake(
-    "zero vector counted",
-    "You count a zero vector as an update. With normalize, it should be skipped.",
-    {"X = X[X.any(axis=1)]": "X = X * 1.0", "keepdims=True))": "keepdims=True).clip(1e-300))"},
-    minor=True,
-)
-train.mistake(
-    "convergence read from the weights",
-    "You report convergence whenever the last w separates the data. "
-    "Converged means that a whole pass made no update.",
-    {"max_passes, False": "max_passes, all(positives @ w > 0) and all(negatives @ w <= 0)"},
-    minor=True,
 )
 train.equivalent(
     "drop: X = X[X.any(axis=1)]", "A zero vector then becomes nan, which fails both comparisons."

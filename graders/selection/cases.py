@@ -8,10 +8,9 @@ from inspect import unwrap
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
 from assignments.support.selection import three_features
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 from reference import selection as reference
 
 subset_score = unwrap(reference.subset_score)
@@ -44,10 +43,9 @@ def random_monotone(rng: np.random.Generator, n: int) -> Array:
     return monotone(rng.random(2**n) * membership(n).sum(axis=1))
 
 
-@st.composite
-def tables(draw: st.DrawFn, rising: bool = False) -> Case:
+@with_dice
+def tables(dice: Dice, rising: bool = False) -> Case:
     """Distinct positive scores for the subsets of up to five features, and an m below n."""
-    dice = Dice(draw)
     n = dice.size(2, 5)
     table = random_monotone(dice.rng, n) if rising else dice.rng.permutation(2**n) + 1
     if dice.grain == "real":
@@ -97,13 +95,12 @@ def scored(Sw: Array, Sb: Array, subset: Any) -> Case:
     return {"Sw": Sw, "Sb": Sb, "subset": subset, **scores}
 
 
-@st.composite
-def subsets(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def subsets(dice: Dice, **options: str) -> Case:
     n = dice.size(2, 9)
-    return scored(
-        *scatter_pair(dice, n), sorted(dice.rng.permutation(n)[: dice.size(1, n)].tolist())
-    )
+    Sw, Sb = scatter_pair(dice, n)
+    subset = sorted(dice.rng.permutation(n)[: dice.size(1, n)].tolist())
+    return {"Sw": Sw, "Sb": Sb, "subset": subset, **options}
 
 
 _SW, _SB = np.array([[2, 1, 0], [1, 3, 1], [0, 1, 2]]), np.array([[1, 2, 0], [2, 5, 1], [0, 1, 1]])
@@ -123,13 +120,12 @@ def table_of(Sw: Array, Sb: Array) -> Array:
     return np.array([0, *(subset_score(Sw, Sb, np.flatnonzero(row)) for row in rows)])
 
 
-@st.composite
-def shares(draw: st.DrawFn, middling: bool = False) -> Case:
+@with_dice
+def shares(dice: Dice, middling: bool = False) -> Case:
     """Scatter matrices, and a share that no subset meets within rounding.
 
     A middling share takes more than one feature and fewer than all, and is no close call.
     """
-    dice = Dice(draw)
     n, margin = (dice.size(3, 4), 0.01) if middling else (dice.size(2, 4), 1e-6)
     while True:
         case = sharing(*scatter_pair(dice, n), int(dice.rng.integers(30, 100)) / 100)

@@ -12,8 +12,7 @@ from graders.selection.cases import shares
 from graders.selection.pruning import branch
 from graders.selection.scores import score
 from graders.selection.searches import SELECTORS, exhaustive, individual, score_alone
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, expect_close, laws
 from reference import selection as reference
 from reference.selection import branch_and_bound, subset_score
 
@@ -48,48 +47,25 @@ def at_the_edges(
     best_of_its_size(fewest, Sw, Sb, share, table, best)
 
 
-@fewest.law(points=0.5)
-def fewest_keeps_inputs(fewest: Subject) -> None:
-    """The inputs are left unchanged."""
-    fewest(*public.three_features(), 0.5)
-    expect_unchanged(fewest)
+HALF = [cases.sharing(*public.three_features(), 0.5)]
+laws.keeps_inputs(fewest, 0.5, examples=HALF, name="fewest_keeps_inputs")
 
-
-fewest.mistake(
-    "share taken as a score",
-    "You compare J2 with the share itself. The share is a fraction of the J2 of all the features.",
-    {"share * subset_score(Sw, Sb, list(range(n)))": "share"},
-    worth=0.5,
-)
-fewest.mistake(
-    "never all the features",
-    "You never try all n features. Sometimes only all of them reach the share.",
-    {"range(1, n + 1)": "range(1, n)"},
-)
-fewest.mistake(
-    "never a single feature",
-    "You never try a single feature. Sometimes one reaches the share alone.",
-    {"range(1, n + 1)": "range(min(2, n), n + 1)"},
-)
-fewest.mistake(
-    "largest size first",
-    "You try the largest size first, and all n features always reach the share. "
-    "The task is to find the fewest that do.",
-    {"range(1, n + 1)": "range(n, 0, -1)"},
-    worth=0.4,
-)
-fewest.mistake(
-    "share for score",
-    "You return the subset's fraction of the whole as its score. "
-    "The score should be its J2 itself.",
-    {"return subset, score": "return subset, score * share / target"},
-)
-fewest.mistake(
-    "exact share refused",
-    "You refuse a subset that meets the share exactly. It is good enough.",
-    {"score >= target": "score > target"},
-    minor=True,
-)
+fewest.mistake_table("""
+    share taken as a score (worth 0.5): share * subset_score(Sw, Sb, list(range(n))) -> share
+        You compare J2 with the share itself. The share is a fraction of the J2 of all the features.
+    never all the features: range(1, n + 1) -> range(1, n)
+        You never try all n features. Sometimes only all of them reach the share.
+    never a single feature: range(1, n + 1) -> range(min(2, n), n + 1)
+        You never try a single feature. Sometimes one reaches the share alone.
+    largest size first (worth 0.4): range(1, n + 1) -> range(n, 0, -1)
+        You try the largest size first, and all n features always reach the share.
+        The task is to find the fewest that do.
+    share for score: return subset, score -> return subset, score * share / target
+        You return the subset's fraction of the whole as its score.
+        The score should be its J2 itself.
+    exact share refused (minor): score >= target -> score > target
+        You refuse a subset that meets the share exactly. It is good enough.
+""")
 fewest.equivalent("for m in range(0, n + 1):", "The empty subset scores 0, below any target.")
 fewest.equivalent("for m in range(1, n + 2):", "All n features always reach the target.")
 

@@ -21,12 +21,25 @@ branch.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(branch)
 branch.public(public.prunes, points=4, given=st.sampled_from(cases.PRUNABLE), cases=2)
 
-branch.mistake(
-    "minimising",
-    "You look for the lowest score. Larger scores are better, so the bound should only ever rise.",
-    {"-np.inf": "np.inf", "score <= bound": "score >= bound and len(subset) == m"},
-    worth=0.5,
-)
+branch.mistake_table("""
+    minimising (worth 0.5): -np.inf -> np.inf
+        score <= bound -> score >= bound and len(subset) == m
+        You look for the lowest score. Larger scores are better, so the bound should only ever rise.
+    pruning the promising nodes (worth 0.4):
+        score <= bound -> (score <= bound if len(subset) == m else score > bound > -np.inf)
+        You prune the nodes that score more than the best leaf.
+        Those are the ones that may still hold a better leaf.
+    stopping at the first pruned node (worth 0.5): continue -> break
+        You end the search at the first pruned node. It must go back and try the remaining branches.
+    last feature never deleted: range(fixed, m + 1) -> range(fixed, min(m + 1, len(subset) - 1))
+        You never delete the last feature, so some subsets are missing from your tree.
+        Every subset of m features should be a leaf.
+    neighbours never deleted together: :], i) -> :], i + 1)
+        You never delete two neighbouring features.
+        After feature i, feature i + 1 can be deleted too.
+    no answer for m = n (minor): len(subset) == m -> len(subset) == m < n
+        You find no answer when m = n. The root of the tree is then itself a leaf.
+""")
 for name, start in (
     ("bound starts at 0", "tuple(range(m)), 0"),
     ("None unless a score is positive", "None, 0"),
@@ -46,41 +59,10 @@ branch.mistake(
     worth=0.4,
 )
 branch.mistake(
-    "pruning the promising nodes",
-    "You prune the nodes that score more than the best leaf. "
-    "Those are the ones that may still hold a better leaf.",
-    {"score <= bound": "(score <= bound if len(subset) == m else score > bound > -np.inf)"},
-    worth=0.4,
-)
-branch.mistake(
-    "stopping at the first pruned node",
-    "You end the search at the first pruned node. It must go back and try the remaining branches.",
-    {"continue": "break"},
-    worth=0.5,
-)
-branch.mistake(
     "siblings pruned too",
     "You prune a node's siblings along with it. Its score bounds only what lies below it.",
     {"continue": "stack = [s for s in stack if len(s[0]) > len(subset)]\n            continue"},
     worth=0.5,
-)
-branch.mistake(
-    "last feature never deleted",
-    "You never delete the last feature, so some subsets are missing from your tree. "
-    "Every subset of m features should be a leaf.",
-    {"range(fixed, m + 1)": "range(fixed, min(m + 1, len(subset) - 1))"},
-)
-branch.mistake(
-    "neighbours never deleted together",
-    "You never delete two neighbouring features. "
-    "After feature i, feature i + 1 can be deleted too.",
-    {":], i)": ":], i + 1)"},
-)
-branch.mistake(
-    "no answer for m = n",
-    "You find no answer when m = n. The root of the tree is then itself a leaf.",
-    {"if len(subset) == m:": "if len(subset) == m < n:"},
-    minor=True,
 )
 
 

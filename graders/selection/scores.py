@@ -8,8 +8,7 @@ import numpy as np
 from assignments.support import selection as public
 from graders.selection import cases
 from graders.selection.cases import subsets
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, expect_close, expect_unchanged, laws
 from reference import selection as reference
 
 score = Exercise(reference.subset_score, returns="score: float")
@@ -17,18 +16,10 @@ score = Exercise(reference.subset_score, returns="score: float")
 score.public(public.score_example, points=0.5)
 score.public(public.score_example_j4, points=0.5)
 score.public(public.any_sequence, points=0.5)
-
-
-@score.law(points=1.5, given=subsets())
-def j2_of_subset(score: Subject, Sw: Array, Sb: Array, subset: list[int], J2: float) -> None:
-    """By default, the score is the J2 of the subset's own rows and columns."""
-    expect_close(score(Sw, Sb, subset), J2, "J2")
-
-
-@score.law(points=1, given=subsets())
-def j4_of_subset(score: Subject, Sw: Array, Sb: Array, subset: list[int], J4: float) -> None:
-    """On request, it is their J4."""
-    expect_close(score(Sw, Sb, subset, kind="J4"), J4, "J4")
+laws.agrees(score, 1.5, subsets()).named(
+    "j2_of_subset", "By default, the score is the J2 of the subset's own rows and columns."
+)
+laws.agrees(score, 1, subsets(kind="J4")).named("j4_of_subset", "On request, it is their J4.")
 
 
 @score.law(points=0.5, examples=cases.SCALED_SUBSETS)
@@ -49,48 +40,31 @@ def score_keeps_inputs(score: Subject, Sw: Array, Sb: Array, subset: list[int]) 
 
 
 J2 = "np.linalg.solve(within, between).trace()"
-score.mistake(
-    "inverting before selecting",
-    "You invert Sw and then select the features. "
-    "Select first: a block of the inverse is not the inverse of the block.",
-    {J2: "(np.linalg.inv(Sw)[np.ix_(subset, subset)] @ between).trace()"},
-    worth=0.45,
-)
-score.mistake(
-    "selecting from the product",
-    "You select from the product Sw⁻¹Sb of all the features. "
-    "Features outside the subset must have no say, so select before you invert and multiply.",
-    {J2: "np.linalg.solve(Sw, Sb).diagonal()[list(subset)].sum()"},
-    worth=0.4,
-)
-score.mistake(
-    "diagonals only",
-    "You use only the diagonals. J2 depends on the correlations between the chosen features too.",
-    {J2: "(between.diagonal() / within.diagonal()).sum()"},
-    worth=0.4,
-)
-score.mistake(
-    "elementwise product",
-    "You multiply Sw⁻¹ and Sb entry by entry, as * does. It should be a matrix product.",
-    {J2: "(np.linalg.inv(within) * between).trace()"},
-)
-score.mistake(
-    "kind ignored",
-    "You ignore the argument `kind`. It should choose between two criteria.",
-    {'kind == "J4"': "False"},
-)
-score.mistake(
-    "J4 as a sum of ratios",
-    "You add up a ratio for each feature. J4 divides one trace by the other.",
-    {"between.trace() / within.trace()": "(between.diagonal() / within.diagonal()).sum()"},
-)
-score.mistake(
-    "a tuple as an index",
-    "You index with a tuple, which NumPy reads as one index for each axis. "
-    "Rows are selected with a list.",
-    {"Sw.take(subset, axis=0).take(subset, axis=1)": "Sw[subset][:, subset]"},
-    minor=True,
-)
+score.mistake_table("""
+    inverting before selecting (worth 0.45): np.linalg.solve(within, between).trace()
+        -> (np.linalg.inv(Sw)[np.ix_(subset, subset)] @ between).trace()
+        You invert Sw and then select the features.
+        Select first: a block of the inverse is not the inverse of the block.
+    selecting from the product (worth 0.4): np.linalg.solve(within, between).trace()
+        -> np.linalg.solve(Sw, Sb).diagonal()[list(subset)].sum()
+        You select from the product Sw⁻¹Sb of all the features.
+        Features outside the subset must have no say, so select before you invert and multiply.
+    diagonals only (worth 0.4):
+        np.linalg.solve(within, between).trace() -> (between.diagonal() / within.diagonal()).sum()
+        You use only the diagonals. J2 depends on the correlations between the chosen features too.
+    elementwise product:
+        np.linalg.solve(within, between).trace() -> (np.linalg.inv(within) * between).trace()
+        You multiply Sw⁻¹ and Sb entry by entry, as * does. It should be a matrix product.
+    kind ignored: kind == "J4" -> False
+        You ignore the argument `kind`. It should choose between two criteria.
+    J4 as a sum of ratios:
+        between.trace() / within.trace() -> (between.diagonal() / within.diagonal()).sum()
+        You add up a ratio for each feature. J4 divides one trace by the other.
+    a tuple as an index (minor):
+        Sw.take(subset, axis=0).take(subset, axis=1) -> Sw[subset][:, subset]
+        You index with a tuple, which NumPy reads as one index for each axis.
+        Rows are selected with a list.
+""")
 
 
 @score.variation("plain loops")

@@ -8,8 +8,7 @@ from assignments.support import selection as public
 from assignments.support.selection import search_table
 from graders.selection import cases
 from graders.selection.cases import tables
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, show
+from propgrade.author import Array, Exercise, Subject, expect_close, laws, show
 from reference import selection as reference
 
 CHOICE = "subset: int[m], score: float"
@@ -21,31 +20,22 @@ def score_alone(choice: tuple[Array, float], *args: Any) -> float:
     return choice[1]
 
 
-def expect_best(search: Subject, table: Array, m: int, best: float) -> None:
+def is_best(search: Subject, table: Array, m: int, best: float) -> None:
     _, score, true = search_table(search, table, m)
     assert true == best, f"That subset scores {show(true, 12)}, but another {show(best, 12)}."
     expect_close(score, best, "The score", scale=abs(table).max())
 
 
-def any_scores(search: Subject, table: Array, m: int, best: float) -> None:
-    """Scores may be negative, zero, huge, tiny or very close together."""
-    expect_best(search, table, m, best)
-
-
-def ties(search: Subject, table: Array, m: int, best: float) -> None:
-    """Among tied subsets, any one will do."""
-    expect_best(search, table, m, best)
-
-
-def everything(search: Subject, table: Array, m: int, best: float) -> None:
-    """With m = n, all the features are chosen."""
-    expect_best(search, table, m, best)
-
-
 def add_edge_cases(search: Exercise) -> None:
-    search.law(points=0.5, examples=cases.EXTREME)(any_scores)
-    search.law(points=0.5, examples=cases.TIED)(ties)
-    search.law(points=0.5, examples=cases.EVERYTHING)(everything)
+    laws.passes(search, 0.5, examples=cases.EXTREME, check=is_best).named(
+        "any_scores", "Scores may be negative, zero, huge, tiny or very close together."
+    )
+    laws.passes(search, 0.5, examples=cases.TIED, check=is_best).named(
+        "ties", "Among tied subsets, any one will do."
+    )
+    laws.passes(search, 0.5, examples=cases.EVERYTHING, check=is_best).named(
+        "everything", "With m = n, all the features are chosen."
+    )
 
 
 individual = Exercise(
@@ -55,31 +45,19 @@ individual.public(public.keeps_the_best_singles, points=2.5, given=tables(), exa
 individual.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(individual)
 
-individual.mistake(
-    "keeping the worst",
-    "You keep the features that score least. "
-    "Larger scores are better, and sorting puts the smallest first.",
-    {", reverse=True": ""},
-    worth=0.5,
-)
-individual.mistake(
-    "adding up single scores",
-    "You add up the single features' scores. "
-    "They score differently together than alone, so ask the criterion about the whole subset.",
-    {"criterion(subset)": "sum(criterion([i]) for i in subset)"},
-)
-individual.mistake(
-    "ranking by magnitude",
-    "You rank the features by the magnitude of their scores. "
-    "A negative score is worse than zero, however large its magnitude.",
-    {"criterion([i])": "abs(criterion([i]))"},
-    minor=True,
-)
-individual.mistake(
-    "last feature forgotten",
-    "You never try the last feature, n − 1. It is a candidate too.",
-    {"range(n)": "range(n - 1)"},
-)
+individual.mistake_table("""
+    keeping the worst (worth 0.5): , reverse=True ->
+        You keep the features that score least.
+        Larger scores are better, and sorting puts the smallest first.
+    adding up single scores: criterion(subset) -> sum(criterion([i]) for i in subset)
+        You add up the single features' scores.
+        They score differently together than alone, so ask the criterion about the whole subset.
+    ranking by magnitude (minor): criterion([i]) -> abs(criterion([i]))
+        You rank the features by the magnitude of their scores.
+        A negative score is worse than zero, however large its magnitude.
+    last feature forgotten: range(n) -> range(n - 1)
+        You never try the last feature, n − 1. It is a candidate too.
+""")
 
 
 @individual.mistake(
@@ -120,45 +98,24 @@ exhaustive.public(public.finds_the_best, points=2.5, given=tables(), examples=ca
 exhaustive.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(exhaustive)
 
-SUBSETS = "combinations(range(n), m)"
-exhaustive.mistake(
-    "minimising",
-    "You return the subset that scores least. Larger scores are better.",
-    {"max(": "min("},
-    worth=0.5,
-)
-exhaustive.mistake(
-    "neighbours only",
-    "You try only runs of neighbouring features. Every subset of m features is a candidate.",
-    {SUBSETS: "[range(i, i + m) for i in range(n - m + 1)]"},
-    worth=0.25,
-)
-exhaustive.mistake(
-    "last feature forgotten",
-    "You never try the last feature, n − 1. It is a candidate too.",
-    {SUBSETS: "combinations(range(max(m, n - 1)), m)"},
-)
-exhaustive.mistake(
-    "comparing subsets, not scores",
-    "You return the last subset that you tried, whatever its score. "
-    "It should be the one that scores most.",
-    {"choice[1]": "choice[0]"},
-    worth=0.5,
-)
-exhaustive.mistake(
-    "best score starts at 0",
-    "You start the best score at 0. "
-    "Every subset may score 0 or less, and one of them is still the best.",
-    {"max(scored,": "max([((), 0), *scored],"},
-    minor=True,
-)
-exhaustive.mistake(
-    "None unless a score is positive",
-    "You return None unless some score is positive. "
-    "Every subset may score 0 or less, and one of them is still the best.",
-    {"max(scored,": "max([(None, 0), *scored],"},
-    minor=True,
-)
+exhaustive.mistake_table("""
+    minimising (worth 0.5): max( -> min(
+        You return the subset that scores least. Larger scores are better.
+    neighbours only (worth 0.25):
+        combinations(range(n), m) -> [range(i, i + m) for i in range(n - m + 1)]
+        You try only runs of neighbouring features. Every subset of m features is a candidate.
+    last feature forgotten: combinations(range(n), m) -> combinations(range(max(m, n - 1)), m)
+        You never try the last feature, n − 1. It is a candidate too.
+    comparing subsets, not scores (worth 0.5): choice[1] -> choice[0]
+        You return the last subset that you tried, whatever its score.
+        It should be the one that scores most.
+    best score starts at 0 (minor): max(scored, -> max([((), 0), *scored],
+        You start the best score at 0.
+        Every subset may score 0 or less, and one of them is still the best.
+    None unless a score is positive (minor): max(scored, -> max([(None, 0), *scored],
+        You return None unless some score is positive.
+        Every subset may score 0 or less, and one of them is still the best.
+""")
 
 
 @exhaustive.variation("bit masks")

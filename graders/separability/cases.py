@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 
 
 def sets(positives: Any, negatives: Any, **rest: Any) -> Case:
@@ -20,10 +20,9 @@ def direction(dice: Dice, n: int) -> Array:
     return w if w.any() else np.ones(n)
 
 
-@st.composite
-def units(draw: st.DrawFn) -> Case:
+@with_dice
+def units(dice: Dice) -> Case:
     """Samples clear of the boundary of w."""
-    dice = Dice(draw)
     n, N = dice.size(1, 8), dice.size(1, 12)
     w, pool = direction(dice, n), dice.numbers(N + 10, n)
     X = pool[np.abs(pool @ w) > 1e-4][:N]
@@ -37,21 +36,19 @@ def exact_units(draw: st.DrawFn) -> Case:
     dice = Dice(draw, "whole")
     n, scale = dice.size(1, 3), dice.pick(1, 2.0**-30, 2.0**30)
     X, w = dice.numbers(dice.size(2, 4), n, reach=1).astype(int), direction(dice, n).astype(int)
-    return {"X": X * scale, "w": w * scale, "sides": (X @ w > 0).astype(int)}
+    return {"X": X * scale, "w": w * scale}
 
 
-@st.composite
-def threshold_units(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def threshold_units(dice: Dice) -> Case:
     n = dice.size(1, 8)
     X = dice.numbers(dice.size(1, 9), n)
     return {"X": X, "a": dice.numbers(n), "theta": float(dice.numbers(1)[0])}
 
 
-@st.composite
-def separable_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def separable_sets(dice: Dice) -> Case:
     """A cloud, stretched, shifted and cut by a plane. Whole numbers often repeat a point."""
-    dice = Dice(draw)
     n, P, Q = dice.size(2, 5), dice.size(1, 12), dice.size(1, 12)
     a, pool = direction(dice, n), dice.numbers(3 * (P + Q) + 20, n)
     side = pool @ a / np.linalg.norm(a)
@@ -97,9 +94,8 @@ def bayes_model(p: Any, q: Any, prior: float, x: Any) -> Case:
     return {"p": p, "q": q, "prior": prior, "x": x, "log_odds": float(plus - minus)}
 
 
-@st.composite
-def bayes_models(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def bayes_models(dice: Dice) -> Case:
     n = dice.size(1, 10)
     p, q, priors = 0.5 + dice.numbers(3, n, reach=4) / 10
     if dice.grain != "real":
@@ -107,10 +103,9 @@ def bayes_models(draw: st.DrawFn) -> Case:
     return bayes_model(p, q, float(priors[0]), dice.rng.integers(0, 2, n))
 
 
-@st.composite
-def training_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def training_sets(dice: Dice) -> Case:
     """Unbalanced classes, in which a feature is often always or never present."""
-    dice = Dice(draw)
     n = dice.size(1, 6)
     positives, negatives = (
         (dice.rng.random((dice.size(1, 15), n)) < dice.rng.random(n)).astype(int) for _ in range(2)

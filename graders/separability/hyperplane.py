@@ -7,8 +7,7 @@ import numpy as np
 from assignments.support import separability as public
 from graders.separability import cases
 from graders.separability.cases import sets
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_unchanged
+from propgrade.author import Array, Exercise, laws
 from reference import separability as reference
 
 
@@ -45,41 +44,28 @@ separate.public(
     ],
 )
 
-
-@separate.law(
-    points=1,
-    examples=[
-        sets([[1, 1.001]], [[0, 0], [2, 2]]),
-        sets([[1, 1.00005]], [[0, 0], [2, 2]]),  # a margin of 1 needs weights of 40,000
-        *(cases.narrow_gap(n, seed=n) for n in (2, 3, 5)),
-    ],
+NARROW = [
+    sets([[1, 1.001]], [[0, 0], [2, 2]]),
+    sets([[1, 1.00005]], [[0, 0], [2, 2]]),  # a margin of 1 needs weights of 40,000
+    *(cases.narrow_gap(n, seed=n) for n in (2, 3, 5)),
+]
+laws.passes(separate, 1, examples=NARROW, check=public.finds_a_witness).named(
+    "finds_a_narrow_gap", "Sets that almost touch are still separated."
 )
-def finds_a_narrow_gap(separate: Subject, positives: Array, negatives: Array) -> None:
-    """Sets that almost touch are still separated."""
-    public.finds_a_witness(separate, positives, negatives)
 
-
-@separate.law(
-    points=0.5,
-    examples=[
-        sets([[1]], [[2], [2]]),
-        sets([[1, 2, 3, 4, 5, 6, 7]], [[1, 2, 3, 4, 5, 6, 8]]),
-        *(sets([[s, s]], [[0, 0], [0, s], [s, 0]]) for s in (2.0**-12, 2.0**20)),
-        sets([[1001, 1001]], [[1000, 1000], [1000, 1001], [1001, 1000]]),
-    ],
+UNUSUAL = [
+    sets([[1]], [[2], [2]]),
+    sets([[1, 2, 3, 4, 5, 6, 7]], [[1, 2, 3, 4, 5, 6, 8]]),
+    *(sets([[s, s]], [[0, 0], [0, s], [s, 0]]) for s in (2.0**-12, 2.0**20)),
+    sets([[1001, 1001]], [[1000, 1000], [1000, 1001], [1001, 1000]]),
+]
+laws.passes(separate, 0.5, examples=UNUSUAL, check=public.finds_a_witness).named(
+    "takes_any_shape_and_scale",
+    "One feature or many, repeated points, and small, large or distant sets all work.",
 )
-def takes_any_shape_and_scale(separate: Subject, positives: Array, negatives: Array) -> None:
-    """One feature or many, repeated points, and small, large or distant sets all work."""
-    public.finds_a_witness(separate, positives, negatives)
 
-
-@separate.law(points=0.5)
-def leaves_points_unchanged(separate: Subject) -> None:
-    """The points are left unchanged."""
-    separate(np.array([[1.0, 2], [3, 5]]), np.array([[2.0, 1], [4, 3]]))
-    expect_unchanged(separate)
-
-
+POINTS = [sets([[1, 2], [3, 5]], [[2, 1], [4, 3]])]
+laws.keeps_inputs(separate, 0.5, examples=POINTS, name="leaves_points_unchanged")
 separate.public(public.tells_and_from_xor, points=0.5)
 separate.public(
     public.refuses_overlapping_hulls,
@@ -94,39 +80,24 @@ separate.public(
     weak=True,
 )
 
-separate.mistake(
-    "threshold negated",
-    "You return the weight of the bias input as the threshold. The threshold is minus that weight.",
-    {"-float(": "float("},
-)
-separate.mistake(
-    "through the origin",
-    "You try only hyperplanes through the origin. The threshold should be an unknown too.",
-    {"np.ones(len(X))": "np.zeros(len(X))", "-float(result.x[-1])": "0.0"},
-    worth=0.4,
-)
-separate.mistake(
-    "non-negative unknowns",
-    "Your unknowns can never be negative. "
-    "They should be free, and linprog keeps them at zero or above unless it is told otherwise.",
-    {
-        ", bounds=(None, None)": "",
-        "np.ones(len(X))": "-np.ones(len(X))",
-        "-float(": "float(",
-    },
-)
-separate.mistake(
-    "no margin",
-    "Your constraints have 0 on the right-hand side, so a = 0 and θ = 0 meet them all. "
-    "They need a margin.",
-    {"-np.ones(len(rows))": "np.zeros(len(rows))"},
-    worth=0.4,
-)
-separate.mistake(
-    "sides swapped",
-    "You put the positives below the threshold. They belong on the side where a·x exceeds it.",
-    {"[-with_bias(positives), with_bias(": "[with_bias(positives), -with_bias("},
-)
+separate.mistake_table("""
+    threshold negated: -float( -> float(
+        You return the weight of the bias input as the threshold.
+        The threshold is minus that weight.
+    through the origin (worth 0.4): np.ones(len(X)) -> np.zeros(len(X))
+        -float(result.x[-1]) -> 0.0
+        You try only hyperplanes through the origin. The threshold should be an unknown too.
+    non-negative unknowns: , bounds=(None, None) ->
+        np.ones(len(X)) -> -np.ones(len(X))
+        -float( -> float(
+        Your unknowns can never be negative.
+        They should be free, and linprog keeps them at zero or above unless it is told otherwise.
+    no margin (worth 0.4): -np.ones(len(rows)) -> np.zeros(len(rows))
+        Your constraints have 0 on the right-hand side, so a = 0 and θ = 0 meet them all.
+        They need a margin.
+    sides swapped: [-with_bias(positives), with_bias( -> [with_bias(positives), -with_bias(
+        You put the positives below the threshold. They belong on the side where a·x exceeds it.
+""")
 
 
 @separate.mistake(

@@ -1,11 +1,8 @@
 """The perceptron's output and the bias trick."""
 
-import numpy as np
-
 from assignments.support import separability as public
 from graders.separability import cases
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws
 from reference import separability as reference
 
 outputs = Exercise(reference.perceptron_outputs, returns="outputs: int[len(X)]")
@@ -14,54 +11,33 @@ outputs.public(
     public.fires_on_one_side,
     points=2.5,
     given=cases.units(),
-    examples=[{"X": np.array([[0.25], [-0.25]]), "w": np.array([0.5]), "sides": np.array([1, 0])}],
+    examples=[example(X=[[0.25], [-0.25]], w=[0.5], sides=[1, 0])],
 )
 outputs.public(public.is_silent_on_the_boundary, points=0.5)
 
-
-@outputs.law(
-    points=0.5,
-    given=cases.exact_units(),
-    examples=[
-        {"X": np.array([[2.0**-30], [0]]), "w": np.array([2.0**-30]), "sides": [1, 0]},
-        {"X": np.array([[1 + 2.0**-30, 1], [1, 1]]), "w": np.array([1.0, -1]), "sides": [1, 0]},
-    ],
+NEAR_ZERO = [
+    example(X=[[2.0**-30], [0]], w=[2.0**-30]),
+    example(X=[[1 + 2.0**-30, 1], [1, 1]], w=[1.0, -1]),
+]
+laws.agrees(outputs, 0.5, cases.exact_units(), examples=NEAR_ZERO).named(
+    "compares_with_zero",
+    "Any w·x above 0, however small, gives 1, and exactly 0 gives 0. Integer arrays work.",
 )
-def compares_with_zero(outputs: Subject, X: Array, w: Array, sides: Array) -> None:
-    """Any w·x above 0, however small, gives 1, and exactly 0 gives 0. Integer arrays work."""
-    expect_close(outputs(X, w), sides, "The outputs")
 
+UNIT = [example(X=[[1.0, 2], [-3, 1]], w=[2.0, 3])]
+laws.keeps_inputs(outputs, 0.5, examples=UNIT, name="leaves_samples_unchanged")
 
-@outputs.law(points=0.5)
-def leaves_samples_unchanged(outputs: Subject) -> None:
-    """X and w are left unchanged."""
-    outputs(np.array([[1.0, 2], [-3, 1]]), np.array([2.0, 3]))
-    expect_unchanged(outputs)
-
-
-outputs.mistake(
-    "fires at zero",
-    "You output 1 on the boundary, where w·x = 0. The output there should be 0.",
-    {"w > 0": "w >= 0"},
-    minor=True,
-)
-outputs.mistake(
-    "signs for outputs",
-    "You output 1 and −1. The two outputs should be 1 and 0.",
-    {"(X @ w > 0).astype(int)": "np.where(X @ w > 0, 1, -1)"},
-)
-outputs.mistake(
-    "threshold of a half",
-    "You compare the weighted sum with ½. Its threshold should be 0.",
-    {"w > 0": "w > 0.5"},
-)
-outputs.mistake(
-    "wrong side",
-    "You output 1 on the side that w points away from. "
-    "It should be 1 on the side that w points to.",
-    {"w > 0": "w <= 0"},
-    worth=0.5,
-)
+outputs.mistake_table("""
+    fires at zero (minor): w > 0 -> w >= 0
+        You output 1 on the boundary, where w·x = 0. The output there should be 0.
+    signs for outputs: (X @ w > 0).astype(int) -> np.where(X @ w > 0, 1, -1)
+        You output 1 and −1. The two outputs should be 1 and 0.
+    threshold of a half: w > 0 -> w > 0.5
+        You compare the weighted sum with ½. Its threshold should be 0.
+    wrong side (worth 0.5): w > 0 -> w <= 0
+        You output 1 on the side that w points away from.
+        It should be 1 on the side that w points to.
+""")
 outputs.variation("step function", {"(X @ w > 0).astype(int)": "np.heaviside((X * w).sum(1), 0)"})
 
 
@@ -87,38 +63,24 @@ def puts_the_bias_last(absorb: Subject, X: Array, a: Array, theta: float) -> Non
     expect_close(w, [*a, -theta], "w")
 
 
-@absorb.law(points=0.5)
-def leaves_the_unit_unchanged(absorb: Subject) -> None:
-    """X and a are left unchanged."""
-    absorb(np.array([[1.0, 2], [-3, 1]]), np.array([2.0, 3]), 0.5)
-    expect_unchanged(absorb)
+THRESHOLD_UNIT = [example(X=[[1.0, 2], [-3, 1]], a=[2.0, 3], theta=0.5)]
+laws.keeps_inputs(absorb, 0.5, examples=THRESHOLD_UNIT, name="leaves_the_unit_unchanged")
 
-
-absorb.mistake(
-    "threshold not negated",
-    "You use the threshold itself as the bias weight. "
-    "It should change sign when it moves to the other side of the inequality.",
-    {"-theta": "theta"},
-    worth=0.5,
-)
-absorb.mistake(
-    "bias first",
-    "You put the constant input first. In this assignment it comes last.",
-    {"[X, np.ones(len(X))]": "[np.ones(len(X)), X]", "(a, -theta)": "(-theta, a)"},
-)
-absorb.mistake(
-    "input of minus one",
-    "You use a constant input of −1. "
-    "In this assignment it is +1, and the minus sign goes into its weight.",
-    {"np.ones(len(X))": "-np.ones(len(X))", "-theta": "theta"},
-)
-absorb.mistake(
-    "integer weights",
-    "You store the threshold in an integer array, which drops its fraction. "
-    "It may be a fraction even when a holds integers.",
-    {"np.append(a, -theta)": "np.insert(a, len(a), -theta)"},
-    minor=True,
-)
+absorb.mistake_table("""
+    threshold not negated (worth 0.5): -theta -> theta
+        You use the threshold itself as the bias weight.
+        It should change sign when it moves to the other side of the inequality.
+    bias first: [X, np.ones(len(X))] -> [np.ones(len(X)), X]
+        (a, -theta) -> (-theta, a)
+        You put the constant input first. In this assignment it comes last.
+    input of minus one: np.ones(len(X)) -> -np.ones(len(X))
+        -theta -> theta
+        You use a constant input of −1.
+        In this assignment it is +1, and the minus sign goes into its weight.
+    integer weights (minor): np.append(a, -theta) -> np.insert(a, len(a), -theta)
+        You store the threshold in an integer array, which drops its fraction.
+        It may be a fraction even when a holds integers.
+""")
 absorb.variation("padding", {"with_bias(X),": "np.pad(X, ((0, 0), (0, 1)), constant_values=1),"})
 
 

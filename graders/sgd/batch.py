@@ -6,9 +6,8 @@ import numpy as np
 
 from assignments.support import sgd as public
 from graders.sgd import cases
-from graders.sgd.cases import floats
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close
+from propgrade.author import Array, Exercise, example, laws
+from propgrade.author.strategies import floats
 from reference import sgd as reference
 from reference.sgd import loss_and_gradient
 
@@ -18,75 +17,46 @@ evaluate = Exercise(reference.loss_and_gradient, returns="Q: float, gradient: fl
 
 evaluate.public(public.gradient_example, points=0.5)
 evaluate.public(public.matches_finite_differences, points=1, given=cases.surfaces(), weak=True)
-
-
-@evaluate.law(points=1.5, given=cases.surfaces())
-def sums_the_squares(evaluate: Subject, X: Array, y: Array, w: Array, loss: float) -> None:
-    """Q is the sum of the squared residuals, with the first weight as the threshold."""
-    expect_close(evaluate(X, y, w)[0], loss, "Q")
-
-
-@evaluate.law(points=1.5, given=cases.surfaces())
-def has_the_right_slope(evaluate: Subject, X: Array, y: Array, w: Array, slope: Array) -> None:
-    """Every entry of the gradient is the derivative of that sum."""
-    expect_close(evaluate(X, y, w)[1], slope, "The gradient")
-
-
-@evaluate.law(
-    points=0.5,
-    examples=[
-        cases.surface(np.array([[1], [2]]), np.array([1, 3]), np.array([1, 1])),
-        cases.surface(np.array([[1], [2]]), floats(0.25, 3), np.array([1, 1])),
-        cases.surface(np.array([[1], [2]]), np.array([1, 3]), floats(0.25, 0.375)),
-        cases.surface(floats([1], [2]), floats(1e-8, 3e-8), floats(1e-8, 1e-8)),
-    ],
+laws.agrees(evaluate, 1.5, cases.surfaces(), part="Q").named(
+    "sums_the_squares",
+    "Q is the sum of the squared residuals, with the first weight as the threshold.",
 )
-def integers_and_tiny_numbers(
-    evaluate: Subject, X: Array, y: Array, w: Array, loss: float, slope: Array
-) -> None:
-    """Integer arrays work, and so do tiny residuals."""
-    Q, gradient = evaluate(X, y, w)
-    expect_close(Q, loss, "Q", scale=loss)
-    expect_close(gradient, slope, "The gradient", scale=np.abs(slope).max())
+laws.agrees(evaluate, 1.5, cases.surfaces(), part="gradient").named(
+    "has_the_right_slope", "Every entry of the gradient is the derivative of that sum."
+)
 
-
+UNUSUAL = [
+    example(X=[[1], [2]], y=[1, 3], w=[1, 1]),
+    example(X=[[1], [2]], y=[0.25, 3], w=[1, 1]),
+    example(X=[[1], [2]], y=[1, 3], w=[0.25, 0.375]),
+    example(X=[[1.0], [2]], y=[1e-8, 3e-8], w=[1e-8, 1e-8]),
+]
+laws.agrees(evaluate, 0.5, examples=UNUSUAL, relative=True).named(
+    "integers_and_tiny_numbers", "Integer arrays work, and so do tiny residuals."
+)
 evaluate.public(public.keeps_its_inputs, points=0.5, examples=[{"arguments": UNSORTED}])
 
 PLUS_ONE = {"-np.ones": "np.ones"}
 THRESHOLD = "You prepend +1. This unit prepends −1, so that its first weight is a threshold."
 LAST = {"[-np.ones(len(X)), X]": "[X, -np.ones(len(X))]"}
 FIRST = "You put the constant input −1 last. It should come first."
-
 evaluate.mistake("+1 bias", THRESHOLD, PLUS_ONE)
 evaluate.mistake("threshold last", FIRST, LAST)
-evaluate.mistake(
-    "missing factor 2",
-    "Your gradient is half the right size. "
-    "Q has no factor ½, so differentiating its squares leaves a factor 2.",
-    {"2 * (residuals": "(residuals"},
-)
-evaluate.mistake(
-    "downhill gradient",
-    "Your gradient points downhill. "
-    "It should point uphill; it is the descent that goes against it.",
-    {"inputs @ w - y": "y - inputs @ w"},
-)
-evaluate.mistake(
-    "slope of the threshold",
-    "The threshold's entry of your gradient has the wrong sign. "
-    "Its input is −1, and that sign belongs in the gradient too.",
-    {"(residuals @ inputs)": "np.append(residuals.sum(), residuals @ X)"},
-)
-evaluate.mistake(
-    "mean loss",
-    "You average over the samples. Q should be their sum.",
-    {"residuals), 2 *": "residuals) / len(X), 2 / len(X) *"},
-)
-evaluate.mistake(
-    "halved loss",
-    "You halve the loss. In this lesson Q is the plain sum of squares, with no factor ½.",
-    {"residuals), 2 * (residuals": "residuals) / 2, (residuals"},
-)
+evaluate.mistake_table("""
+    missing factor 2: 2 * (residuals -> (residuals
+        Your gradient is half the right size.
+        Q has no factor ½, so differentiating its squares leaves a factor 2.
+    downhill gradient: inputs @ w - y -> y - inputs @ w
+        Your gradient points downhill.
+        It should point uphill; it is the descent that goes against it.
+    slope of the threshold: (residuals @ inputs) -> np.append(residuals.sum(), residuals @ X)
+        The threshold's entry of your gradient has the wrong sign.
+        Its input is −1, and that sign belongs in the gradient too.
+    mean loss: residuals), 2 * -> residuals) / len(X), 2 / len(X) *
+        You average over the samples. Q should be their sum.
+    halved loss: residuals), 2 * (residuals -> residuals) / 2, (residuals
+        You halve the loss. In this lesson Q is the plain sum of squares, with no factor ½.
+""")
 
 
 @evaluate.variation("plain loops")
@@ -113,78 +83,44 @@ descend = Exercise(
 
 descend.public(public.batch_example, points=0.5)
 descend.public(public.reaches_least_squares, points=1.5, given=cases.round_bowls())
-
-
-@descend.law(points=1.5, given=cases.descents())
-def follows_the_gradient(descend: Subject, arguments: tuple[Any, ...], final: Array) -> None:
-    """Every step is η times the negative gradient over all samples, even if that overshoots."""
-    expect_close(descend(*arguments)[0], final, "w")
-
-
-@descend.law(points=1, given=cases.descents())
-def records_the_loss(descend: Subject, arguments: tuple[Any, ...], losses: Array) -> None:
-    """Q[t] is the loss after t steps."""
-    expect_close(descend(*arguments)[1], losses, "Q")
-
-
-@descend.law(
-    points=0.5,
-    examples=[
-        cases.descent(np.array([[1], [2]]), np.array([1, 3]), np.array([1, 0]), 0.0625, 2),
-        cases.descent(floats([1], [2]), floats(1, 3), floats(1, 0), 0.0625, 0),
-        cases.descent(floats([1], [2]), floats(1e-8, 3e-8), floats(1e-8, 0), 0.0625, 3),
-        cases.descent(floats([1], [2]), floats(1, 3), floats(1, 0), 0.0625, 300),
-    ],
+laws.agrees(descend, 1.5, cases.descents(), part="w").named(
+    "follows_the_gradient",
+    "Every step is η times the negative gradient over all samples, even if that overshoots.",
 )
-def unusual_runs(descend: Subject, arguments: tuple[Any, ...], final: Array, losses: Array) -> None:
-    """Integer arrays, steps = 0, tiny targets and long runs all work."""
-    w, Q = descend(*arguments)
-    expect_close(w, final, "w", scale=np.abs(final).max())
-    expect_close(Q, losses, "Q", scale=losses.max())
+laws.agrees(descend, 1, cases.descents(), part="Q").named(
+    "records_the_loss", "Q[t] is the loss after t steps."
+)
 
-
+UNUSUAL_RUNS = [
+    example(X=[[1], [2]], y=[1, 3], w0=[1, 0], eta=0.0625, steps=2),
+    example(X=[[1.0], [2]], y=[1.0, 3], w0=[1.0, 0], eta=0.0625, steps=0),
+    example(X=[[1.0], [2]], y=[1e-8, 3e-8], w0=[1e-8, 0], eta=0.0625, steps=3),
+    example(X=[[1.0], [2]], y=[1.0, 3], w0=[1.0, 0], eta=0.0625, steps=300),
+]
+laws.agrees(descend, 0.5, examples=UNUSUAL_RUNS, relative=True).named(
+    "unusual_runs", "Integer arrays, steps = 0, tiny targets and long runs all work."
+)
 descend.public(public.keeps_its_inputs, points=0.5, examples=[{"arguments": (*UNSORTED, 0.01, 2)}])
 
-STEP = "w - 2 * eta * (residuals @ inputs)"
 descend.mistake("+1 bias", THRESHOLD, PLUS_ONE)
-descend.mistake(
-    "ascent",
-    "Your steps go uphill. Descent goes against the gradient.",
-    {"w - 2 *": "w + 2 *"},
-    worth=0.5,
-)
-descend.mistake(
-    "missing factor 2",
-    "Your steps are half as long as they should be. The batch gradient keeps its factor 2.",
-    {"2 * eta": "eta"},
-)
-descend.mistake(
-    "mean gradient",
-    "You divide the gradient by N. Q is a sum over the samples, and so is its gradient.",
-    {STEP: f"{STEP} / len(X)"},
-)
-descend.mistake(
-    "loss one step late",
-    "Your history lags by a step. Its last entry should be the loss of the final weights.",
-    {"np.array(Q)": "np.array(Q[:1] + Q[:-1])"},
-)
-descend.mistake(
-    "one step too many",
-    "Your weights have taken one step more than your history of Q shows. "
-    "Both should end at the same step.",
-    {"return w,": f"return {STEP},"},
-)
-descend.mistake(
-    "start ignored",
-    "You start from zero. The descent should start from w0.",
-    {"w0.astype(float)": "np.zeros(len(w0))"},
-)
-descend.mistake(
-    "updates w0 in place",
-    "You overwrite the caller's starting weights. Descend on a copy.",
-    {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w - 2": "w -= 2"},
-    minor=True,
-)
+descend.mistake_table("""
+    ascent (worth 0.5): w - 2 * -> w + 2 *
+        Your steps go uphill. Descent goes against the gradient.
+    missing factor 2: 2 * eta -> eta
+        Your steps are half as long as they should be. The batch gradient keeps its factor 2.
+    mean gradient: w - 2 * eta * (residuals @ inputs) -> w - 2 * eta * (residuals @ inputs) / len(X)
+        You divide the gradient by N. Q is a sum over the samples, and so is its gradient.
+    loss one step late: np.array(Q) -> np.array(Q[:1] + Q[:-1])
+        Your history lags by a step. Its last entry should be the loss of the final weights.
+    one step too many: return w, -> return w - 2 * eta * (residuals @ inputs),
+        Your weights have taken one step more than your history of Q shows.
+        Both should end at the same step.
+    start ignored: w0.astype(float) -> np.zeros(len(w0))
+        You start from zero. The descent should start from w0.
+    updates w0 in place (minor): w0.astype(float) -> np.asarray(w0, dtype=float)
+        w = w - 2 -> w -= 2
+        You overwrite the caller's starting weights. Descend on a copy.
+""")
 
 
 @descend.variation("calls loss_and_gradient")

@@ -1,15 +1,9 @@
 """Inputs for the sgd graders, with the facts about them that are costly to work out."""
 
-from typing import Any
-
 import numpy as np
 from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
-
-
-def floats(*values: Any) -> Array:
-    return np.array(values, dtype=float)
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 
 
 def with_threshold(X: Array) -> Array:
@@ -36,41 +30,22 @@ def smoothing(dice: Dice) -> float:
     return float(dice.rng.choice([0.25, 0.75]))
 
 
-def surface(X: Array, y: Array, w: Array) -> Case:
-    inputs = with_threshold(X)
-    loss, slope = np.sum((inputs @ w - y) ** 2), 2 * (inputs.T @ inputs @ w - inputs.T @ y)
-    return {"X": X, "y": y, "w": w, "loss": float(loss), "slope": slope}
-
-
-@st.composite
-def surfaces(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def surfaces(dice: Dice) -> Case:
     X, y, w = data(dice)
-    return {**surface(X, y, w), "h": dice.numbers(len(w), reach=1)}
+    return {"X": X, "y": y, "w": w, "h": dice.numbers(len(w), reach=1)}
 
 
-def descent(X: Array, y: Array, w0: Array, eta: float, steps: int) -> Case:
-    """The path comes from the residuals' own recursion, r ← (I − 2ηXXᵀ)r."""
-    inputs = with_threshold(X)
-    residuals = [inputs @ w0 - y]
-    for _ in range(steps):
-        residuals.append(residuals[-1] - 2 * eta * inputs @ (inputs.T @ residuals[-1]))
-    path = np.array(residuals)
-    final = w0 - 2 * eta * path[:-1].sum(axis=0) @ inputs
-    return {"arguments": (X, y, w0, eta, steps), "final": final, "losses": (path**2).sum(axis=1)}
-
-
-@st.composite
-def descents(draw: st.DrawFn) -> Case:
+@with_dice
+def descents(dice: Dice) -> Case:
     """Short runs, some with a step that diverges."""
-    dice = Dice(draw)
-    return descent(*data(dice), step_size(dice) / 2, dice.size(1, 6))
+    X, y, w0 = data(dice)
+    return {"X": X, "y": y, "w0": w0, "eta": step_size(dice) / 2, "steps": dice.size(1, 6)}
 
 
-@st.composite
-def round_bowls(draw: st.DrawFn) -> Case:
+@with_dice
+def round_bowls(dice: Dice) -> Case:
     """Rows ±aᵢuᵢ with orthonormal uᵢ, so that a few steps suffice to converge."""
-    dice = Dice(draw)
     n = dice.size(1, 4)
     stretch = dice.rng.uniform(0.8, 1.3, n) * n if dice.grain == "real" else np.ones(n)
     half = dice.rotation(n) * np.sqrt(stretch)
@@ -97,18 +72,16 @@ def run(X: Array, y: Array, w0: Array, eta: float, smoothing: float, order: Arra
     return {**case, "arguments": tuple(case.values()), **facts}
 
 
-@st.composite
-def runs(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def runs(dice: Dice) -> Case:
     X, y, w0 = data(dice)
     order = dice.rng.integers(len(X), size=dice.size(1, 10))
     return run(X, y, w0, step_size(dice), smoothing(dice), order)
 
 
-@st.composite
-def fitted_runs(draw: st.DrawFn) -> Case:
+@with_dice
+def fitted_runs(dice: Dice) -> Case:
     """The start fits every row but the last, which is never visited."""
-    dice = Dice(draw)
     X, y, w0 = data(dice)
     X = np.vstack([X, X[0] + 1])
     y = with_threshold(X) @ w0
@@ -121,14 +94,13 @@ def orders(rows: st.SearchStrategy[int], steps: st.SearchStrategy[int]) -> st.Se
     return st.fixed_dictionaries({"N": rows, "steps": steps, "seed": st.integers(0, 2**31 - 2)})
 
 
-@st.composite
-def histories(draw: st.DrawFn, weights: bool = False, patient: bool = False) -> Case:
+@with_dice
+def histories(dice: Dice, weights: bool = False, patient: bool = False) -> Case:
     """A history built from a pattern of quiet (q) and loud (L) steps, none of them near tol.
 
     All meet the rule. Quiet vectors are long enough to be loud in the 1-norm, and loud ones
     short enough to be quiet in the maximum norm.
     """
-    dice = Dice(draw)
     patience = dice.size(2, 5) if patient else 1
     chance = 0.7 if patient else 0.3
     quiet = dice.rng.random(dice.size(2 * patience, 14)) < chance
@@ -146,9 +118,6 @@ def histories(draw: st.DrawFn, weights: bool = False, patient: bool = False) -> 
         moves = moves * dice.rng.choice([-1.0, 1.0], moves.shape)
     history = np.cumsum(np.vstack([np.zeros(moves.shape[1]), moves]), axis=0)
     history += dice.numbers(moves.shape[1]) if weights else 2 - history.min()
-    return {
-        "history": history if weights else history[:, 0],
-        "tol": tol,
-        "patience": patience,
-        "expected": pattern.index("q" * patience) + patience,
-    }
+    expected = pattern.index("q" * patience) + patience
+    case = {"history": history if weights else history[:, 0], "tol": tol, "expected": expected}
+    return {**case, "patience": patience} if patient else case

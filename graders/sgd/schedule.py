@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from assignments.support import sgd as public
 from graders.sgd import cases
-from graders.sgd.cases import floats
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close
+from propgrade.author import Array, Exercise, Subject, example, laws
+from propgrade.author.strategies import floats
 from reference import sgd as reference
 
 
@@ -60,44 +59,23 @@ def any_length(sample: Subject, N: int, steps: int, seed: int) -> None:
         )
 
 
-DRAW = "rng.integers(N, size=steps)"
-sample.mistake(
-    "last row never drawn",
-    "You never draw the last row. "
-    "It should be drawn too, and this generator already leaves out its upper limit.",
-    {DRAW: "rng.integers(max(N - 1, 1), size=steps)"},
-)
-sample.mistake(
-    "one row too many",
-    "Your order includes N. The rows are numbered from 0 to N − 1.",
-    {DRAW: "rng.integers(N + 1, size=steps)"},
-)
-sample.mistake(
-    "counts from 1", "You number the rows from 1. They are numbered from 0.", {DRAW: f"{DRAW} + 1"}
-)
-sample.mistake(
-    "not shuffled",
-    "You visit the rows in turn. The order should be random.",
-    {DRAW: "np.arange(steps) % N"},
-    worth=0.2,
-)
-sample.mistake(
-    "whole floats",
-    "Your order holds floats, which cannot index a row. Convert it to integers.",
-    {DRAW: "np.floor(N * rng.random(steps))"},
-    minor=True,
-)
-sample.mistake(
-    "unseeded",
-    "Your order differs each time for the same seed. Draw it from a generator made from the seed.",
-    {"default_rng(seed)": "default_rng()"},
-    worth=0.5,
-)
-sample.mistake(
-    "seed has no effect",
-    "You give the same order for every seed. It should be decided by the seed that is passed in.",
-    {"default_rng(seed)": "default_rng(0)"},
-)
+sample.mistake_table("""
+    last row never drawn: rng.integers(N, size=steps) -> rng.integers(max(N - 1, 1), size=steps)
+        You never draw the last row.
+        It should be drawn too, and this generator already leaves out its upper limit.
+    one row too many: rng.integers(N, size=steps) -> rng.integers(N + 1, size=steps)
+        Your order includes N. The rows are numbered from 0 to N − 1.
+    counts from 1: rng.integers(N, size=steps) -> rng.integers(N, size=steps) + 1
+        You number the rows from 1. They are numbered from 0.
+    not shuffled (worth 0.2): rng.integers(N, size=steps) -> np.arange(steps) % N
+        You visit the rows in turn. The order should be random.
+    whole floats (minor): rng.integers(N, size=steps) -> np.floor(N * rng.random(steps))
+        Your order holds floats, which cannot index a row. Convert it to integers.
+    unseeded (worth 0.5): default_rng(seed) -> default_rng()
+        Your order differs each time for the same seed. Draw it from a generator made from the seed.
+    seed has no effect: default_rng(seed) -> default_rng(0)
+        You give the same order for every seed. It should be decided by the seed that is passed in.
+""")
 
 
 @sample.variation("plain loops")
@@ -119,14 +97,10 @@ stop = Exercise(
 )
 
 stop.public(public.stopping_examples, points=0.5)
-
-
-@stop.law(points=1.5, given=cases.histories())
-def stops_on_losses(stop: Subject, history: Array, tol: float, expected: int) -> None:
-    """By default it stops at the first step that moves the loss, up or down, by less than tol."""
-    expect_close(stop(history, tol), expected, "The step")
-
-
+laws.agrees(stop, 1.5, cases.histories()).named(
+    "stops_on_losses",
+    "By default it stops at the first step that moves the loss, up or down, by less than tol.",
+)
 stop.public(
     public.stops_on_weights,
     points=1,
@@ -137,115 +111,70 @@ stop.public(
     ],
 )
 
-
-@stop.law(
-    points=1.5,
-    given=cases.histories(patient=True) | cases.histories(weights=True, patient=True),
-    examples=[{"history": floats(9, 8, 5, 4, 3, 0), "tol": 1.5, "patience": 2, "expected": 4}],
+INTERRUPTED = [example(history=floats(9, 8, 5, 4, 3, 0), tol=1.5, patience=2)]
+laws.agrees(
+    stop,
+    1.5,
+    cases.histories(patient=True) | cases.histories(weights=True, patient=True),
+    examples=INTERRUPTED,
+).named(
+    "is_patient",
+    "It waits for `patience` quiet steps in a row; a loud step starts the count again.",
 )
-def is_patient(stop: Subject, history: Array, tol: float, patience: int, expected: int) -> None:
-    """It waits for `patience` quiet steps in a row; a loud step starts the count again."""
-    expect_close(stop(history, tol, patience=patience), expected, "The step")
 
-
-@stop.law(
-    points=0.5,
-    examples=[
-        {"history": floats(4, 3, 3, 1), "tol": 1.0, "patience": 1, "expected": 2},
-        {
-            "history": floats([0, 0], [0, 2], [0, 3], [5, 3]),
-            "tol": 2.0,
-            "patience": 1,
-            "expected": 2,
-        },
-        {"history": floats(4e-12, 2e-12, 1.5e-12, 0), "tol": 1e-12, "patience": 1, "expected": 2},
-        {"history": np.array([4, 2, 1, 5]), "tol": 1.5, "patience": 1, "expected": 2},
-        {"history": floats(4, 4, 4), "tol": 0.0, "patience": 1, "expected": 2},
-    ],
+EDGES = [
+    example(history=floats(4, 3, 3, 1), tol=1.0, patience=1),
+    example(history=floats([0, 0], [0, 2], [0, 3], [5, 3]), tol=2.0, patience=1),
+    example(history=[4e-12, 2e-12, 1.5e-12, 0], tol=1e-12, patience=1),
+    example(history=[4, 2, 1, 5], tol=1.5, patience=1),
+    example(history=floats(4, 4, 4), tol=0.0, patience=1),
+]
+laws.agrees(stop, 0.5, examples=EDGES).named(
+    "edge_cases", "A change of exactly tol is not quiet. Integer arrays and tiny tolerances work."
 )
-def edge_cases(stop: Subject, history: Array, tol: float, patience: int, expected: int) -> None:
-    """A change of exactly tol is not quiet. Integer arrays and tiny tolerances work."""
-    expect_close(stop(history, tol, patience=patience), expected, "The step")
 
-
-@stop.law(
-    points=0.5,
-    examples=[
-        {"history": floats(9, 6, 3), "patience": 1},
-        {"history": floats([0, 0], [2, 2], [4, 0], [6, 2]), "patience": 1},
-        {"history": floats(9, 9, 5, 5, 2, 2), "patience": 2},
-        {"history": floats(4, 4, 4), "patience": 5},
-        {"history": floats(4), "patience": 1},
-    ],
-    weak=True,
+NEVER_MET = [
+    example(history=floats(9, 6, 3), tol=1.0, patience=1),
+    example(history=floats([0, 0], [2, 2], [4, 0], [6, 2]), tol=1.0, patience=1),
+    example(history=floats(9, 9, 5, 5, 2, 2), tol=1.0, patience=2),
+    example(history=floats(4, 4, 4), tol=1.0, patience=5),
+    example(history=floats(4), tol=1.0, patience=1),
+]
+laws.agrees(stop, 0.5, examples=NEVER_MET, weak=True).named(
+    "stops_at_the_cap",
+    "If the rule is never met, the answer is the number of steps in the history.",
 )
-def stops_at_the_cap(stop: Subject, history: Array, patience: int) -> None:
-    """If the rule is never met, the answer is the number of steps in the history."""
-    expect_close(stop(history, 1.0, patience=patience), len(history) - 1, "The step")
-
-
 stop.public(
     public.keeps_its_inputs, points=0.5, examples=[{"arguments": (floats(5, 1, 2, 2), 0.5)}]
 )
 
-NORM = "np.linalg.norm(np.diff(states, axis=0), axis=1)"
-stop.mistake(
-    "signed change",
-    "You take any fall of the loss as quiet. "
-    "A large change is loud whether the loss goes up or down.",
-    {NORM: f"np.diff(history) if np.ndim(history) == 1 else {NORM}"},
-)
-stop.mistake(
-    "count never reset",
-    "You keep counting quiet steps across a loud one. "
-    "They must come in a row: a loud step starts the count again.",
-    {"tol else 0": "tol else quiet"},
-)
-stop.mistake(
-    "one step early",
-    "You count the steps from 0. "
-    "They count from 1: the change from history[0] to history[1] is step 1.",
-    {"start=1": "start=0"},
-)
-stop.mistake(
-    "patience ignored",
-    "You stop at the first quiet step. It should take as many in a row as the patience.",
-    {"quiet == patience": "quiet == 1"},
-    worth=0.5,
-)
-stop.mistake(
-    "cap off by one",
-    "You count one step too many when the run never goes quiet. "
-    "A history of T + 1 states holds only T steps.",
-    {"len(changes)": "len(history)"},
-    minor=True,
-)
-stop.mistake(
-    "largest entry",
-    "You measure a change of weights by its largest entry. It should be its Euclidean length.",
-    {NORM: "np.abs(np.diff(states, axis=0)).max(axis=1)"},
-)
-stop.mistake(
-    "rise is quiet",
-    "You take any rise of the loss as quiet. A large rise is as loud as a large fall.",
-    {NORM: f"-np.diff(history) if np.ndim(history) == 1 else {NORM}"},
-)
-stop.mistake(
-    "squared change",
-    "You compare the square of the change with tol. It should be the size of the change itself.",
-    {"change < tol": "change**2 < tol"},
-)
-stop.mistake(
-    "start of the quiet steps",
-    "You return the first of the quiet steps in a row. The run stops at the last of them.",
-    {"return t": "return t - patience + 1"},
-)
-stop.mistake(
-    "tie is quiet",
-    "You count a change of exactly tol as quiet. A quiet change is strictly below tol.",
-    {"change < tol": "change <= tol"},
-    minor=True,
-)
+stop.mistake_table("""
+    signed change: changes = -> changes = np.diff(history) if np.ndim(history) == 1 else
+        You take any fall of the loss as quiet.
+        A large change is loud whether the loss goes up or down.
+    count never reset: tol else 0 -> tol else quiet
+        You keep counting quiet steps across a loud one.
+        They must come in a row: a loud step starts the count again.
+    one step early: start=1 -> start=0
+        You count the steps from 0.
+        They count from 1: the change from history[0] to history[1] is step 1.
+    patience ignored (worth 0.5): quiet == patience -> quiet == 1
+        You stop at the first quiet step. It should take as many in a row as the patience.
+    cap off by one (minor): len(changes) -> len(history)
+        You count one step too many when the run never goes quiet.
+        A history of T + 1 states holds only T steps.
+    largest entry: np.linalg.norm(np.diff(states, axis=0), axis=1)
+        -> np.abs(np.diff(states, axis=0)).max(axis=1)
+        You measure a change of weights by its largest entry. It should be its Euclidean length.
+    rise is quiet: changes = -> changes = -np.diff(history) if np.ndim(history) == 1 else
+        You take any rise of the loss as quiet. A large rise is as loud as a large fall.
+    squared change: change < tol -> change**2 < tol
+        You compare the square of the change with tol. It should be the size of the change itself.
+    start of the quiet steps: return t -> return t - patience + 1
+        You return the first of the quiet steps in a row. The run stops at the last of them.
+    tie is quiet (minor): change < tol -> change <= tol
+        You count a change of exactly tol as quiet. A quiet change is strictly below tol.
+""")
 stop.equivalent(
     "states = np.array(history, dtype=float).reshape(len(history), -2)",
     "NumPy infers the length of an axis from any negative number.",

@@ -7,9 +7,8 @@ import numpy as np
 from assignments.support import sgd as public
 from graders.sgd import cases
 from graders.sgd.batch import FIRST, LAST, PLUS_ONE, THRESHOLD, UNSORTED, evaluate
-from graders.sgd.cases import floats
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close
+from propgrade.author import Array, Exercise, Subject, expect_close
+from propgrade.author.strategies import floats
 from reference import sgd as reference
 
 X2, Y2, W2 = floats([1], [2]), floats(1, 3), floats(1, 0)
@@ -102,66 +101,35 @@ sgd.public(
     examples=[{"arguments": (*UNSORTED, 0.1, 0.25, np.array([1, 0, 1]))}],
 )
 
-START, LOSS = "np.sum((inputs @ w - y) ** 2)", "smoothing * r * r"
 sgd.mistake("+1 bias", THRESHOLD, PLUS_ONE)
 sgd.mistake("threshold last", FIRST, LAST)
-sgd.mistake(
-    "swapped λ and 1 − λ",
-    "You give the past the weight λ. "
-    "λ should be the weight of the newest loss, and 1 − λ that of the past.",
-    {f"(1 - smoothing) * Q + {LOSS}": "smoothing * Q + (1 - smoothing) * r * r"},
-)
-sgd.mistake(
-    "loss after updating",
-    "You feed Q the residual that is left after the step. "
-    "It should take in the one that caused the step.",
-    {LOSS: "smoothing * float(x.dot(w) - y[i]) ** 2"},
-)
-sgd.mistake(
-    "mean start",
-    "You start Q as the mean of the samples' losses. It should start as their sum.",
-    {"np.sum(": "np.mean("},
-    minor=True,
-)
-sgd.mistake(
-    "start from visited rows",
-    "You start Q from the rows that the order visits. It should count every sample once.",
-    {START: "np.sum((inputs @ w - y)[order] ** 2)"},
-    minor=True,
-)
-sgd.mistake(
-    "unsquared loss",
-    "You feed Q the residual itself. A sample's loss is its squared residual.",
-    {LOSS: "smoothing * r"},
-)
-sgd.mistake(
-    "absolute loss",
-    "You feed Q the absolute value of the residual. A sample's loss is its squared residual.",
-    {LOSS: "smoothing * abs(r)"},
-)
-sgd.mistake(
-    "factor 2",
-    "Your steps are twice too long. The stochastic step has no factor 2: it is absorbed into η.",
-    {"eta * r * x": "2 * eta * r * x"},
-)
-sgd.mistake(
-    "wrong sign",
-    "Your steps go uphill. "
-    "The residual is the output minus the target, and its step should be subtracted.",
-    {"w - eta": "w + eta"},
-)
-sgd.mistake(
-    "order ignored",
-    "You visit the rows in turn. They should be visited in the order given.",
-    {"order.tolist()": "np.arange(len(order)) % len(X)"},
-    worth=0.5,
-)
-sgd.mistake(
-    "updates w0 in place",
-    "You overwrite the caller's starting weights. Train on a copy.",
-    {"w0.astype(float)": "np.asarray(w0, dtype=float)", "w = w - eta": "w -= eta"},
-    minor=True,
-)
+sgd.mistake_table("""
+    swapped λ and 1 − λ:
+        (1 - smoothing) * Q + smoothing * r * r -> smoothing * Q + (1 - smoothing) * r * r
+        You give the past the weight λ. λ should be the weight of the newest loss, and 1 − λ that of
+        the past.
+    loss after updating: smoothing * r * r -> smoothing * float(x.dot(w) - y[i]) ** 2
+        You feed Q the residual that is left after the step.
+        It should take in the one that caused the step.
+    mean start (minor): np.sum( -> np.mean(
+        You start Q as the mean of the samples' losses. It should start as their sum.
+    start from visited rows (minor): (inputs @ w - y) -> (inputs @ w - y)[order]
+        You start Q from the rows that the order visits. It should count every sample once.
+    unsquared loss: smoothing * r * r -> smoothing * r
+        You feed Q the residual itself. A sample's loss is its squared residual.
+    absolute loss: smoothing * r * r -> smoothing * abs(r)
+        You feed Q the absolute value of the residual. A sample's loss is its squared residual.
+    factor 2: eta * r * x -> 2 * eta * r * x
+        Your steps are twice too long. The stochastic step has no factor 2: it is absorbed into η.
+    wrong sign: w - eta -> w + eta
+        Your steps go uphill.
+        The residual is the output minus the target, and its step should be subtracted.
+    order ignored (worth 0.5): order.tolist() -> np.arange(len(order)) % len(X)
+        You visit the rows in turn. They should be visited in the order given.
+    updates w0 in place (minor): w0.astype(float) -> np.asarray(w0, dtype=float)
+        w = w - eta -> w -= eta
+        You overwrite the caller's starting weights. Train on a copy.
+""")
 
 
 @sgd.variation("plain loops")

@@ -6,9 +6,8 @@ import numpy as np
 
 from assignments.support import stability as public
 from graders.stability import cases
-from graders.stability.cases import floats
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws
+from propgrade.author.strategies import floats
 from reference import stability as reference
 
 correlation = Exercise(
@@ -34,49 +33,27 @@ def every_entry(correlation: Subject, X: Array) -> None:
         expect_close(R[i, j], expected[i, j], f"R[{i}, {j}]", scale=0)
 
 
-@correlation.law(points=0.5)
-def takes_integers(correlation: Subject) -> None:
-    """Integer arrays work."""
-    expect_close(correlation(np.array([[1], [2]])), [[1, 1.5], [1.5, 2.5]], "R")
-
-
+laws.takes_integers(correlation, 0.5, examples=[example(X=[[1], [2]])])
 correlation.public(
     public.leaves_inputs_unchanged, points=0.5, examples=[{"arguments": (floats([3, 2], [1, 5]),)}]
 )
 
-correlation.mistake(
-    "centred",
-    "You subtract the inputs' mean. R should hold mean products of the inputs as they are.",
-    {"len(X)), X])": "len(X)), X - X.mean(axis=0)])"},
-    worth=0.4,
-)
-correlation.mistake(
-    "covariance",
-    "You compute a covariance matrix, which subtracts the means and so loses the bias. "
-    "R subtracts nothing.",
-    {"inputs.T @ inputs / len(X)": "np.cov(inputs.T, bias=True)"},
-    worth=0.3,
-)
-correlation.mistake(
-    "N − 1",
-    "You divide by N − 1. R is a plain mean over the N samples.",
-    {"/ len(X)": "/ (len(X) - 1)"},
-)
-correlation.mistake(
-    "sum", "You add up over the samples. R should be their mean.", {" / len(X)": ""}
-)
-correlation.mistake(
-    "omitted bias",
-    "You leave out the constant 1. "
-    "It is an input like any other, with its own row and column in R.",
-    {"np.column_stack([np.ones(len(X)), X])": "X"},
-    worth=0.5,
-)
-correlation.mistake(
-    "bias last",
-    "You put the constant 1 last. This unit takes it as the first input.",
-    {"[np.ones(len(X)), X]": "[X, np.ones(len(X))]"},
-)
+correlation.mistake_table("""
+    centred (worth 0.4): len(X)), X]) -> len(X)), X - X.mean(axis=0)])
+        You subtract the inputs' mean. R should hold mean products of the inputs as they are.
+    covariance (worth 0.3): inputs.T @ inputs / len(X) -> np.cov(inputs.T, bias=True)
+        You compute a covariance matrix, which subtracts the means and so loses the bias.
+        R subtracts nothing.
+    N − 1: / len(X) -> / (len(X) - 1)
+        You divide by N − 1. R is a plain mean over the N samples.
+    sum: / len(X) ->
+        You add up over the samples. R should be their mean.
+    omitted bias (worth 0.5): np.column_stack([np.ones(len(X)), X]) -> X
+        You leave out the constant 1.
+        It is an input like any other, with its own row and column in R.
+    bias last: [np.ones(len(X)), X] -> [X, np.ones(len(X))]
+        You put the constant 1 last. This unit takes it as the first input.
+""")
 
 
 @correlation.variation("plain loops")
@@ -97,20 +74,13 @@ bounds = Exercise(reference.step_bounds, returns="mean_bound: float, trace_bound
 
 bounds.public(public.bounds_example, points=0.5)
 bounds.public(public.bounds_meet_at_rank_one, points=0.5, given=cases.directions())
-
-
-@bounds.law(points=2, given=cases.correlations())
-def limit_of_the_mean(bounds: Subject, R: Array, eigenvalues: Array) -> None:
-    """The first bound is where the mean stops converging: I − ηR gets the eigenvalue −1."""
-    expected = 2 / eigenvalues.max()
-    expect_close(bounds(R)[0], expected, "The first bound", tolerance=1e-5, scale=expected)
-
-
-@bounds.law(points=1.5, given=cases.correlations())
-def total_power(bounds: Subject, R: Array, eigenvalues: Array) -> None:
-    """The second bound is 2 over the inputs' total power, the sum of R's eigenvalues."""
-    expected = 2 / eigenvalues.sum()
-    expect_close(bounds(R)[1], expected, "The second bound", tolerance=1e-5, scale=expected)
+laws.agrees(bounds, 2, cases.correlations(), part=0, tolerance=1e-5, relative=True).named(
+    "limit_of_the_mean",
+    "The first bound is where the mean stops converging: I − ηR gets the eigenvalue −1.",
+)
+laws.agrees(bounds, 1.5, cases.correlations(), part=1, tolerance=1e-5, relative=True).named(
+    "total_power", "The second bound is 2 over the inputs' total power, the sum of R's eigenvalues."
+)
 
 
 @bounds.law(
@@ -127,61 +97,36 @@ def awkward_matrices(bounds: Subject, R: Array, eigenvalues: Array) -> None:
     expect_close(bounds(R), expected, "The bounds", scale=expected[1])
 
 
-@bounds.law(points=0.5)
-def takes_integer_matrices(bounds: Subject) -> None:
-    """Integer arrays work."""
-    expect_close(bounds(np.array([[1, 1], [1, 2]])), [3 - 5**0.5, 2 / 3], "The bounds")
-
-
+laws.takes_integers(
+    bounds, 0.5, examples=[example(R=[[1, 1], [1, 2]])], name="takes_integer_matrices"
+)
 bounds.public(
     public.leaves_inputs_unchanged, points=0.5, examples=[{"arguments": (floats([3, 1], [1, 2]),)}]
 )
 
-LARGEST = "np.linalg.eigvalsh(R).max()"
-bounds.mistake(
-    "smallest eigenvalue",
-    "You use the smallest eigenvalue. The mode that overshoots first is the one with the largest.",
-    {LARGEST: "np.linalg.eigvalsh(R).min()"},
-    worth=0.4,
-)
-bounds.mistake(
-    "largest diagonal entry",
-    "You use the largest diagonal entry of R. "
-    "You need its largest eigenvalue, which is the same only when the inputs are uncorrelated.",
-    {LARGEST: "np.diag(R).max()"},
-    worth=0.4,
-)
-bounds.mistake(
-    "unsorted eigenvalues",
-    "You take the first eigenvalue as the largest. "
-    "A general eigensolver returns them in no particular order, so look for the largest.",
-    {LARGEST: "np.linalg.eigvals(R)[0].real"},
-)
-bounds.mistake(
-    "Frobenius norm",
-    "You use the default norm of R, which combines all of its eigenvalues. "
-    "You need the largest alone.",
-    {LARGEST: "np.linalg.norm(R)"},
-    worth=0.5,
-)
-bounds.mistake(
-    "sum of all entries",
-    "You add up all the entries of R. The trace adds up the diagonal only.",
-    {"np.trace(R)": "np.sum(R)"},
-    worth=0.5,
-)
-bounds.mistake(
-    "swapped bounds",
-    "You return the bound from the trace first. "
-    "The one from the largest eigenvalue should come first.",
-    {"float(2 / largest), float(2 / np.trace(R))": "float(2 / np.trace(R)), float(2 / largest)"},
-)
-bounds.mistake(
-    "half the bounds",
-    "Your bounds are half the right size. "
-    "A mode converges until its factor 1 − ηλ reaches −1, not 0.",
-    {"2 / largest": "1 / largest", "2 / np.trace": "1 / np.trace"},
-)
+bounds.mistake_table("""
+    smallest eigenvalue (worth 0.4): np.linalg.eigvalsh(R).max() -> np.linalg.eigvalsh(R).min()
+        You use the smallest eigenvalue. The mode that overshoots first is the one with the largest.
+    largest diagonal entry (worth 0.4): np.linalg.eigvalsh(R).max() -> np.diag(R).max()
+        You use the largest diagonal entry of R.
+        You need its largest eigenvalue, which is the same only when the inputs are uncorrelated.
+    unsorted eigenvalues: np.linalg.eigvalsh(R).max() -> np.linalg.eigvals(R)[0].real
+        You take the first eigenvalue as the largest.
+        A general eigensolver returns them in no particular order, so look for the largest.
+    Frobenius norm (worth 0.5): np.linalg.eigvalsh(R).max() -> np.linalg.norm(R)
+        You use the default norm of R, which combines all of its eigenvalues.
+        You need the largest alone.
+    sum of all entries (worth 0.5): np.trace(R) -> np.sum(R)
+        You add up all the entries of R. The trace adds up the diagonal only.
+    swapped bounds:
+        float(2 / largest), float(2 / np.trace(R)) -> float(2 / np.trace(R)), float(2 / largest)
+        You return the bound from the trace first.
+        The one from the largest eigenvalue should come first.
+    half the bounds: 2 / largest -> 1 / largest
+        2 / np.trace -> 1 / np.trace
+        Your bounds are half the right size.
+        A mode converges until its factor 1 − ηλ reaches −1, not 0.
+""")
 
 
 @bounds.variation("plain loops")

@@ -1,17 +1,12 @@
 """Inputs for the stability graders, with the facts about them that are costly to work out."""
 
 import itertools
-from typing import Any
 
 import numpy as np
 from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, floats, with_dice
 from reference import stability as reference
-
-
-def floats(*values: Any) -> Array:
-    return np.array(values, dtype=float)
 
 
 def step_size(dice: Dice) -> float:
@@ -38,9 +33,8 @@ def spectrum(dice: Dice, most: int) -> Array:
     return np.sort(values)[::-1].copy()
 
 
-@st.composite
-def samples(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def samples(dice: Dice) -> Case:
     n = dice.size(1, 8)
     d = float(dice.numbers(1)[0])
     return {"w": dice.numbers(n), "x": dice.numbers(n), "d": d, "eta": step_size(dice)}
@@ -55,10 +49,9 @@ def scaled_samples(draw: st.DrawFn) -> Case:
     return {"w": w, "x": x, "d": d, "eta": eta / size**2, "unit": unit}
 
 
-@st.composite
-def noisy_sources(draw: st.DrawFn) -> Case:
+@with_dice
+def noisy_sources(dice: Dice) -> Case:
     """Equally likely samples, with R and the Wiener weights. There may be fewer than inputs."""
-    dice = Dice(draw)
     N, n = dice.size(1, 3), dice.size(1, 8)
     X, w_star = dice.numbers(N, n), dice.numbers(n)
     d = X @ w_star
@@ -69,10 +62,9 @@ def noisy_sources(draw: st.DrawFn) -> Case:
     return {**case, "eta": step_size(dice)}
 
 
-@st.composite
-def sign_sources(draw: st.DrawFn) -> Case:
+@with_dice
+def sign_sources(dice: Dice) -> Case:
     """Rows of ±1 with a non-singular R, and a step on either side of 2/tr R."""
-    dice = Dice(draw)
     n = dice.size(1, 4)
     X = (1 - 2 * np.tri(n, k=-1))[:, dice.rng.permutation(n)] * dice.rng.choice([-1, 1], n)
     w_star, share = dice.numbers(n), dice.pick(0.75, 1.25, 0.99, 1.01, 0.1, 2.0)
@@ -105,19 +97,17 @@ def gaussian_source(eigenvalues: Array, axes: Array, w_star: Array, v: Array, sh
     }
 
 
-@st.composite
-def gaussian_sources(draw: st.DrawFn) -> Case:
+@with_dice
+def gaussian_sources(dice: Dice) -> Case:
     """Every step here is below 2/tr R, which is over 1.6 η* for three inputs or fewer."""
-    dice = Dice(draw)
     eigenvalues = spectrum(dice, dice.pick(2, 2, 2, 3))
     n, share = len(eigenvalues), dice.pick(0.75, 1.5, 0.99, 1.01)
     return gaussian_source(eigenvalues, dice.rotation(n), dice.numbers(n), nonzero(dice, n), share)
 
 
-@st.composite
-def tables(draw: st.DrawFn, scaled: bool = False) -> Case:
+@with_dice
+def tables(dice: Dice, scaled: bool = False) -> Case:
     """Features with a non-zero mean, and weights to probe their R with."""
-    dice = Dice(draw)
     N, n = dice.size(1 if scaled else 2, 12), dice.size(1, 6)
     X = dice.numbers(N, n, reach=2) + 1
     if scaled:
@@ -125,10 +115,9 @@ def tables(draw: st.DrawFn, scaled: bool = False) -> Case:
     return {"X": X, "w": nonzero(dice, n + 1)}
 
 
-@st.composite
-def correlations(draw: st.DrawFn, awkward: bool = False) -> Case:
+@with_dice
+def correlations(dice: Dice, awkward: bool = False) -> Case:
     """R with its eigenvalues. An awkward one may be singular, tiny or huge."""
-    dice = Dice(draw)
     if dice.grain == "real":
         eigenvalues = spectrum(dice, 8)
         if awkward:
@@ -142,42 +131,26 @@ def correlations(draw: st.DrawFn, awkward: bool = False) -> Case:
     return {"R": (R + R.T) / 2, "eigenvalues": np.linalg.eigvalsh(R)}
 
 
-@st.composite
-def directions(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def directions(dice: Dice) -> Case:
     return {"x": nonzero(dice, dice.size(1, 6))}
 
 
-def ensemble(X: Array, w_star: Array, w0: Array, eta: float, steps: int) -> Case:
-    """The means come from the recursion for E[vvᵀ], which tries no sequences."""
-    maps = np.eye(len(w0)) - eta * X[:, :, None] * X[:, None, :]
-    moments = [np.outer(w0 - w_star, w0 - w_star)]
-    for _ in range(steps):
-        moments.append((maps @ moments[-1] @ maps).mean(axis=0))
-    means = np.trace(moments, axis1=1, axis2=2)
-    return {"X": X, "w_star": w_star, "w0": w0, "eta": eta, "steps": steps, "means": means}
-
-
-@st.composite
-def ensembles(draw: st.DrawFn, most_inputs: int) -> Case:
-    dice = Dice(draw)
+@with_dice
+def ensembles(dice: Dice, most_inputs: int) -> Case:
     N, steps = dice.pick((2, 1), (2, 2), (3, 1), (1, 3), (3, 2), (5, 1), (2, 3))
     n = dice.size(1, most_inputs)
     X, w_star = dice.numbers(N, n, reach=2), dice.numbers(n)
-    return ensemble(X, w_star, w_star + nonzero(dice, n), step_size(dice), steps)
+    w0 = w_star + nonzero(dice, n)
+    return {"X": X, "w_star": w_star, "w0": w0, "eta": step_size(dice), "steps": steps}
 
 
-def with_limit(eigenvalues: Array) -> Case:
-    return {"eigenvalues": eigenvalues, "expected": reference.gaussian_step_limit(eigenvalues)}
-
-
-@st.composite
-def spectra(draw: st.DrawFn, shuffled: bool = False, scaled: bool = False) -> Case:
-    dice = Dice(draw)
+@with_dice
+def spectra(dice: Dice, shuffled: bool = False, scaled: bool = False) -> Case:
     eigenvalues = spectrum(dice, 12)
     if shuffled:
         eigenvalues = dice.rng.permutation(eigenvalues)
-    return with_limit(eigenvalues * (dice.pick(1 / 32, 100.0, 1000.0) if scaled else 1.0))
+    return {"eigenvalues": eigenvalues * (dice.pick(1 / 32, 100.0, 1000.0) if scaled else 1.0)}
 
 
 def run(eigenvalues: Array, k0: Array, eta: float, noise: float, steps: int) -> Case:
@@ -185,10 +158,9 @@ def run(eigenvalues: Array, k0: Array, eta: float, noise: float, steps: int) -> 
     return {"arguments": arguments, "expected": reference.gaussian_learning_curve(*arguments)}
 
 
-@st.composite
-def runs(draw: st.DrawFn, noisy: bool) -> Case:
+@with_dice
+def runs(dice: Dice, noisy: bool) -> Case:
     """Steps on both sides of the limit, but not on it."""
-    dice = Dice(draw)
     eigenvalues = spectrum(dice, 8)
     k0, eta = np.abs(nonzero(dice, len(eigenvalues))), step_size(dice) / 2
     if abs(eta / reference.gaussian_step_limit(eigenvalues) - 1) < 0.01:
@@ -197,9 +169,8 @@ def runs(draw: st.DrawFn, noisy: bool) -> Case:
     return run(eigenvalues, k0, eta, noise, dice.size(1, 8))
 
 
-@st.composite
-def steady_states(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def steady_states(dice: Dice) -> Case:
     eigenvalues, noise = spectrum(dice, 8), float(abs(nonzero(dice, 1)[0]))
     eta = dice.pick(0.5, 0.1, 0.9) * reference.gaussian_safe_step(eigenvalues)
     floor = noise * (1 + reference.misadjustment(eigenvalues, eta))

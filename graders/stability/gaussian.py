@@ -6,9 +6,8 @@ import numpy as np
 
 from assignments.support import stability as public
 from graders.stability import cases
-from graders.stability.cases import floats
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, show
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws, show
+from propgrade.author.strategies import floats
 from reference import stability as reference
 
 limit = Exercise(reference.gaussian_step_limit, returns="limit: float")
@@ -17,7 +16,7 @@ limit.public(public.limit_examples, points=0.5)
 limit.public(public.limit_is_bracketed, points=1, given=cases.spectra())
 
 
-@limit.law(points=3, given=cases.spectra(), examples=[cases.with_limit(floats(4, 1, 1, 1))])
+@limit.law(points=3, given=cases.spectra(), examples=[{"eigenvalues": floats(4, 1, 1, 1)}])
 def separates_stable_from_unstable(limit: Subject, eigenvalues: Array) -> None:
     """The mean square is stable at 0.99 η*, and unstable at 1.01 η*."""
     eta = limit(eigenvalues)
@@ -30,81 +29,49 @@ def separates_stable_from_unstable(limit: Subject, eigenvalues: Array) -> None:
     assert above > 1, f"At 1.01 times that step S = {show(above)}, so LMS is still stable."
 
 
-@limit.law(points=1, given=cases.spectra())
-def is_accurate(limit: Subject, eigenvalues: Array, expected: float) -> None:
-    """η* is accurate to 1e-8."""
-    expect_close(limit(eigenvalues), expected, "η*", tolerance=public.LIMIT_TOLERANCE)
-
-
-@limit.law(
-    points=0.5,
-    given=cases.spectra(shuffled=True),
-    examples=[cases.with_limit(floats(*values)) for values in ([1, 4], [1, 9, 2], [1, 1, 8, 1])],
+laws.agrees(limit, 1, cases.spectra(), tolerance=public.LIMIT_TOLERANCE).named(
+    "is_accurate", "η* is accurate to 1e-8."
 )
-def any_order(limit: Subject, eigenvalues: Array, expected: float) -> None:
-    """The eigenvalues may come in any order."""
-    expect_close(limit(eigenvalues), expected, "η*", tolerance=0.01, scale=expected)
 
-
-@limit.law(points=0.5)
-def takes_integers(limit: Subject) -> None:
-    """Integer arrays work."""
-    expect_close(limit(np.array([3, 1])), 0.211325, "η*", tolerance=0.002)
-
-
+UNSORTED = [{"eigenvalues": floats(*values)} for values in ([1, 4], [1, 9, 2], [1, 1, 8, 1])]
+laws.agrees(
+    limit, 0.5, cases.spectra(shuffled=True), examples=UNSORTED, tolerance=0.01, relative=True
+).named("any_order", "The eigenvalues may come in any order.")
+laws.takes_integers(limit, 0.5, examples=[example(eigenvalues=[3, 1])], tolerance=0.002)
 limit.public(
     public.leaves_inputs_unchanged, points=0.5, examples=[{"arguments": (floats(2, 3, 1),)}]
 )
 
-
-@limit.law(
-    points=0.5,
-    given=cases.spectra(scaled=True),
-    examples=[cases.with_limit(size * floats(3, 1)) for size in (1 / 32, 1e4)],
-)
-def any_power(limit: Subject, eigenvalues: Array, expected: float) -> None:
-    """Weak and strong inputs work too: η* is inversely proportional to their power."""
-    expect_close(limit(eigenvalues), expected, "η*", tolerance=public.LIMIT_TOLERANCE)
-
-
-ROOT = "1 / np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2).max()"
-limit.mistake(
-    "limit of the mean",
-    "You return 2/λmax, where the mean of the weights diverges. "
-    "The task is the limit of their mean square, which comes much earlier.",
-    {ROOT: "2 / eigenvalues.max()"},
-    worth=0.1,
-)
-limit.mistake(
-    "trace bound",
-    "You return 2/tr R, which is exact only for inputs of constant length. "
-    "Gaussian inputs vary in length, so solve S = 1.",
-    {ROOT: "2 / eigenvalues.sum()"},
-    worth=0.1,
-)
-limit.mistake(
-    "sufficient bound",
-    "You return 2/(tr R + 2λmax), which is safe, but exact only for equal eigenvalues. "
-    "The limit is where S = 1.",
-    {ROOT: "2 / (eigenvalues.sum() + 2 * eigenvalues.max())"},
-    worth=0.2,
-)
-limit.mistake(
-    "missing half",
-    "Your S is twice too large. Each of its terms has a factor 2 in its denominator.",
-    {"np.outer(u, u) / 2": "np.outer(u, u)"},
+RESCALED = [{"eigenvalues": size * floats(3, 1)} for size in (1 / 32, 1e4)]
+laws.agrees(
+    limit, 0.5, cases.spectra(scaled=True), examples=RESCALED, tolerance=public.LIMIT_TOLERANCE
+).named(
+    "any_power", "Weak and strong inputs work too: η* is inversely proportional to their power."
 )
 
-
-@limit.mistake(
-    "root beyond 1/λmax",
-    "You find a root of S = 1 beyond 1/λmax. Only the one below 1/λmax counts.",
-    worth=0.5,
-)
-def last_root(eigenvalues: Array) -> float:
-    u = np.sqrt(eigenvalues)
-    roots = np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2)
-    return float(1 / roots[0 if np.ptp(eigenvalues) else -1])
+limit.mistake_table("""
+    limit of the mean (worth 0.1):
+        1 / np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2).max()
+        -> 2 / eigenvalues.max()
+        You return 2/λmax, where the mean of the weights diverges.
+        The task is the limit of their mean square, which comes much earlier.
+    trace bound (worth 0.1): 1 / np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2).max()
+        -> 2 / eigenvalues.sum()
+        You return 2/tr R, which is exact only for inputs of constant length.
+        Gaussian inputs vary in length, so solve S = 1.
+    sufficient bound (worth 0.2):
+        1 / np.linalg.eigvalsh(np.diag(eigenvalues) + np.outer(u, u) / 2).max()
+        -> 2 / (eigenvalues.sum() + 2 * eigenvalues.max())
+        You return 2/(tr R + 2λmax), which is safe, but exact only for equal eigenvalues.
+        The limit is where S = 1.
+    missing half: np.outer(u, u) / 2 -> np.outer(u, u)
+        Your S is twice too large. Each of its terms has a factor 2 in its denominator.
+    rounded (minor): float(1 / -> round(float(1 /
+        .max()) -> .max()), 5)
+        You round the limit, or find it to five decimals only. It is wanted in full.
+    root beyond 1/λmax (worth 0.5): .max() -> [0 if np.ptp(eigenvalues) else -1]
+        You find a root of S = 1 beyond 1/λmax. Only the one below 1/λmax counts.
+""")
 
 
 @limit.mistake(
@@ -120,14 +87,6 @@ def trusts_the_order(eigenvalues: Array) -> float:
         S = np.sum(eta * eigenvalues / (2 * (1 - eta * eigenvalues)))
         low, high = (eta, high) if S < 1 else (low, eta)
     return low
-
-
-limit.mistake(
-    "rounded",
-    "You round the limit, or find it to five decimals only. It is wanted in full.",
-    {f"float({ROOT})": f"round(float({ROOT}), 5)"},
-    minor=True,
-)
 
 
 @limit.variation("bisection in plain loops")
@@ -159,7 +118,7 @@ curve.public(public.curve_example, points=0.5)
 curve.public(public.stays_at_the_floor, points=1.5, given=cases.steady_states())
 
 
-def expect_curve(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
+def has_each_point(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
     """Compares point by point, since a curve can span many orders of magnitude."""
     found = curve(*arguments)
     wrong = np.abs(found - expected) > 1e-9 * expected
@@ -167,65 +126,49 @@ def expect_curve(curve: Subject, arguments: tuple[Any, ...], expected: Array) ->
     expect_close(found[t], expected[t], f"Entry {t} of the curve", scale=expected[t])
 
 
-@curve.law(
-    points=1.5,
-    given=cases.runs(noisy=False),
-    examples=[
-        cases.run(floats(1, 0.01), floats(0, 1), 0.5, 0.0, 12),
-        cases.run(floats(1, 1), floats(1, 0), 0.8, 0.0, 60),
-        cases.run(floats(1, 1), floats(1, 0), 0.25, 0.0, 120),
-    ],
+NOISELESS = [
+    cases.run(floats(1, 0.01), floats(0, 1), 0.5, 0.0, 12),
+    cases.run(floats(1, 1), floats(1, 0), 0.8, 0.0, 60),
+    cases.run(floats(1, 1), floats(1, 0), 0.25, 0.0, 120),
+]
+laws.passes(curve, 1.5, cases.runs(noisy=False), examples=NOISELESS, check=has_each_point).named(
+    "without_noise",
+    "Without noise the curve follows the recursion, whether it decays, rises first or diverges.",
 )
-def without_noise(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
-    """Without noise the curve follows the recursion, whether it decays, rises first or diverges."""
-    expect_curve(curve, arguments, expected)
-
-
-@curve.law(points=1.5, given=cases.runs(noisy=True))
-def with_noise(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
-    """The noise adds to the error, and also feeds every mode."""
-    expect_curve(curve, arguments, expected)
-
-
-@curve.law(
-    points=0.5,
-    examples=[
-        cases.run(floats(1, 3, 2), floats(1, 2, 4), 0.125, 1.0, 2),
-        cases.run(np.array([2, 1]), np.array([1, 3]), 0.25, 1, 2),
-        cases.run(floats(2, 1), floats(1, 3), 0.25, 1.0, 0),
-    ],
+laws.passes(curve, 1.5, cases.runs(noisy=True), check=has_each_point).named(
+    "with_noise", "The noise adds to the error, and also feeds every mode."
 )
-def unusual_arguments(curve: Subject, arguments: tuple[Any, ...], expected: Array) -> None:
-    """Unsorted eigenvalues, integer arrays and steps = 0 all work."""
-    expect_curve(curve, arguments, expected)
 
-
+UNUSUAL = [
+    cases.run(floats(1, 3, 2), floats(1, 2, 4), 0.125, 1.0, 2),
+    cases.run(np.array([2, 1]), np.array([1, 3]), 0.25, 1, 2),
+    cases.run(floats(2, 1), floats(1, 3), 0.25, 1.0, 0),
+]
+laws.passes(curve, 0.5, examples=UNUSUAL, check=has_each_point).named(
+    "unusual_arguments", "Unsorted eigenvalues, integer arrays and steps = 0 all work."
+)
 curve.public(
     public.leaves_inputs_unchanged,
     points=0.5,
     examples=[{"arguments": (floats(1, 3, 2), floats(1, 2, 4), 0.1, 0.5, 2)}],
 )
 
-curve.mistake(
-    "square of the mean",
-    "You follow the square of the mean deviation. "
-    "The mean square also takes in the updates' own randomness.",
-    {"kept * k + eta * rates * curve[-1]": "(1 - rates) ** 2 * k"},
-    worth=0.3,
-)
-curve.mistake(
-    "missing fourth moment",
-    "Your modes each keep (1 − ηλ)² of themselves. "
-    "They should keep more: look again at the coefficient of η²λ².",
-    {"2 * rates**2": "rates**2"},
-)
-curve.mistake(
-    "uncoupled modes",
-    "You feed each mode with its own error only. "
-    "It should be fed by the error of all the modes together.",
-    {"* curve[-1]": "* (eigenvalues * k + noise)"},
-    worth=0.5,
-)
+curve.mistake_table("""
+    square of the mean (worth 0.3): kept * k + eta * rates * curve[-1] -> (1 - rates) ** 2 * k
+        You follow the square of the mean deviation.
+        The mean square also takes in the updates' own randomness.
+    missing fourth moment: 2 * rates**2 -> rates**2
+        Your modes each keep (1 − ηλ)² of themselves.
+        They should keep more: look again at the coefficient of η²λ².
+    uncoupled modes (worth 0.5): * curve[-1] -> * (eigenvalues * k + noise)
+        You feed each mode with its own error only.
+        It should be fed by the error of all the modes together.
+    noise not fed back: * curve[-1] -> * (eigenvalues @ k)
+        You leave the noise out of the recursion.
+        It also jolts the weights, so it belongs there as well as in the curve.
+    excess only: np.array(curve) -> np.array(curve) - noise
+        You return the excess error. The learning curve should include the noise itself.
+""")
 curve.mistake(
     "modes updated in turn",
     "You update each mode from values that this step has already changed. "
@@ -244,17 +187,6 @@ curve.mistake(
     "noise squared",
     "You square the argument `noise`. It is already the variance σ².",
     {"    k = k0": "    noise = noise**2\n    k = k0"},
-)
-curve.mistake(
-    "noise not fed back",
-    "You leave the noise out of the recursion. "
-    "It also jolts the weights, so it belongs there as well as in the curve.",
-    {"* curve[-1]": "* (eigenvalues @ k)"},
-)
-curve.mistake(
-    "excess only",
-    "You return the excess error. The learning curve should include the noise itself.",
-    {"np.array(curve)": "np.array(curve) - noise"},
 )
 curve.mistake(
     "sorted eigenvalues",

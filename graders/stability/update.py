@@ -7,9 +7,8 @@ import numpy as np
 
 from assignments.support import stability as public
 from graders.stability import cases
-from graders.stability.cases import floats
-from graders.strategies import Array
-from propgrade.author import Exercise, Subject, expect_close, show
+from propgrade.author import Array, Exercise, Subject, example, expect_close, laws, show
+from propgrade.author.strategies import floats
 from reference import stability as reference
 from reference.stability import lms_step
 
@@ -80,12 +79,7 @@ def any_units(step: Subject, w: Array, x: Array, d: float, eta: float, unit: flo
     expect_close(step(w, x, d, eta), w + eta * (d - w @ x) * x, "w", scale=100 * unit)
 
 
-@step.law(points=0.5)
-def takes_integers(step: Subject) -> None:
-    """Integer arrays work."""
-    expect_close(step(np.array([1, 0]), np.array([1, 2]), 2, 0.25), [1.25, 0.5], "w")
-
-
+laws.takes_integers(step, 0.5, examples=[example(w=[1, 0], x=[1, 2], d=2, eta=0.25)])
 step.public(
     public.leaves_inputs_unchanged,
     points=0.5,
@@ -93,41 +87,27 @@ step.public(
 )
 
 UPDATE = "w + eta * error * x"
-step.mistake(
-    "wrong sign",
-    "Your step goes uphill. The error should be the target minus the output.",
-    {"d - w @ x": "w @ x - d"},
-    worth=0.5,
-)
-step.mistake(
-    "factor 2",
-    "Your step is twice too long. The cost is e²/2, so its gradient has no factor 2.",
-    {UPDATE: "w + 2 * eta * error * x"},
-)
-step.mistake(
-    "thresholded error",
-    "You threshold the output before taking the error. "
-    "LMS measures the error of the analogue output.",
-    {"d - w @ x": "d - (1 if w @ x > 0 else -1)"},
-    worth=0.35,
-)
-step.mistake(
-    "normalised step",
-    "You divide the step by the input's squared length. Plain LMS does not.",
-    {UPDATE: "w + eta * error * x / (x @ x or 1)"},
-    worth=0.5,
-)
-step.mistake(
-    "sign of the error",
-    "You use only the sign of the error. The step should be proportional to the error itself.",
-    {UPDATE: "w + eta * np.sign(error) * x"},
-    worth=0.4,
-)
-step.mistake(
-    "change only",
-    "You return the change in the weights. The result should be the new weights.",
-    {UPDATE: "eta * error * x"},
-)
+step.mistake_table("""
+    wrong sign (worth 0.5): d - w @ x -> w @ x - d
+        Your step goes uphill. The error should be the target minus the output.
+    factor 2: w + eta * error * x -> w + 2 * eta * error * x
+        Your step is twice too long. The cost is e²/2, so its gradient has no factor 2.
+    thresholded error (worth 0.35): d - w @ x -> d - (1 if w @ x > 0 else -1)
+        You threshold the output before taking the error.
+        LMS measures the error of the analogue output.
+    normalised step (worth 0.5): w + eta * error * x -> w + eta * error * x / (x @ x or 1)
+        You divide the step by the input's squared length. Plain LMS does not.
+    sign of the error (worth 0.4): w + eta * error * x -> w + eta * np.sign(error) * x
+        You use only the sign of the error. The step should be proportional to the error itself.
+    change only: w + eta * error * x -> eta * error * x
+        You return the change in the weights. The result should be the new weights.
+    products not summed (worth 0.5): d - w @ x -> d - w * x
+        You multiply w and x entry by entry.
+        The output w·x should be one number: the sum of the products.
+    integer weights (minor): w + eta * error * x -> (w + eta * error * x).astype(w.dtype)
+        Your copy of integer weights is still an integer array, and drops the fractions.
+        It should hold floats.
+""")
 step.mistake(
     "updates in place",
     "You overwrite the caller's weights. The new weights belong in a new array.",
@@ -139,20 +119,6 @@ step.mistake(
     "You overwrite the caller's weights, since converting to floats need not make a copy. "
     "The new weights belong in a new array.",
     {f"return {UPDATE}": "w = np.asarray(w, float)\n    w += eta * error * x\n    return w"},
-    minor=True,
-)
-step.mistake(
-    "products not summed",
-    "You multiply w and x entry by entry. "
-    "The output w·x should be one number: the sum of the products.",
-    {"d - w @ x": "d - w * x"},
-    worth=0.5,
-)
-step.mistake(
-    "integer weights",
-    "Your copy of integer weights is still an integer array, and drops the fractions. "
-    "It should hold floats.",
-    {f"return {UPDATE}": f"return ({UPDATE}).astype(w.dtype)"},
     minor=True,
 )
 
@@ -177,20 +143,14 @@ deviation = Exercise(
 deviation.public(public.deviation_example, points=0.5)
 deviation.public(public.one_input_is_geometric, points=1.5, given=cases.ensembles(1))
 
-
-@deviation.law(
-    points=2.5,
-    given=cases.ensembles(5),
-    examples=[
-        cases.ensemble(floats([1, 0], [1, 1]), floats(1, 0), floats(0, 1), 0.5, 2),
-        cases.ensemble(floats([1, 2, 0], [0, 1, 1]), floats(1, 0, 2), floats(0, 1, 1), 0.1, 5),
-    ],
+WORKED = [
+    example(X=floats([1, 0], [1, 1]), w_star=[1.0, 0], w0=[0.0, 1], eta=0.5, steps=2),
+    example(X=floats([1, 2, 0], [0, 1, 1]), w_star=[1.0, 0, 2], w0=[0.0, 1, 1], eta=0.1, steps=5),
+]
+laws.agrees(deviation, 2.5, cases.ensembles(5), examples=WORKED).named(
+    "is_the_expectation",
+    "Every entry is the exact expectation, for stable and unstable step sizes alike.",
 )
-def is_the_expectation(
-    deviation: Subject, X: Array, w_star: Array, w0: Array, eta: float, steps: int, means: Array
-) -> None:
-    """Every entry is the exact expectation, for stable and unstable step sizes alike."""
-    expect_close(deviation(X, w_star, w0, eta, steps), means, "The means")
 
 
 @deviation.law(points=0.5)
@@ -216,42 +176,25 @@ deviation.public(
     examples=[{"arguments": (floats([1, 2], [1, 0]), floats(1, 2), floats(3, 1), 0.1, 2)}],
 )
 
-SQUARES = "np.sum((np.array(level) - w_star) ** 2)"
-deviation.mistake(
-    "square of the mean",
-    "You square the deviation of the mean weights. Square first, then average.",
-    {f"{SQUARES} / len(level)": "np.sum((np.mean(level, axis=0) - w_star) ** 2)"},
-    worth=0.4,
-)
-deviation.mistake(
-    "unsquared distance",
-    "You average the distance. It should be the squared distance.",
-    {SQUARES: "np.linalg.norm(np.array(level) - w_star, axis=1).sum()"},
-)
-deviation.mistake(
-    "mean per weight",
-    "You average over the n weights too. "
-    "A squared norm adds up all n squares; only the sequences are averaged.",
-    {"/ len(level)": "/ np.size(level)"},
-)
-deviation.mistake(
-    "sum over sequences",
-    "You add up the sequences. They should be averaged.",
-    {" / len(level)": ""},
-)
-deviation.mistake(
-    "one cyclic run",
-    "You follow one run through the rows in order. "
-    "The task is the mean over every sequence of rows.",
-    {"for _ in range": "for t in range", "for x in X]": "for x in [X[t % len(X)]]]"},
-    worth=0.25,
-)
-deviation.mistake(
-    "distance from zero",
-    "You measure the distance from the origin. It should be measured from the best weights.",
-    {"(np.array(level) - w_star)": "np.array(level)"},
-    worth=0.5,
-)
+deviation.mistake_table("""
+    square of the mean (worth 0.4): np.array(level) -> np.mean(level, axis=0)
+        / len(level) ->
+        You square the deviation of the mean weights. Square first, then average.
+    unsquared distance: np.sum((np.array(level) - w_star) ** 2)
+        -> np.linalg.norm(np.array(level) - w_star, axis=1).sum()
+        You average the distance. It should be the squared distance.
+    mean per weight: / len(level) -> / np.size(level)
+        You average over the n weights too.
+        A squared norm adds up all n squares; only the sequences are averaged.
+    sum over sequences: / len(level) ->
+        You add up the sequences. They should be averaged.
+    one cyclic run (worth 0.25): for _ in range -> for t in range
+        for x in X] -> for x in [X[t % len(X)]]]
+        You follow one run through the rows in order.
+        The task is the mean over every sequence of rows.
+    distance from zero (worth 0.5): (np.array(level) - w_star) -> np.array(level)
+        You measure the distance from the origin. It should be measured from the best weights.
+""")
 
 
 @deviation.variation("plain loops")
