@@ -63,8 +63,48 @@ def planter(dice: Dice, least: int = 2, unit: bool = False) -> Callable[[], Case
 @with_dice
 def separable_sets(dice: Dice, normalize: bool = False) -> Case:
     case = first(planter(dice), lambda case: is_plain(case, normalize))
+    return case | {"normalize": True} if normalize else case
+
+
+def with_bound(case: Case) -> Case:
+    """Adds Novikoff's bound for the direction u, as a number of updates."""
     bound = novikoff_bound(case["positives"], case["negatives"], case["u"], case["w0"])
-    return case | {"bound": int(bound + 1e-6)} | ({"normalize": True} if normalize else {})
+    return case | {"bound": int(bound + 1e-6)}
+
+
+def from_rows(dice: Dice, rows: Array, w0: Array, u: Array) -> Case:
+    """Turns a problem at random, and deals rows with u·x > 0 to the two classes."""
+    turn, P = dice.rotation(len(u)), dice.rng.integers(1, len(rows))
+    X = dice.rng.permutation(rows) @ turn
+    return problem(X[:P] + 0.0, 0.0 - X[P:], w0 @ turn + 0.0, u=u @ turn + 0.0)
+
+
+def zigzag(dice: Dice) -> Case:
+    """Two samples (1, ±h) among easier ones. Each update throws w across, and gains 1 along u.
+
+    From a start halfway across, that takes about h²/2 updates, which is half of the bound.
+    """
+    n, h = dice.size(2, 4), int(dice.rng.integers(5, 13))
+    u, across = np.eye(n)[:2]
+    easy = dice.numbers(dice.size(0, 2), n, reach=1) + 3 * u
+    w0 = h / 2 * across + dice.rng.choice([-1.25, -0.25, 0.25]) * u  # quarters rule out ties
+    return from_rows(dice, np.vstack([u + h * across, u - h * across, easy]), w0, u)
+
+
+def orthogonal(dice: Dice) -> Case:
+    """Orthonormal samples, so no update helps another. One update each meets the bound exactly."""
+    n, updates_each = dice.size(4, 10), dice.pick(1, 2, 3)
+    w0 = np.full(n, 1 - updates_each - 1 / 32)
+    return from_rows(dice, np.eye(n), w0, np.ones(n))
+
+
+@with_dice
+def slow_sets(dice: Dice) -> Case:
+    """Sets that come near the bound, and now and then an ordinary one."""
+    kind = dice.rng.choice(["zigzag", "orthogonal", "ordinary"], p=[0.6, 0.25, 0.15])
+    if kind == "ordinary":
+        return with_bound(first(planter(dice), is_plain))
+    return with_bound(zigzag(dice) if kind == "zigzag" else orthogonal(dice))
 
 
 @with_dice

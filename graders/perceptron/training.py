@@ -8,6 +8,7 @@ from assignments.support import perceptron as public
 from graders.perceptron import cases
 from graders.perceptron.cases import problem
 from propgrade.author import Array, Exercise, Subject, example, expect_close, expect_unchanged, laws
+from propgrade.author.strategies import floats
 from reference import perceptron as reference
 
 train = Exercise(
@@ -18,12 +19,12 @@ train = Exercise(
 )
 
 # 166 passes are needed here: an answer must not give up because progress is slow.
-THIN_MARGIN = problem([[1, 0.0625]], [[1, -0.0625]], [0.3, -15.7], bound=800)
+THIN_MARGIN = cases.with_bound(problem([[1, 0.0625]], [[1, -0.0625]], [0.3, -15.7], u=floats(0, 1)))
 TEXTBOOK = problem(*public.textbook_sets())
 
 train.public(public.trains_on_textbook_sets, points=0.5)
 train.public(
-    public.converges_within_bound, points=3, given=cases.separable_sets(), examples=[THIN_MARGIN]
+    public.converges_within_bound, points=3, given=cases.slow_sets(), examples=[THIN_MARGIN]
 )
 
 WORKED = [TEXTBOOK, problem([[1, 0], [1, 0]], [[-1, 1], [-1, 1]], [-6.5, 0])]
