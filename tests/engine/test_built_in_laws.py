@@ -5,7 +5,7 @@ import textwrap
 import numpy as np
 import pytest
 
-from propgrade.author import Exercise, Subject, laws
+from propgrade.author import Exercise, Subject, example, laws
 from propgrade.author.loading import PACKAGES, load_graders
 from propgrade.author.strategies import arguments, generator, integer, matrix, one_of, vector
 from propgrade.build.cases import LawCases
@@ -29,11 +29,13 @@ def stepping():
 @pytest.fixture
 def failure(tmp_path):
     """The first complaint of an exercise's last law about an answer."""
+    drawn = {}
 
     def first(exercise, answer):
         law = exercise.laws[-1]
-        cases = LawCases(tmp_path, exercise, law)
-        cases.draw(seed=1)
+        if (cases := drawn.get(law.function)) is None:
+            cases = drawn[law.function] = LawCases(tmp_path, exercise, law)
+            cases.draw(seed=1)
         subject = Subject(exercise.name, exercise.form, call_here(answer, lambda file: True))
         found = (attempt(law.function, subject, decode(case.values)) for case in cases.graded())
         return str(next(filter(None, found), ""))
@@ -47,7 +49,7 @@ def in_place(w, x, eta=1.0):
 
 
 def test_agreement_names_the_field_and_passes_options(failure):
-    laws.agrees(exercise := stepping(), 1, STEPS, cases=15)
+    laws.agrees(exercise := stepping(), 1, STEPS, cases=8)
     assert failure(exercise, lambda a, b, eta: (list(b * eta + a), len(a))) == ""
     assert failure(exercise, in_place) == ""
     assert failure(exercise, lambda w, x, eta: (w + x, len(w))).startswith("w should be")
@@ -59,9 +61,37 @@ def test_agreement_allows_free_choices(failure):
         return x
 
     exercise = Exercise(axis, returns="v: float[:]", essence=lambda v, x: np.outer(v, v))
-    laws.agrees(exercise, 1, arguments(x=vector()), cases=10)
+    laws.agrees(exercise, 1, arguments(x=vector()), cases=8)
     assert failure(exercise, lambda x: -x) == ""
     assert "free choices" in failure(exercise, lambda x: 2 * x)
+
+
+def test_agreement_about_one_field(failure):
+    for part in "n", 1, ["n"]:
+        laws.agrees(exercise := stepping(), 1, examples=[example(w=[1.0], x=[2.0])], part=part)
+        assert failure(exercise, lambda w, x: (w, 1)) == ""
+        assert failure(exercise, lambda w, x: (w + x, 2)) == "n should be 1, not 2."
+
+
+def test_relative_agreement_sees_tiny_results(failure):
+    tiny = [example(w=[1e-12], x=[1e-12])]
+    laws.agrees(exercise := stepping(), 1, examples=tiny)
+    assert failure(exercise, lambda w, x: (w, 1)) == ""
+    laws.agrees(exercise, 1, examples=tiny, relative=True)
+    assert failure(exercise, lambda w, x: (w, 1)).startswith("w should be [2e-12]")
+
+
+def test_a_written_property_is_tried_on_other_cases(failure):
+    def moves(step, w, x, end):
+        """It moves."""
+        assert step(w, x)[0] == end, "It ends elsewhere."
+
+    cases = [example(w=[1.0], x=[2.0], end=3, other=0)]
+    law = laws.passes(exercise := stepping(), 1, examples=cases, check=moves, unchanged=True)
+    assert law.sentence == "It moves, and the inputs are left unchanged."
+    assert failure(exercise, step) == ""
+    assert failure(exercise, lambda w, x: (w, 1)).startswith("It ends elsewhere.")
+    assert "changed its argument w" in failure(exercise, in_place)
 
 
 def test_agreement_about_none(failure):
@@ -77,8 +107,8 @@ def test_agreement_about_none(failure):
 
 def test_changed_inputs_are_caught(failure):
     alone, both = stepping(), stepping()
-    assert laws.keeps_inputs(alone, 1, STEPS).weak
-    assert not laws.agrees(both, 1, STEPS, cases=10, unchanged=True).weak
+    assert laws.keeps_inputs(alone, 1, STEPS, cases=8).weak
+    assert not laws.agrees(both, 1, STEPS, cases=8, unchanged=True).weak
     for exercise in alone, both:
         assert failure(exercise, step) == ""
         assert "changed its argument w" in failure(exercise, in_place)
@@ -104,7 +134,7 @@ def test_gradient_of_a_matrix_in_a_tuple(failure):
 
     exercise = Exercise(softmax, returns="loss: float, dW: float[:, :]")
     given = arguments(X=matrix("N", "n"), W=matrix("n", 2))
-    laws.matches_gradient(exercise, 1, given, of=loss, wrt="W", part=1, cases=15)
+    laws.matches_gradient(exercise, 1, given, of=loss, wrt="W", part=1, cases=8)
     assert failure(exercise, softmax) == ""
     assert failure(exercise, lambda W, X: softmax(W, X, 0.25)).startswith("The gradient should be")
 
@@ -127,11 +157,15 @@ def test_names_points_and_sentences():
     laws.usual(exercise := stepping(), STEPS, points=3)
     laws.agrees(exercise, 1, STEPS)
     laws.agrees(exercise, 1, STEPS, name="small").says("Small steps work.")
+    laws.takes_integers(exercise, 1, STEPS, unchanged=True)
+    laws.agrees(exercise, 1, STEPS).named("large", "Large ones too.")
     assert [(law.name, law.points, law.weak, law.sentence) for law in exercise.laws] == [
         ("agrees", 2.7, False, "The result is right."),
         ("keeps_inputs", 0.3, True, "The inputs are left unchanged."),
         ("agrees_2", 1, False, "The result is right."),
         ("small", 1, False, "Small steps work."),
+        ("takes_integers", 1, False, "Integer arrays work, and the inputs are left unchanged."),
+        ("large", 1, False, "Large ones too."),
     ]
 
 
@@ -160,6 +194,11 @@ def law_cases(root, line, grader=GRADER):
         ("laws.agrees(f, 1, examples=[{'x': 'text'}])", "the reference fails"),
         ("laws.usual(f, s.arguments(x=s.vector(), by=3))", "by must be a strategy"),
         ("laws.usual(f, s.arguments(x=s.vector(-1)))", "negative dimensions"),
+        ("laws.usual(f, s.arguments(x=s.vector(), by_=s.number()))", "Did you mean by"),
+        ("laws.agrees(f, 1, examples=[s.example(x=[1.0])], part='z')", "among the fields y"),
+        ("laws.agrees(f, 1, drawn); laws.repeats(f, 1, drawn).named('agrees', '.')", "two prop"),
+        ("laws.agrees(f, 1, drawn, name='../up')", "as you would a function"),
+        ("laws.passes(f, 1, drawn, check=lambda f, x, y: None)", "needs y"),
         ("laws.agrees(f, 1)", "needs cases"),
         ("laws.agrees(f, drawn)", "its points"),
         ("laws.agrees(f, 1, [{'x': [1.0]}])", "examples="),

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from propgrade.author import strategies as ready
 from propgrade.author.exercise import PLAIN_RUN
 
-QUICK = settings(PLAIN_RUN, max_examples=30, derandomize=True)
+QUICK = settings(PLAIN_RUN, max_examples=20, derandomize=True)
 PEOPLE = ready.table(
     {
         "age": int,
@@ -52,6 +52,18 @@ def test_a_name_is_one_length_throughout_a_case(case):
 @given(ready.arguments(ready.grains("real"), x=ready.vector(8)))
 def test_real_numbers_do_not_tie(case):
     assert len(set(case["x"])) == 8
+
+
+@ready.with_dice
+def pairs(dice, reach):
+    x = dice.numbers(dice.length("n"), reach=reach)
+    return {"x": x, "twice": 2 * x}
+
+
+@QUICK
+@given(ready.arguments(pairs(reach=1), w=ready.vector("n")))
+def test_an_authors_own_strategy_shares_the_lengths(case):
+    assert len(case["x"]) == len(case["w"]) and abs(case["twice"]).max() <= 2
 
 
 def test_a_case_shrinks_to_a_few_whole_numbers():

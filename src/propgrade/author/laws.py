@@ -4,6 +4,7 @@ Their cases are dicts keyed by the reference's parameter names; other entries ar
 takes the options of `declare`, and returns a `BuiltIn`, whose wording can be replaced.
 """
 
+import difflib
 import functools
 import inspect
 import itertools
@@ -251,11 +252,14 @@ def trimmer(function: Callable[..., Any]) -> Callable[[Case], Case]:
     def trim(case: Case) -> Case:
         if not isinstance(case, dict):
             raise Problem(f"{place}: a case must be a dict, keyed by {', '.join(parameters)}.")
-        for name, parameter in parameters.items():
-            if name not in case and parameter.default is parameter.empty:
+        for name in (name for name in parameters if name not in case):
+            if parameters[name].default is inspect.Parameter.empty:
                 found = ", ".join(map(str, case)) or "nothing"
                 cause = f"{function.__name__} needs {name}, but a case holds {found}."
                 raise Problem(f"{place}: {cause}")
+            others = [str(key) for key in case if key not in parameters]
+            if typos := difflib.get_close_matches(name, others, cutoff=0.8):  # else left untested
+                raise Problem(f"{place}: a case holds {typos[0]}. Did you mean {name}?")
         return {name: case[name] for name in parameters if name in case}
 
     return trim
