@@ -96,7 +96,7 @@ def scored(Sw: Array, Sb: Array, subset: Any) -> Case:
 
 
 @with_dice
-def subsets(dice: Dice, **options: str) -> Case:
+def subsets(dice: Dice, /, **options: str) -> Case:
     n = dice.size(2, 9)
     Sw, Sb = scatter_pair(dice, n)
     subset = sorted(dice.rng.permutation(n)[: dice.size(1, n)].tolist())

@@ -1,5 +1,7 @@
 """Individual selection and exhaustive search."""
 
+from collections.abc import Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -8,7 +10,7 @@ from assignments.support import selection as public
 from assignments.support.selection import search_table
 from graders.selection import cases
 from graders.selection.cases import tables
-from propgrade.author import Array, Exercise, Subject, expect_close, laws, show
+from propgrade.author import Array, Callback, Exercise, Subject, expect_close, laws, show
 from reference import selection as reference
 
 CHOICE = "subset: int[m], score: float"
@@ -94,9 +96,35 @@ def individual_by_argsort(criterion: Any, n: int, m: int) -> Any:
 exhaustive = Exercise(
     reference.exhaustive_search, returns=CHOICE, forbid=SELECTORS, essence=score_alone
 )
-exhaustive.public(public.finds_the_best, points=2.5, given=tables(), examples=cases.HARD)
+exhaustive.public(public.finds_the_best, points=2, given=tables(), examples=cases.HARD)
 exhaustive.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(exhaustive)
+
+
+@exhaustive.law(points=0.5, examples=[{"n": 16, "m": 7}])
+def tries_every_subset(search: Subject, n: int, m: int) -> None:
+    """It finds the best subset however many there are, even if only that one stands out."""
+    untried = set(combinations(range(n), m))
+    total, best = len(untried), max(untried)
+
+    def score(subset: Sequence[int]) -> float:
+        """The best subset is settled only now: it is the last to be tried, in any order."""
+        nonlocal best
+        key = tuple(sorted(map(int, subset)))
+        if key in untried:
+            untried.remove(key)
+            best = key
+        return 2.0 if key == best and not untried else 1.0
+
+    criterion = Callback(
+        score, lambda: f"lambda s: 1.0 + (set(s) == {set(max(untried, default=best))})"
+    )
+    subset, _ = search(criterion, n, m)
+    assert not untried, (
+        f"It tried {total - len(untried):,} of the {total:,} subsets, and missed the best."
+    )
+    assert tuple(sorted(subset)) == best, f"That subset scores 1, but {list(best)} scores 2."
+
 
 exhaustive.mistake_table("""
     minimising (worth 0.5): max( -> min(
@@ -106,6 +134,8 @@ exhaustive.mistake_table("""
         You try only runs of neighbouring features. Every subset of m features is a candidate.
     last feature forgotten: combinations(range(n), m) -> combinations(range(max(m, n - 1)), m)
         You never try the last feature, n − 1. It is a candidate too.
+    giving up (minor): in combinations(range(n), m) -> in list(combinations(range(n), m))[:10_000]
+        You try only some of the subsets when there are many. The best may be any one of them.
     comparing subsets, not scores (worth 0.5): choice[1] -> choice[0]
         You return the last subset that you tried, whatever its score.
         It should be the one that scores most.
