@@ -66,13 +66,15 @@ def agrees(
     """
 
     @functools.lru_cache(maxsize=1000)  # every student meets the same cases
-    def expected_for(pickled: bytes) -> dict[str, Any]:
+    def expected_for(pickled: bytes, returns: str) -> dict[str, Any]:
+        """`returns` is in the key because the build may derive the form after a first run."""
         return outcome(exercise, exercise.model(), pickle.loads(pickled), part)
 
     def agrees(subject: Subject, /, **case: Any) -> None:
         """The result is right."""
         actual = outcome(exercise, subject, case, part)
-        expect_same(actual, expected_for(pickle.dumps(case)), tolerance, relative)
+        expected = expected_for(pickle.dumps(case), subject.form.returns)
+        expect_same(actual, expected, tolerance, relative)
 
     return declare(exercise, agrees, points, given, **options)
 
@@ -132,7 +134,10 @@ def matches_gradient(
     defaults = {name: p.default for name, p in ours.items() if p.default is not p.empty}
 
     def matches_gradient(subject: Subject, /, **case: Any) -> None:
-        gradient, *others = fields(subject, call(exercise, subject, case), part).values()
+        result = call(exercise, subject, case)
+        if isinstance(result, tuple) and not subject.form.returns:
+            return  # the build runs the law again once it has derived the fields
+        gradient, *others = fields(subject, result, part).values()
         assert not others, "The result has several fields. Say which is the gradient, by `part=`."
         named = {name: value for name, value in (defaults | case).items() if name in theirs}
         slopes = central_differences(lambda x: of(**copied(named | {wrt: x})), named[wrt])
@@ -294,7 +299,7 @@ def outcome(
 
 def fields(subject: Subject, result: Any, part: Part | list[Part] | None) -> dict[str, Any]:
     names = [name for name, *_ in subject.form.fields]
-    if result is None or not names:
+    if result is None or not subject.form.returns:
         return {"The result": result}
     if len(names) == 1 and part is None:
         is_word = names[0].islower() and len(names[0]) > 3  # "The curve", but "w" and "J2"
