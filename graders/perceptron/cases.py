@@ -7,7 +7,7 @@ import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from graders.strategies import Array, Case, Dice
+from propgrade.author.strategies import Array, Case, Dice, with_dice
 from reference.perceptron import margin, novikoff_bound, radius, train_perceptron, unit_rows, visits
 
 SHORT_RUN = 6  # passes
@@ -60,17 +60,57 @@ def planter(dice: Dice, least: int = 2, unit: bool = False) -> Callable[[], Case
     return plant
 
 
-@st.composite
-def separable_sets(draw: st.DrawFn, normalize: bool = False) -> Case:
-    case = first(planter(Dice(draw)), lambda case: is_plain(case, normalize))
+@with_dice
+def separable_sets(dice: Dice, normalize: bool = False) -> Case:
+    case = first(planter(dice), lambda case: is_plain(case, normalize))
+    return case | {"normalize": True} if normalize else case
+
+
+def with_bound(case: Case) -> Case:
+    """Adds Novikoff's bound for the direction u, as a number of updates."""
     bound = novikoff_bound(case["positives"], case["negatives"], case["u"], case["w0"])
     return case | {"bound": int(bound + 1e-6)}
 
 
-@st.composite
-def separated_sets(draw: st.DrawFn) -> Case:
+def from_rows(dice: Dice, rows: Array, w0: Array, u: Array) -> Case:
+    """Turns a problem at random, and deals rows with u·x > 0 to the two classes."""
+    turn, P = dice.rotation(len(u)), dice.rng.integers(1, len(rows))
+    X = dice.rng.permutation(rows) @ turn
+    return problem(X[:P] + 0.0, 0.0 - X[P:], w0 @ turn + 0.0, u=u @ turn + 0.0)
+
+
+def zigzag(dice: Dice) -> Case:
+    """Two samples (1, ±h) among easier ones. Each update throws w across, and gains 1 along u.
+
+    From a start halfway across, that takes about h²/2 updates, which is half of the bound.
+    """
+    n, h = dice.size(2, 4), int(dice.rng.integers(5, 13))
+    u, across = np.eye(n)[:2]
+    easy = dice.numbers(dice.size(0, 2), n, reach=1) + 3 * u
+    w0 = h / 2 * across + dice.rng.choice([-1.25, -0.25, 0.25]) * u  # quarters rule out ties
+    return from_rows(dice, np.vstack([u + h * across, u - h * across, easy]), w0, u)
+
+
+def orthogonal(dice: Dice) -> Case:
+    """Orthonormal samples, so no update helps another. One update each meets the bound exactly."""
+    n, updates_each = dice.size(4, 10), dice.pick(1, 2, 3)
+    w0 = np.full(n, 1 - updates_each - 1 / 32)
+    return from_rows(dice, np.eye(n), w0, np.ones(n))
+
+
+@with_dice
+def slow_sets(dice: Dice) -> Case:
+    """Sets that come near the bound, and now and then an ordinary one."""
+    kind = dice.rng.choice(["zigzag", "orthogonal", "ordinary"], p=[0.6, 0.25, 0.15])
+    if kind == "ordinary":
+        return with_bound(first(planter(dice), is_plain))
+    return with_bound(zigzag(dice) if kind == "zigzag" else orthogonal(dice))
+
+
+@with_dice
+def separated_sets(dice: Dice) -> Case:
     """The start already separates."""
-    case = planter(Dice(draw))()
+    case = planter(dice)()
     return case | {"w0": case["u"]}
 
 
@@ -103,10 +143,9 @@ def unusual_sets(draw: st.DrawFn) -> Case:
     return first(make, is_plain)
 
 
-@st.composite
-def inseparable_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def inseparable_sets(dice: Dice) -> Case:
     """One negative is a sum of positives, so w·x is positive there if it is on all of them."""
-    dice = Dice(draw)
     plant, max_passes = planter(dice), dice.size(1, 4)
 
     def make() -> Case:
@@ -117,27 +156,24 @@ def inseparable_sets(draw: st.DrawFn) -> Case:
     return first(make, lambda case: clearance(*arguments(case), max_passes) > 1e-6)
 
 
-@st.composite
-def capped_sets(draw: st.DrawFn) -> Case:
+@with_dice
+def capped_sets(dice: Dice) -> Case:
     """Separable sets, with a cap at or just before the pass without updates."""
-    dice = Dice(draw)
     case = first(planter(dice), is_plain)
     passes = train_perceptron(*arguments(case))[2]
     return case | {"options": {"max_passes": max(1, passes - dice.pick(0, 1, 2))}}
 
 
-@st.composite
-def any_sets(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def any_sets(dice: Dice) -> Case:
     n = dice.size(1, 6)
     positives, negatives = dice.numbers(dice.size(1, 9), n), dice.numbers(dice.size(1, 9), n)
     return {"positives": positives, "negatives": negatives, "x": dice.numbers(n)}
 
 
-@st.composite
-def sets_with_margin(draw: st.DrawFn, unit: bool = True) -> Case:
+@with_dice
+def sets_with_margin(dice: Dice, unit: bool = True) -> Case:
     """Sets with a separator u, away from a double root of Novikoff's quadratic."""
-    dice = Dice(draw)
     plant = planter(dice, least=1, unit=unit)
     scale = 1.0 if unit else dice.pick(1.0, 1.0, 2.0**-20, 2.0**20)
 
@@ -156,11 +192,10 @@ def sets_with_margin(draw: st.DrawFn, unit: bool = True) -> Case:
     return case | {"bound": bound}
 
 
-@st.composite
-def single_patterns(draw: st.DrawFn) -> Case:
-    dice = Dice(draw)
+@with_dice
+def single_patterns(dice: Dice) -> Case:
     n = dice.size(1, 30)
-    return {"pattern": dice.rng.integers(0, 2, n), "k": draw(st.integers(1, n))}
+    return {"pattern": dice.rng.integers(0, 2, n), "k": dice.draw(st.integers(1, n))}
 
 
 @st.composite
