@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ from reference.project import (
 DIGITS = Path(__file__).parents[1] / "assignments" / "data" / "digits.csv"
 
 
-def demo(k: int = 5, seed: int = 0) -> Iterator[Slide]:
+def demo(k: Annotated[int, "the number of folds"] = 5, seed: int = 0) -> Iterator[Slide]:
     """Three reductions of the digits, each judged by cross-validation with `k` folds."""
     if k < 2:
         raise ValueError("k must be at least 2")
@@ -39,13 +40,14 @@ def by_kl(m: int) -> Reduction:
 
 
 def rebuilt(X: Array, labels: Array) -> Slide:
-    figure, (ax,) = panels(width=9, height=3)
+    figure, (ax,) = panels(width=9, height=5)
 
     def draw(step: int) -> None:
-        kl = KLTransform(SIZES[step]).fit(X[10:])
-        pictures = kl.mean + kl.transform(X[:10]) @ kl.axes.T
+        kl = KLTransform(SIZES[step]).fit(X[6:])
+        pictures = kl.mean + kl.transform(X[:6]) @ kl.axes.T
         ax.clear()
-        plot_digits(ax, pictures, list(labels[:10]), f"Unseen digits, from {kl.m} K-L features")
+        title = f"Unseen digits, and below each, its {kl.m} K-L features turned back into pixels"
+        plot_digits(ax, np.stack([X[:6], pictures], axis=1), list(labels[:6]), title)
 
     draw(len(SIZES) - 1)
     return Slide("rebuilt", figure, len(SIZES), draw)

@@ -10,8 +10,8 @@ from graders.lms.cases import NO_LIBRARIES, stable_step
 from graders.lms.experiments import path
 from graders.lms.ingredients import gradient
 from graders.lms.rule import train
-from graders.strategies import Array, Case, Dice
 from propgrade.author import Exercise, Subject, expect_close, expect_unchanged
+from propgrade.author.strategies import Array, Case, Dice
 from reference.lms import cancel_noise, lms
 
 

@@ -17,7 +17,7 @@ ANY_RESULT = {"fit": "object"}  # so that a missing `return self` fails one law,
 def cloud(dice: Dice, n: int) -> Array:
     """Points about some mean, with a clear gap between any two eigenvalues."""
     spokes = np.diag(dice.rng.permutation(n) + 1.0) @ dice.rotation(n)
-    return dice.rng.permutation(np.vstack([spokes, -spokes])) + dice.numbers(n)
+    return np.asarray(dice.rng.permutation(np.vstack([spokes, -spokes])) + dice.numbers(n))
 
 
 @draw.with_dice

@@ -29,10 +29,11 @@ def holds(f, x):
 def author(tmp_path, monkeypatch):
     def build(result="x", body="f(x)", given="draw.arguments(x=draw.vector())", prose="", **more):
         declared = more.get("declared", "f = Exercise(reference.f)")
+        steps = more.get("steps", "pass")
         files = {
             "course.yml": "seed: 1\nassignments: [{id: one}]",
             "reference/one.py": "import collections\nimport numpy as np\n"
-            f'def f(x):\n    """Something."""\n    {more.get("steps", "pass")}\n    return {result}',
+            f'def f(x):\n    """Something."""\n    {steps}\n    return {result}',
             "graders/one.py": IMPORTS + LAW.format(declared=declared, given=given, body=body),
             "assignments/one.md": f"# One\n\n{prose}\n\n```python\n# exercise: f\n```\n",
             "graders/__init__.py": "",

@@ -49,8 +49,14 @@ STUDENTS = {
         {"totals": 0},
     ),
     "no-return-self": ({"Anomaly": CLASS.replace("return self\n", "")}, {"Anomaly": 1.95}),
-    "shared-state": ({"Anomaly": CLASS.replace("self.usual =", "Anomaly.usual =")}, {"Anomaly": 1.95}),
-    "wrong-class": ({"Anomaly": CLASS.replace("(v - self.usual) / self.unit", "np.exp(v) + 9")}, {"Anomaly": 0}),
+    "shared-state": (
+        {"Anomaly": CLASS.replace("self.usual =", "Anomaly.usual =")},
+        {"Anomaly": 1.95},
+    ),
+    "wrong-class": (
+        {"Anomaly": CLASS.replace("(v - self.usual) / self.unit", "np.exp(v) + 9")},
+        {"Anomaly": 0},
+    ),
     "patched-class": (
         {"Anomaly": f"{CLASS.replace('def fit', 'def learn')}\n\nAnomaly.fit = Anomaly.learn"},
         {},
@@ -64,14 +70,17 @@ STUDENTS = {
         {"random_day": 0},
     ),
     "typed": ({"wettest": "wettest = np.float32(11.501)", "storm": "storm = {'c', 'a'}"}, {}),
-    "rounded": ({"wettest": "wettest = 11.6", "storm": "storm = ['a']"}, {"wettest": 0.65, "storm": 1}),
+    "rounded": (
+        {"wettest": "wettest = 11.6", "storm": "storm = ['a']"},
+        {"wettest": 0.65, "storm": 1},
+    ),
     "named": ({"wettest": "wettest = 7", "storm": "storm = 'abcd'"}, {"wettest": 0, "storm": 0}),
     "every-option": (
         {"storm": "storm = 'ac'\ncheck('storm')\nstorm = 'bd'"},
         {"storm": 0},
     ),
     "own-data": ({"rain_chart": "print(1 / 0)"}, {}),
-}  # fmt: skip
+}
 SPIKES = {
     "reference/weather.py": '''
 def spikes(values):
@@ -128,11 +137,15 @@ def weather(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def reports(weather):
+    found = {}
     for reader in readers(Course.at(weather.root), ["weather"]):
-        return {
-            student: msgspec.structs.replace(record.report, notebooks=reader.book.notebooks_of(student))
+        found = {
+            student: msgspec.structs.replace(
+                record.report, notebooks=reader.book.notebooks_of(student)
+            )
             for student, record in reader.grades().items()
         }
+    return found
 
 
 def marks_of(report, name):
@@ -210,7 +223,8 @@ def test_the_students_checks_know_only_the_form(weather, tmp_path):
     notebook = reads(json.dumps(weather.notebook(answers=answers)), 4)
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "work"}}).execute()
     told = {
-        name: "".join(o.text for o in cell_named(notebook, f"{name}-tests").outputs) for name in FULL
+        name: "".join(o.text for o in cell_named(notebook, f"{name}-tests").outputs)
+        for name in FULL
     }
     assert "wettest is 3.\n  ✓ That is the right form." in told["wettest"]
     assert "✗ It should be a list of letters" in told["storm"]

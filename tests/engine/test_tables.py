@@ -144,7 +144,10 @@ DIFFERENCES = {
     "rows are in another order": (RIGHT.sort_index(), "row order"),
     "'kind' should hold categories, not text": (RIGHT.astype({"kind": str}), "dtypes"),
     "'day' should hold dates, not text": (RIGHT.astype({"day": str}), None),
-    "the categories ['x', 'y'], not": (RIGHT.astype({"kind": pd.CategoricalDtype([*"xyz"])}), "dtypes"),
+    "the categories ['x', 'y'], not": (
+        RIGHT.astype({"kind": pd.CategoricalDtype([*"xyz"])}),
+        "dtypes",
+    ),
     "'size' should be missing in the row 3, not 0": (RIGHT.fillna({"size": 0}), None),
     "'size' should be 1.5 in the row 7, not 1.5001": (RIGHT.replace(1.5, 1.5001), None),
 }

@@ -10,7 +10,8 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
-from propgrade.author.loading import blame, import_afresh
+from propgrade.author.loading import import_afresh
+from propgrade.author.places import blame
 from propgrade.course.folders import Course
 from propgrade.demo import has_screen, present, save
 from propgrade.errors import Problem

@@ -57,4 +57,5 @@ def run(reading: Reading, steps: list[Step], workspace: Workspace) -> list[Outpu
 
 
 def told(notes: Notes) -> list[Output]:
-    return [*notes.outputs, Output("error", notes.error)] if notes.error else notes.outputs
+    outputs = [output for output in notes.outputs if output.text.strip() or output.picture]
+    return [*outputs, Output("error", notes.error)] if notes.error else outputs

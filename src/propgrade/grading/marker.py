@@ -106,7 +106,7 @@ class Marker(ExitStack):
         for reading in self.other_readings(name, best.marks, is_blocked):
             session = reading.session(self.workspace)
             is_cut_short = best.reading.is_brief and best.marks.was_stopped
-            is_stored = suite.exercise.kind == "stored"
+            is_stored = best.marks.is_stored
             known = None if is_cut_short or is_stored else best.marks
             other = self.attempt(suite, reading, session, known)
             is_better = other.marks.score > best.marks.score
@@ -179,7 +179,7 @@ class Marker(ExitStack):
         self.obstacles += calls.obstacles
         told = " ".join(words for verdict in marks.verdicts for _, words in verdict.lines)
         lacks_a_name = marks.is_unattempted or "NameError" in told
-        reach, is_stored = set(program.reach), self.suites[marks.exercise].exercise.kind == "stored"
+        reach = set(program.reach)
         for step, notes in session.notes.items():
             if not isinstance(step, Located):
                 continue
@@ -187,7 +187,7 @@ class Marker(ExitStack):
                 self.errors.setdefault(step, notes.error)
             if step in reach or (step.statement.may_bind_any and lacks_a_name):
                 self.obstacles += notes.obstacles
-                is_its_work = step.is_edited or is_stored
+                is_its_work = step.is_edited or marks.is_stored
                 if notes.error.startswith("Stopped") and not notes.obstacles and is_its_work:
                     self.obstacles.append(("time", step.source[:60]))
             elif not marks.is_unattempted:

@@ -48,6 +48,7 @@ class Marks(Struct, omit_defaults=True):
     code: str = ""  # the student's definition
     helpers: str = ""  # the definitions of theirs that it calls
     near_miss: NearMiss | None = None
+    is_stored: bool = False  # a value, and not code
 
     @property
     def score(self) -> float:

@@ -94,7 +94,8 @@ class Suite:
     def mark(self, invoke: Invoke, *, until_failure: bool = False) -> Marks:
         """A hang or crash ends the exercise, so it costs one budget."""
         exercise, subject = self.exercise, self.subject(invoke)
-        marks, is_over = Marks(exercise.name, exercise.points), False
+        marks = Marks(exercise.name, exercise.points, is_stored=exercise.kind == "stored")
+        is_over = False
         for law, cases in zip(exercise.laws, self.cases):
             if is_over:
                 marks.verdicts.append(Verdict(law.name, law.sentence, law.points, "skipped"))

@@ -10,7 +10,7 @@ from propgrade.kit.subjects import Subject
 
 
 def runs_on_examples(answer: Subject, lines: list[str]) -> None:
-    """It runs on a few examples, and its results have the right form. Grading tests their values."""
+    """It runs on a few examples, with results of the right form. Grading tests their values."""
     exec("\n".join(lines), {"np": np, "pd": sys.modules.get("pandas"), answer.name: answer})
 
 

@@ -81,9 +81,10 @@ class Form:
 
     def conform_part(self, value: Any, index: int, shape: tuple[Any, ...], name: str = "") -> Any:
         declared, kind = self.fields[index]
+        name = name or ("The result" if declared == "result" else declared)
         if kind not in CONTAINER_KINDS:
-            return conform_field(value, name or declared, kind, shape)
-        return conform_container(value, name or declared, kind, self.items[declared])
+            return conform_field(value, name, kind, shape)
+        return conform_container(value, name, kind, self.items[declared])
 
 
 def conform_container(value: Any, name: str, kind: str, items: list[Form | None]) -> Any:

@@ -121,7 +121,8 @@ def as_tagged(value: Any) -> tuple[int | None, Any]:
     if isinstance(value, np.random.Generator):
         if type(bits := value.bit_generator) is not np.random.PCG64:
             raise NotPlain("a Generator that does not come from np.random.default_rng")
-        return GENERATOR, (bits.seed_seq.state, bits.state)
+        seeds: Any = bits.seed_seq
+        return GENERATOR, (seeds.state, bits.state)
     if isinstance(value, np.datetime64 | np.timedelta64):
         return TIME, (np.array(value), False)
     if type(value) in TIMES and not getattr(value, "tzinfo", None):

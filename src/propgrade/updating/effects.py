@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from propgrade.author.loading import PACKAGES, load_graders
+from propgrade.author.loading import load_graders
+from propgrade.author.places import PACKAGES
 from propgrade.build.sources import Library
 from propgrade.build.strategy import strategy_digest
 from propgrade.course.folders import Course
