@@ -4,6 +4,7 @@ import ast
 import copy
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from propgrade.author.exercise import Law, Place
@@ -92,6 +93,7 @@ def definitions(
     yield from ((file, node) for node in module.tree.body if changes_in_place(node, root))
 
 
+@cache
 def changes_in_place(node: ast.stmt, name: str) -> bool:
     """As `SIZES.append(3)` and `TABLE[0] = 1` do."""
     if not isinstance(node, ast.Expr | ast.Assign | ast.AugAssign | ast.For):
@@ -100,6 +102,7 @@ def changes_in_place(node: ast.stmt, name: str) -> bool:
     return bool(re.search(change, ast.unparse(node)))
 
 
+@cache
 def essence(node: ast.AST) -> ast.AST:
     node = copy.deepcopy(node)
     for part in ast.walk(node):
