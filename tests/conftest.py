@@ -1,42 +1,78 @@
 import fcntl
+import gc
+import math
 import os
 import shutil
+import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from propgrade.gradebook.database import create_gradebook
+from propgrade.workers import cores
 from tests.engine.harness import Classroom
 from tests.engine.quick import QuickCourse
 
+# The tests, and the Jupyter and nbgrader that they start, save time as `propgrade` itself does.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "engine" / "shadows")
+sys.modules.setdefault("rfc3987_syntax", None)
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+gc.set_threshold(50_000)
+
 TOY = Path(__file__).parent / "engine" / "toy"
 LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
+# These files start first, and the quick ones of tests/course last, so the workers end together.
+LONGEST = """whole_course install jupyter nothing_lost authoring classic submissions confinement
+    honest_work"""
 
 
 def pytest_collection_modifyitems(items):
-    """The longest files start first."""
-    items.sort(key=lambda item: not item.path.name.startswith(("test_whole", "test_nothing")))
+    places = {f"test_{name}": place for place, name in enumerate(LONGEST.split())}
+    items.sort(
+        key=lambda item: (places.get(item.path.stem, math.inf), item.path.parent.name == "course")
+    )
+
+
+def pytest_collection_finish():
+    gc.freeze()  # all that has been imported stays, so the collector need not visit it
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait on a server or a sleeping student."""
+    return cores() + 1
 
 
 @pytest.fixture(scope="session")
-def toy_template(tmp_path_factory):
-    """The starter course with two more exercises, built once for all test processes."""
+def shared(tmp_path_factory):
+    """A folder that all test processes share. `with shared(name) as path` has that path alone."""
     base = tmp_path_factory.getbasetemp()
     base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-    with (base / "toy.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        toy = Classroom(base / "toy", cold=True)
-        if not toy.root.exists():
-            Classroom(base).run("init", "toy", "--empty")
+
+    @contextmanager
+    def locked(name):
+        with (base / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield base / name
+
+    return locked
+
+
+@pytest.fixture(scope="session")
+def toy_template(shared):
+    """The starter course with two more exercises, built once for all test processes."""
+    with shared("toy") as root:
+        if not root.exists():
+            Classroom(root.parent).run("init", "toy", "--empty")
+            toy = Classroom(root, cold=True)  # so its digests meet another hash seed later
             toy.append("reference/averages.py", (TOY / "reference.txt").read_text())
             toy.append("graders/averages.py", (TOY / "graders.txt").read_text())
             toy.append("assignments/averages.md", (TOY / "lesson.txt").read_text())
             toy.append("course.yml", LIMITS)
             toy.edit("course.yml", "seed: ", "seed: 918273645 # ")
             toy.run("build")
-    return toy.root
+    return root
 
 
 @pytest.fixture(scope="session")
@@ -50,8 +86,10 @@ def toy(new_toy):
 
 
 @pytest.fixture(scope="session")
-def empty_gradebook(tmp_path_factory):
-    create_gradebook(file := tmp_path_factory.mktemp("empty") / "gradebook.db", False)
+def empty_gradebook(shared):
+    with shared("empty") as folder:
+        if not (file := folder / "gradebook.db").exists():
+            create_gradebook(file, False)
     return file
 
 

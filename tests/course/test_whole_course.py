@@ -1,4 +1,4 @@
-"""All ten assignments, from a fresh copy of the course: releases, kernels, grades, audit, demos."""
+"""Each assignment of course.yml, in a fresh course: releases, kernels, grades, audit, demos."""
 
 import json
 import os

@@ -18,15 +18,20 @@ c.Execute.timeout = 3
 """
 
 
-def course_with(root, sources):
-    """nbgrader only reads its files, so links to them will do."""
-    room = Classroom(root, "ps1")
-    (root / "source" / "ps1").mkdir(parents=True)
-    (root / "nbgrader_config.py").write_text(CONFIG)
-    for name, file in sources.items():
-        (root / "source" / "ps1" / name).symlink_to(file)
-    room.shell("nbgrader", "generate_assignment", "ps1")
-    return room
+@pytest.fixture(scope="module")
+def course_with(empty_gradebook):
+    def make(root, sources):
+        """nbgrader only reads its files, so links to them will do."""
+        room = Classroom(root, "ps1")
+        (root / "source" / "ps1").mkdir(parents=True)
+        shutil.copy(empty_gradebook, root)
+        (root / "nbgrader_config.py").write_text(CONFIG)
+        for name, file in sources.items():
+            (root / "source" / "ps1" / name).symlink_to(file)
+        room.shell("nbgrader", "generate_assignment", "ps1")
+        return room
+
+    return make
 
 
 def hand_in(room, student, files):
@@ -35,7 +40,7 @@ def hand_in(room, student, files):
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.read_bytes())
 
 
-def test_honest_work_gets_stock_nbgraders_scores(tmp_path):
+def test_honest_work_gets_stock_nbgraders_scores(course_with, tmp_path):
     sources = {file.name: file for file in (GUIDE / "source/ps1").iterdir()}
     sources |= {"p1.ipynb": FILES / "submitted-unchanged.ipynb", "data.txt": FILES / "data.txt"}
     sources |= {"reads.ipynb": FILES / "open_relative_file.ipynb"}
@@ -68,7 +73,7 @@ def test_honest_work_gets_stock_nbgraders_scores(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def problem(tmp_path_factory):
+def problem(course_with, tmp_path_factory):
     return course_with(tmp_path_factory.mktemp("plain"), {"p.ipynb": FILES / "test.ipynb"})
 
 
@@ -94,7 +99,7 @@ def test_what_stock_nbgrader_gets_wrong(problem):
     assert totals == {"clean": 3, "exits": 3, "stripped": 3, "deleted": 3, "skipping": 0}
 
 
-def test_an_assignment_that_cannot_run_confined_is_refused(tmp_path):
+def test_an_assignment_that_cannot_run_confined_is_refused(course_with, tmp_path):
     notebook = json.loads((FILES / "test.ipynb").read_text())
     tests = cell_named(notebook, "correct_squares")
     tests["source"] = "import subprocess\nsubprocess.run(['true'])"
@@ -142,7 +147,7 @@ EXTENSION = """def load_ipython_extension(shell):
     shell.register_magic_function(lambda name: shell.push({name: 42}), magic_name="answer")"""
 
 
-def test_cells_run_as_in_jupyter_and_our_limits_hold_the_work(tmp_path):
+def test_cells_run_as_in_jupyter_and_our_limits_hold_the_work(course_with, tmp_path):
     flood = "for i in range(300): display(i)\nimport numpy as np\nnp.int64(2 * (x == 42))"
     sources = {
         "a.ipynb": notebook_of(

@@ -114,4 +114,6 @@ def test_one_job_or_eight_give_the_same_marks(toy):
         toy.run("grade", "--force", "--jobs", jobs)
         return sorted(toy.sql("SELECT student, result FROM propgrade_result"))
 
-    assert verdicts(1) == verdicts(8)
+    alone = verdicts(1)
+    toy.cold = True  # with another hash seed
+    assert verdicts(8) == alone

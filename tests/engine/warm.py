@@ -14,9 +14,10 @@ import subprocess
 import sys
 import tempfile
 
-LIBRARIES = """hypothesis.extra.numpy jinja2 jupytext latex2mathml.converter libcst
-    matplotlib.figure mistune msgspec nbgrader.apps numpy.random psutil pydantic.main rich.progress
-    rich.table sqlalchemy.dialects.sqlite typer yaml"""
+# Not Matplotlib, which reads its backend from the environment as it loads.
+LIBRARIES = """hypothesis.extra.numpy jinja2 jupytext latex2mathml.converter libcst mistune msgspec
+    nbgrader.apps numpy.random psutil pydantic.main rich.progress rich.table
+    sqlalchemy.dialects.sqlite typer yaml"""
 IDLE = []  # servers; each runs one command at a time, and ends when its input does
 
 
