@@ -81,6 +81,16 @@ def test_relative_agreement_sees_tiny_results(failure):
     assert failure(exercise, lambda w, x: (w, 1)).startswith("w should be [2e-12]")
 
 
+def test_an_infinite_entry_does_not_excuse_the_others(failure):
+    def logs(x, **options):
+        return np.log(x) / np.log(options["base"])
+
+    exercise = Exercise(logs, returns="logs: extended[:]")
+    laws.agrees(exercise, 1, examples=[example(x=[0.0, 8.0], base=2)], relative=True)
+    assert failure(exercise, lambda x, base: np.log2(x)) == ""
+    assert failure(exercise, lambda x, base: np.log(x)).startswith("The logs should be [-inf, 3]")
+
+
 def test_a_written_property_is_tried_on_other_cases(failure):
     def moves(step, w, x, end):
         """It moves."""

@@ -253,6 +253,7 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 def trimmer(function: Callable[..., Any]) -> Callable[[Case], Case]:
     """Cuts a case down to a function's arguments, and blames a missing one on the author."""
     place, parameters = declared_at(), parameters_of(function)
+    takes_any = inspect.getfullargspec(function).varkw is not None
 
     def trim(case: Case) -> Case:
         if not isinstance(case, dict):
@@ -265,7 +266,7 @@ def trimmer(function: Callable[..., Any]) -> Callable[[Case], Case]:
             others = [str(key) for key in case if key not in parameters]
             if typos := difflib.get_close_matches(name, others, cutoff=0.8):  # else left untested
                 raise Problem(f"{place}: a case holds {typos[0]}. Did you mean {name}?")
-        return {name: case[name] for name in parameters if name in case}
+        return case if takes_any else {name: case[name] for name in parameters if name in case}
 
     return trim
 
@@ -321,8 +322,13 @@ def expect_same(
         if ours is None or theirs is None:
             assert ours is theirs, f"The result should {'not ' if ours is None else ''}be None."
         else:
-            scale = float(np.abs(np.asarray(theirs)).max(initial=0)) if relative else None
+            scale = largest_finite(theirs) if relative else None
             expect_close(ours, theirs, what, tolerance=tolerance, scale=scale)
+
+
+def largest_finite(values: Any) -> float:
+    magnitudes = np.abs(np.asarray(values, dtype=float))
+    return float(magnitudes.max(initial=0, where=np.isfinite(magnitudes)))
 
 
 def whole_arrays(case: Case) -> list[str]:
