@@ -29,7 +29,7 @@ def digests(root: Path, old="", new=""):
         (root / name).write_text(text.replace(old, new))
     at = [Place(root / "graders/week.py", line) for line in (2, 5, 6)]
     laws = [
-        SimpleNamespace(place=place, callers=callers, cases=9, public=False)
+        SimpleNamespace(place=place, callers=callers, cases=9, public=False, arguments=None)
         for place, callers in ((at[0], []), (at[1], [at[2]]))
     ]
     return [strategy_digest(Library(root, PACKAGES), law, 0) for law in laws]
