@@ -1,30 +1,108 @@
 """`propgrade report`."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Mapping, Sequence
+from datetime import datetime
 from pathlib import Path
+from urllib.parse import quote
 
 from propgrade.bundle.store import stored_bundle
+from propgrade.classic.course import ClassicCourse
 from propgrade.course.folders import Course
 from propgrade.course.outputs import PAGES, check_output
+from propgrade.course.times import now
 from propgrade.errors import Problem
 from propgrade.files import write_file
+from propgrade.gradebook.student_record import StudentRecord
 from propgrade.record.gate import notes
 from propgrade.record.opening import readers
+from propgrade.record.records import Records
 from propgrade.terminal import say
-from propgrade.views.class_report import ClassSummary, report_page
+from propgrade.views.class_report import report_page
+from propgrade.views.class_summary import ClassSummary
 
 
 def report(course: Course, ids: Sequence[str] | None, output: Path) -> None:
     check_output(course, output, PAGES)
-    classes = []
+    classes, dues, names = [], {}, {}
     for reader in readers(course, ids):
-        if records := reader.current():
-            bundle = stored_bundle(course, reader.assignment)
-            models = [exercise.solution for exercise in bundle.exercises.values()] if bundle else []
-            told = {student: notes(record) for student, record in records.items()}
-            classes.append(ClassSummary(reader.title, records, models, told))
+        records = reader.current()
+        if grades := reader.grades(records=records):
+            classes.append(summary(reader, records, grades, output.resolve().parent))
+            dues[reader.assignment] = course.deadline(reader.assignment, class_due(reader))
+            names = full_names(reader)
     if not classes:
         raise Problem("There are no submissions to report on yet.")
-    page = report_page(course.settings.title or "Class report", classes)
+    if isinstance(course, ClassicCourse):  # its assignments have no order of their own
+        classes.sort(key=lambda each: dues[each.assignment] or datetime.max)
+    page = report_page(course.settings.title or "Class report", classes, names)
     write_file(output, page.encode(errors="replace"))
     say(f"The class report is {output}.")
+
+
+def summary(
+    reader: Records,
+    records: Mapping[str, StudentRecord],
+    grades: Mapping[str, StudentRecord],
+    folder: Path,
+) -> ClassSummary:
+    return ClassSummary(
+        reader.assignment,
+        reader.title,
+        records,
+        grades,
+        missing=missing(reader, grades),
+        notes={s: notes(r) for s, r in grades.items() if r.status in ("ungraded", "held")},
+        pages={student: pages(reader, student, folder) for student in grades},
+        notebooks_of=reader.book.notebooks_of,
+        models=course_code(reader),
+    )
+
+
+def class_due(reader: Records) -> datetime | None:
+    due: datetime | None = reader.book.assignment.duedate
+    return due
+
+
+def missing(reader: Records, grades: Mapping[str, StudentRecord]) -> list[str]:
+    """Those past their deadline. With no deadline, work is missed once half the class has it in."""
+    roster = reader.roster
+    enrolled = [s for s in roster.ids if roster.gets_grades(s) and not roster.person(s).is_team]
+
+    def is_overdue(student: str) -> bool:
+        due, extension = reader.hand_ins.deadline(student, class_due(reader))
+        return due + extension < now() if due else 2 * len(grades) >= len(enrolled)
+
+    return sorted(student for student in enrolled if student not in grades and is_overdue(student))
+
+
+def pages(reader: Records, student: str, start: Path) -> dict[str, str]:
+    """The address of each of their feedback pages, as seen from the report's folder."""
+    folder = reader.course.folder("feedback", reader.assignment, student)
+    files = {name: folder / f"{name}.html" for name in sorted(reader.book.notebooks.values())}
+    return {
+        name: quote(os.fsencode(os.path.relpath(file, start)))
+        for name, file in files.items()
+        if file.exists()
+    }
+
+
+def course_code(reader: Records) -> list[str]:
+    """The stubs, the solutions and the other answers that the authors foresaw."""
+    course, assignment = reader.course, reader.assignment
+    if isinstance(course, ClassicCourse):
+        from propgrade.classic.bundle import cells_of
+
+        folders = (course.folder(step, assignment) for step in ("source", "release"))
+        notebooks = (file for folder in folders for file in folder.glob("*.ipynb"))
+        return [cell.source for file in notebooks for cell in cells_of(file) if cell.kind == "code"]
+    if not (bundle := stored_bundle(course, assignment)):
+        return []
+    code = [exercise.solution for exercise in bundle.exercises.values()]
+    code += [cell.source for cell in bundle.cells if cell.kind == "code"]
+    return code + [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
+
+
+def full_names(reader: Records) -> dict[str, str]:
+    people = reader.roster.people.items()
+    return {s: " ".join(filter(None, [row.first_name, row.last_name])) for s, row in people}

@@ -22,11 +22,12 @@ from propgrade.course.folders import Course
 from propgrade.course.sharing import share
 from propgrade.errors import Problem
 from propgrade.files import write_file
+from propgrade.record.formgrader import adapt_formgrader
 from propgrade.terminal import inert
 
 
-class Build(NotebookExporter):
-    command = "build"
+class Command(NotebookExporter):
+    command: str
 
     def __init__(self, parent: Any, **options: Any) -> None:
         super().__init__(parent=parent, **options)  # type: ignore[no-untyped-call]
@@ -36,14 +37,19 @@ class Build(NotebookExporter):
     def options(self) -> list[str]:
         return []
 
+    def check(self, course: Course, assignment: str) -> None:
+        """Raises a `Problem` if the command would not do what its button says."""
+
     def run(self) -> None:
         directory, log = self.converter.coursedir, self.converter.log
         try:
-            known = Course.at(Path(directory.root)).chosen(None)
+            course, wanted = Course.at(Path(directory.root)), directory.assignment_id
+            ids = course.chosen(fnmatch.filter(course.chosen(None), wanted) or [wanted])
+            for assignment in ids:
+                self.check(course, assignment)
         except Problem as problem:
             log.error("%s", problem)
             raise NbGraderException(str(problem)) from None
-        ids = fnmatch.filter(known, directory.assignment_id) or [directory.assignment_id]
         command = [
             sys.executable,
             "-P",
@@ -61,7 +67,27 @@ class Build(NotebookExporter):
             raise NbGraderException(done.stderr.strip())
 
 
-class Feedback(Build):
+class Build(Command):
+    command = "build"
+
+    def check(self, course: Course, assignment: str) -> None:
+        for step in "source", "release":
+            for file in saved_since_built(course.folder(step, assignment)):
+                raise Problem(
+                    f"Nothing was generated: {step}/{assignment}/{file.name} has been saved since "
+                    f"the last build, and changes there are never used. Make them in "
+                    f"assignments/{assignment}.md, graders/ or reference/. Then delete that file, "
+                    "and generate again."
+                )
+
+
+def saved_since_built(folder: Path) -> list[Path]:
+    """A build writes all of a folder's files in the same moment."""
+    times = {file: file.stat().st_mtime for file in sorted(folder.glob("[!.]*")) if file.is_file()}
+    return [file for file, time in times.items() if time > min(times.values()) + 2]
+
+
+class Feedback(Command):
     command = "feedback"
 
     def options(self) -> list[str]:
@@ -79,6 +105,15 @@ class Grade(Feedback):
 class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
     """Releases the pages as they are now, past the gate, and stops for no one submission."""
 
+    def ensure_root(self) -> None:
+        if not Path(self.root).is_dir():
+            self.fail(
+                f"This course has no exchange: {self.root} does not exist. To return feedback "
+                "through an LMS, run `propgrade feedback -o feedback.zip` and upload that. To use "
+                "an exchange, make its folder and set c.Exchange.root in nbgrader_config.py."
+            )
+        super().ensure_root()
+
     def copy_files(self) -> None:
         try:
             self.release(Path(self.coursedir.root))
@@ -93,6 +128,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
         share(course)
         wanted, student = self.coursedir.assignment_id, self.coursedir.student_id
         ids = fnmatch.filter(course.chosen(None), wanted) or [wanted]
+        released = 0
         for recorder in recorders(course, ids):
             outbox = Outbox(recorder, None if student in ("*", "") else student)
             pages = dict(outbox.for_exchange())
@@ -102,10 +138,17 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
             self.log.info("Released %d pages of %s.", len({*pages.values()}), recorder.assignment)
             for words in outbox.waiting:
                 self.log.warning("Not released: %s", inert(words))
+            released += len(pages)
+        if not released:
+            raise Problem("No feedback was released: no graded work is ready for the exchange.")
 
 
 class EscapeNames(Preprocessor):
     """The formgrader writes these into its marking page as they come."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)  # type: ignore[no-untyped-call]
+        adapt_formgrader()  # this is the only object of ours that it makes as it starts
 
     def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
         for key in "student", "first_name", "last_name", "notebook_path":

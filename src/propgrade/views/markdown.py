@@ -6,69 +6,82 @@ import html
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 from urllib.parse import unquote
 
 import mistune
 import nh3
-from latex2mathml.converter import convert
 
 from propgrade.submission.outputs import file_in, picture_type
+from propgrade.views.formulas import PLACEHOLDER, Formula, set_formulas_aside
+from propgrade.views.latex import macros_after, mathml
+from propgrade.views.macros import Expander
 
 MAX_LENGTH = 20_000  # longer text is shown unformatted: some markup takes quadratic time
 MAX_SHOWN = 200_000
-MATHML = """math mi mn mo ms mspace mtext mrow mfrac msqrt mroot mstyle mpadded mphantom msub msup
-    msubsup munder mover munderover mtable mtr mtd menclose"""
-MATH_ATTRIBUTES = {"display", "mathvariant", "stretchy", "accent", "fence", "form", "width"}
 CLEANER = nh3.Cleaner(
-    tags=nh3.ALLOWED_TAGS | set(MATHML.split()),
     attributes={
-        **dict.fromkeys(MATHML.split(), MATH_ATTRIBUTES),
         "a": {"href"},
         "img": {"src", "alt", "width"},
+        "ol": {"start"},
+        **{cell: {"colspan", "rowspan", "style"} for cell in ("td", "th")},
     },
+    filter_style_properties={"text-align"},
     url_schemes={"http", "https", "mailto", "attachment"},
 )
+KNOWN_TAGS = nh3.ALLOWED_TAGS | {"font", "big", "label", "section"}
 INLINE_PICTURE = re.compile(r"data:image/[\w+]+;base64,([A-Za-z0-9+/=]+)")
+TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*+>)')  # as the cleaner writes them
 Markup = Literal["markdown", "html", "plain"]
 
 
 class Renderer(mistune.HTMLRenderer):
-    def inline_math(self, text: str, display: str = "inline") -> str:
-        try:
-            return convert(text, display=display)
-        except Exception:  # each kind of broken LaTeX has its own exception
-            return f"<code>{html.escape(text)}</code>"
-
-    def block_math(self, text: str) -> str:
-        return self.inline_math(text, "block")
-
-
-def display_math(md: mistune.Markdown) -> None:
-    """`$$…$$` anywhere, as in Jupyter; mistune wants the dollars on lines of their own."""
-
-    def parse(inline: Any, match: re.Match[str], state: Any) -> int:
-        state.append_token({"type": "block_math", "raw": match["display_text"]})
-        return match.end()
-
-    pattern = r"\$\$(?P<display_text>[^$]+)\$\$"
-    md.inline.register("display_math", pattern, parse, before="inline_math")
+    def inline_html(self, html: str) -> str:
+        """In "a<b and c>d" or "<my guess>", a browser would see a tag and drop the words."""
+        tag = re.match(r"</?(\w+)", html)
+        if not tag or "=" in html:
+            return html
+        is_meant = tag[1].lower() in KNOWN_TAGS and not html[tag.end() :].strip(" />")
+        return html if is_meant else mistune.escape(html)
 
 
 TO_HTML = mistune.create_markdown(
     renderer=Renderer(escape=False, allow_harmful_protocols=True),
-    plugins=["table", "strikethrough", "math", display_math],
+    plugins=["table", "strikethrough", "url"],
 )
 
 
 @lru_cache(maxsize=512)
-def cleaned(source: str, markup: Markup) -> str:
-    if markup == "html":
+def cleaned(source: str, markup: Markup, definitions: tuple[str, ...]) -> str:
+    if markup == "html" and len(source) > MAX_LENGTH:
         return CLEANER.clean(source)
-    if markup == "markdown" and len(source) <= MAX_LENGTH:
+    if markup != "plain" and len(source) <= MAX_LENGTH:
+        text, formulas = set_formulas_aside(source)
+        if markup == "html":
+            for formula in formulas.values():
+                formula.latex = html.unescape(formula.latex)
+        expander = Expander(macros_after(definitions), allowance=1000 + 5 * len(source))
         with contextlib.suppress(RecursionError):
-            return CLEANER.clean(str(TO_HTML(source)))
+            body = CLEANER.clean(text if markup == "html" else str(TO_HTML(text)))
+            return with_formulas(body, formulas, expander)
     return f"<pre>{html.escape(source)}</pre>"
+
+
+def with_formulas(body: str, formulas: dict[str, Formula], expander: Expander) -> str:
+    """Puts each back: typeset in running text, and as it was typed in code or inside a tag."""
+
+    def as_typed(placeholder: re.Match[str]) -> str:
+        return html.escape(formulas.pop(placeholder[0], Formula("")).typed)
+
+    def typeset(placeholder: re.Match[str]) -> str:
+        formula = formulas.pop(placeholder[0], Formula(""))
+        return mathml(formula, expander) if formula.latex else formula.typed.lstrip("\\")
+
+    parts, in_code = [], 0
+    for part in TAG.split(body):
+        in_code += (part in ("<code>", "<pre>")) - (part in ("</code>", "</pre>"))
+        parts.append(PLACEHOLDER.sub(as_typed if in_code or part[:1] == "<" else typeset, part))
+    return "".join(parts)
 
 
 def picture_address(picture: bytes) -> str:
@@ -76,8 +89,13 @@ def picture_address(picture: bytes) -> str:
     return f"data:{picture_type(picture)};base64,{base64.b64encode(picture).decode()}"
 
 
-def safe_html(source: str, attachments: Mapping[str, bytes], markup: Markup) -> str:
-    """One line of HTML, which nbgrader's formgrader passes on as it is. Pictures are embedded."""
+def safe_html(
+    source: str, attachments: Mapping[str, bytes], markup: Markup, definitions: tuple[str, ...] = ()
+) -> str:
+    """One line of HTML, which nbgrader's formgrader passes on as it is. Pictures are embedded.
+
+    `definitions` are formulas from elsewhere in the notebook, whose macros hold here too.
+    """
     pictures = dict(attachments)
 
     def set_aside(match: re.Match[str]) -> str:
@@ -88,7 +106,7 @@ def safe_html(source: str, attachments: Mapping[str, bytes], markup: Markup) -> 
         picture = pictures.pop(unquote(html.unescape(match[2])), b"")
         return f'{match[1]} src="{picture_address(picture)}"' if picture_type(picture) else match[1]
 
-    body = cleaned(INLINE_PICTURE.sub(set_aside, source)[:MAX_SHOWN], markup)
+    body = cleaned(INLINE_PICTURE.sub(set_aside, source)[:MAX_SHOWN], markup, definitions)
     body = re.sub(r'(<img(?: (?:alt|width)="[^"<]*")*) src="([^"<]*)"', embed, body)
     body = re.sub(r"\r\n?|\n", "&#10;", body).replace("$", "&#36;")
-    return f'<div class="tex2jax_ignore">{body}</div>'
+    return f'<div class="tex2jax_ignore prose">{body}</div>'

@@ -1,4 +1,7 @@
-"""Pairs of submissions that share code which few others have. They are leads, not verdicts."""
+"""Students who share code that few others have. They are leads, not verdicts.
+
+docs/class-report.md explains the method.
+"""
 
 import ast
 import builtins
@@ -12,48 +15,79 @@ from functools import cache
 
 from copydetect.utils import get_document_fingerprints
 
-K_GRAM, WINDOW = 30, 4  # characters of code, once names and layout are gone
-LEAST_SHARED = 25  # fingerprints: about five lines
+K_GRAM, WINDOW = 30, 4  # characters of a skeleton
+LEAST_LENGTH = 150  # of a skeleton: many would write a shorter answer alike
+MAX_LENGTH = 20_000  # characters of one answer; a longer one is not compared
+LEAST_SHARED = 40  # fingerprints
 LEAST_SHARE = 0.6
 KEPT_WORDS = {*keyword.kwlist, *vars(builtins), "np"}
+MAGIC = re.compile(r"(?m)^[%!].*")
 
 
 @dataclass
-class Pair:
-    students: tuple[str, str]
-    share: float  # of the unusual code of whichever has less
+class Match:
+    """Students who are joined by similar pairs, and the pair with most in common."""
+
+    students: list[str]
+    pair: tuple[str, str]
+    share: float  # of the unusual code of whichever of the pair has less
     exercises: list[str]
 
 
+class Stripper(ast.NodeTransformer):
+    """Takes out what an assignment dictates, and what a copier can change at no risk."""
+
+    def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt] | None:
+        match node:
+            case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(ast.Constant()):
+                return None
+            case ast.FunctionDef() | ast.ClassDef():
+                self.generic_visit(node)
+                return node.body
+            case ast.JoinedStr() | ast.Constant(str()):
+                return ast.Constant("")
+            case ast.List() | ast.Tuple() | ast.Set() | ast.Dict() if is_data(node):
+                return ast.Constant(0)
+        return self.generic_visit(node)
+
+
+def is_data(node: ast.AST) -> bool:
+    return not any(isinstance(part, ast.Name) for part in ast.walk(node))
+
+
 def skeleton(code: str) -> str:
-    """A function's body without comments, docstring, layout or the names of its variables."""
+    """Code without its comments, signatures, data, layout or the names of its variables."""
     try:
-        function = ast.parse(code).body[0]
-        assert isinstance(function, ast.FunctionDef)
-        text = ";".join(map(ast.unparse, function.body[bool(ast.get_docstring(function)) :]))
-    except (SyntaxError, ValueError, RecursionError, MemoryError, IndexError, AssertionError):
+        text = ";".join(map(ast.unparse, statements(code)))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
     text = re.sub(r"(?<![.\w])[^\W\d]\w*", lambda m: m[0] if m[0] in KEPT_WORDS else "v", text)
     return re.sub(r"\s", "", text)
 
 
-def similar_pairs(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -> list[Pair]:
+def statements(code: str) -> list[ast.stmt]:
+    Stripper().generic_visit(module := ast.parse(MAGIC.sub("", code)))
+    return module.body
+
+
+def fingerprints(text: str, window: int) -> set[int]:
+    is_long_enough = len(text) > K_GRAM + window
+    return set(get_document_fingerprints(text, K_GRAM, window)[0]) if is_long_enough else set()
+
+
+def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -> list[Match]:
     """`work` is each student's code by exercise. An index keeps this linear in the class."""
+    foreseen = set[int]().union(*(fingerprints(skeleton(model), 1) for model in models))
 
     @cache
-    def prints(text: str, window: int = WINDOW) -> set[int]:
-        return (
-            set(get_document_fingerprints(text, K_GRAM, window)[0])
-            if len(text) > K_GRAM + window
-            else set()
-        )
+    def own_prints(text: str) -> set[int]:
+        return fingerprints(text, WINDOW) - foreseen if len(text) >= LEAST_LENGTH else set()
 
-    natural = set[int]().union(*(prints(skeleton(model), 1) for model in models))
     holders: dict[tuple[str, int], list[str]] = defaultdict(list)
     bare = cache(skeleton)
     for student, codes in work.items():
         for exercise, code in codes.items():
-            for fingerprint in prints(bare(code)) - natural:
+            for fingerprint in own_prints(bare(code)) if len(code) <= MAX_LENGTH else ():
                 holders[exercise, fingerprint].append(student)
     most = max(4, min(20, len(work) // 10))  # what more students share is not unusual
     groups = Counter((e, tuple(who)) for (e, _), who in holders.items() if len(who) <= most)
@@ -64,8 +98,18 @@ def similar_pairs(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) 
         for pair in itertools.combinations(students, 2):
             shared[pair][exercise] += count
     pairs = [
-        Pair(pair, counts.total() / min(unusual[s] for s in pair), [*counts])
+        Match([*pair], pair, counts.total() / min(unusual[s] for s in pair), [*counts])
         for pair, counts in sorted(shared.items(), key=lambda item: -item[1].total())
         if counts.total() >= LEAST_SHARED
     ]
-    return [pair for pair in pairs if pair.share >= LEAST_SHARE]
+    return merged([pair for pair in pairs if pair.share >= LEAST_SHARE])
+
+
+def merged(pairs: list[Match]) -> list[Match]:
+    """Four who share one answer are one lead, not six."""
+    matches: list[Match] = []
+    for pair in pairs:
+        first, *others = [m for m in matches if {*m.students} & {*pair.students}] + [pair]
+        first.students = sorted({s for match in (first, *others) for s in match.students})
+        matches = [m for m in matches if m not in others] + ([] if others else [pair])
+    return matches
