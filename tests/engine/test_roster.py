@@ -146,7 +146,7 @@ def test_dropping_and_restoring_lose_nothing(quick):
     assert "Did you mean ada" in quick.run("drop", "adaa", fails=True)
     quick.run("drop", "ada")
     quick.run("report")
-    assert quick.grades() == {"bob": 2.5} and "1 submissions" in Path("report.html").read_text()
+    assert quick.grades() == {"bob": 2.5} and "1 submission." in Path("report.html").read_text()
     assert quick.zipped_feedback() == ["bob/one/one.html"]
     quick.run("restore", "ada")
     Path("submitted/bob").rename("gone")

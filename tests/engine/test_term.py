@@ -1,5 +1,7 @@
 """Deadlines, regrades, appeals and the report."""
 
+import re
+
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN
 
 GRADERS = "graders/averages.py"
@@ -101,7 +103,8 @@ def test_the_report_counts_groups_and_pairs(toy):
     toy.run("grade")
     toy.run("report")
     page = (toy.root / "report.html").read_text()
-    assert "lowest (3)" in page and "Higher is better." in page
-    assert 'best (2): <span class="quiet">odd1, odd2' in page
+    text = " ".join(re.sub(r"<[^>]*>", " ", page).split())
+    assert re.search(r"3 best : lowest Higher is better\.[^:]* plain1 , plain3 , plain5", text)
+    assert re.search(r"2 best : unnamed\. .{0,200} odd1 , odd2", text)
     assert "need a person: 1" in page and "empty file" in page
-    assert "similar pairs: 1" in page and "copier and original" in page
+    assert "similar work: 1" in page and "copier and original" in page

@@ -77,7 +77,7 @@ class Build(Command):
                     f"Nothing was generated: {step}/{assignment}/{file.name} has been saved since "
                     f"the last build, and changes there are never used. Make them in "
                     f"assignments/{assignment}.md, graders/ or reference/. Then delete that file, "
-                    "and generate again."
+                    f"and run `propgrade build {assignment}`."
                 )
 
 

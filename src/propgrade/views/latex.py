@@ -1,6 +1,7 @@
 """LaTeX as MathML, which a browser draws with no script.
 
 math-core converts it. What Jupyter's MathJax accepts beyond that is first put in math-core's terms.
+It is held to 0.8, because 0.9.0 takes twice as long for each bracket that is left open.
 """
 
 import html
@@ -14,6 +15,7 @@ from math_core import LatexError, LatexToMathML
 from propgrade.views.formulas import Formula
 from propgrade.views.macros import Expander, Macro, Reader, Tokens, TooComplex, joined, tokens_of
 
+MAX_TOKENS = 5000
 MAX_NESTING = 1000  # tokens that could each open a level: math-core's recursion has no limit
 SYNONYMS = r"""
     \def\cr{\\} \def\newline{\\} \def\pmb{\boldsymbol} \def\mathbfit{\boldsymbol}
@@ -74,7 +76,7 @@ def mathml(formula: Formula, expander: Expander) -> str:
     """A formula that cannot be converted is shown as it was typed."""
     try:
         tokens = in_rows(list(translated(expander.expand(formula.latex))))
-        if sum(token[0] in "\\{^_" for token in tokens) > MAX_NESTING:
+        if len(tokens) > MAX_TOKENS or sum(token[0] in "\\{^_" for token in tokens) > MAX_NESTING:
             raise TooComplex
         converted = CONVERTER.convert_with_local_state(
             joined(tokens), displaystyle=formula.is_block

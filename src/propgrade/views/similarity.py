@@ -9,7 +9,7 @@ import itertools
 import keyword
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,6 +22,9 @@ LEAST_SHARED = 40  # fingerprints
 LEAST_SHARE = 0.6
 KEPT_WORDS = {*keyword.kwlist, *vars(builtins), "np"}
 MAGIC = re.compile(r"(?m)^[%!].*")
+STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+\"""")
+NAME = re.compile(r"(?<![.\w])[^\W\d]\w*")
+DATA = re.compile(r"(?:True|False|None|[-\d.,:()\[\]{}]){20,}")  # numbers and strings, in bulk
 
 
 @dataclass
@@ -34,40 +37,30 @@ class Match:
     exercises: list[str]
 
 
-class Stripper(ast.NodeTransformer):
-    """Takes out what an assignment dictates, and what a copier can change at no risk."""
-
-    def visit(self, node: ast.AST) -> ast.AST | list[ast.stmt] | None:
-        match node:
-            case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(ast.Constant()):
-                return None
-            case ast.FunctionDef() | ast.ClassDef():
-                self.generic_visit(node)
-                return node.body
-            case ast.JoinedStr() | ast.Constant(str()):
-                return ast.Constant("")
-            case ast.List() | ast.Tuple() | ast.Set() | ast.Dict() if is_data(node):
-                return ast.Constant(0)
-        return self.generic_visit(node)
-
-
-def is_data(node: ast.AST) -> bool:
-    return not any(isinstance(part, ast.Name) for part in ast.walk(node))
-
-
 def skeleton(code: str) -> str:
     """Code without its comments, signatures, data, layout or the names of its variables."""
     try:
-        text = ";".join(map(ast.unparse, statements(code)))
+        text = ";".join(map(ast.unparse, statements(ast.parse(MAGIC.sub("", code)).body)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return ""
-    text = re.sub(r"(?<![.\w])[^\W\d]\w*", lambda m: m[0] if m[0] in KEPT_WORDS else "v", text)
-    return re.sub(r"\s", "", text)
+    text = NAME.sub(lambda name: name[0] if name[0] in KEPT_WORDS else "v", STRING.sub("0", text))
+    return DATA.sub("0", re.sub(r"\s", "", text))
 
 
-def statements(code: str) -> list[ast.stmt]:
-    Stripper().generic_visit(module := ast.parse(MAGIC.sub("", code)))
-    return module.body
+def statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
+    """Those that do the work, from inside functions and classes too."""
+    for statement in body:
+        match statement:
+            case ast.FunctionDef() | ast.ClassDef():
+                yield from statements(statement.body)
+            case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(ast.Constant()):
+                pass
+            case _:
+                yield statement
+
+
+def is_comparable(code: str) -> bool:
+    return LEAST_LENGTH <= len(code) <= MAX_LENGTH
 
 
 def fingerprints(text: str, window: int) -> set[int]:
@@ -87,7 +80,7 @@ def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -
     bare = cache(skeleton)
     for student, codes in work.items():
         for exercise, code in codes.items():
-            for fingerprint in own_prints(bare(code)) if len(code) <= MAX_LENGTH else ():
+            for fingerprint in own_prints(bare(code)) if is_comparable(code) else ():
                 holders[exercise, fingerprint].append(student)
     most = max(4, min(20, len(work) // 10))  # what more students share is not unusual
     groups = Counter((e, tuple(who)) for (e, _), who in holders.items() if len(who) <= most)
