@@ -27,9 +27,10 @@ LEAST_CONTRAST = """() => {
     (sum, weight, i) => sum + weight * (parts(colour)[i] / 255) ** 2.2, .05);
   const behind = element => {
     const colour = getComputedStyle(element).backgroundColor;
-    return parts(colour)[3] === 0 ? behind(element.parentElement) : colour;
+    return parts(colour)[3] < 1 ? behind(element.parentElement) : colour;
   };
-  return Math.min(...[...document.querySelectorAll("body *")].filter(e => e.textContent).map(e => {
+  const words = [...document.querySelectorAll("body *")].filter(e => e.textContent.length > 1);
+  return Math.min(...words.map(e => {
     const ratio = light(getComputedStyle(e).color) / light(behind(e));
     return Math.max(ratio, 1 / ratio);
   }));

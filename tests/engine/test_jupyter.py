@@ -87,6 +87,7 @@ def test_marking_in_the_formgrader_and_text_stays_text(toy, browser, tmp_path):
         page.get_by_text("Submission #1").click()
         assert_inert(page)
         page.get_by_text("3 of 3 properties passed").click()
+        assert page.evaluate("formgrader.loaded")  # its keys work, though no CDN answers
         assert page.get_by_text("At most half of the numbers").first.is_visible()
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.fill("input#why_median", "0.5")

@@ -14,9 +14,11 @@ from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbconvert.preprocessors import Preprocessor
+from nbformat import from_dict
 from nbgrader.converters.base import NbGraderException
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 
+from propgrade.bundle.notebooks import new_cell
 from propgrade.classic.course import classic_course, is_classic_course
 from propgrade.course.folders import Course
 from propgrade.course.sharing import share
@@ -24,6 +26,7 @@ from propgrade.errors import Problem
 from propgrade.files import write_file
 from propgrade.record.formgrader import adapt_formgrader
 from propgrade.terminal import inert
+from propgrade.views import render
 
 
 class Command(NotebookExporter):
@@ -144,7 +147,7 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
 
 
 class EscapeNames(Preprocessor):
-    """The formgrader writes these into its marking page as they come."""
+    """Prepares the formgrader's marking page, which writes names into itself as they come."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)  # type: ignore[no-untyped-call]
@@ -154,4 +157,7 @@ class EscapeNames(Preprocessor):
         for key in "student", "first_name", "last_name", "notebook_path":
             if isinstance(resources.get(key), str):
                 resources[key] = html.escape(resources[key]).replace("\\", "&#92;")
+        if "submission_id" in resources:
+            extras = new_cell("markdown", render("formgrade.html"), "extras")
+            nb.cells.append(from_dict(extras))  # type: ignore[no-untyped-call]
         return nb, resources
