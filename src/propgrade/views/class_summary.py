@@ -15,6 +15,7 @@ from propgrade.views.similarity import Match, similar_work
 BINS = 10
 LOW = 0.5  # of the marks
 LOWEST = 5  # so many are named even if nobody's mark is low
+NAMED_PARTS = 4  # more are only counted
 OUTCOMES = {"pass": "passed", "fail": "failed", "stopped": "failed", "withheld": "withheld"}
 
 
@@ -144,7 +145,9 @@ class ClassSummary:
         told = []
         for outcome, words in ("not attempted", "Did not attempt"), ("lost marks", "Lost marks in"):
             names = [n for n, p in self.parts.items() if p.outcomes.get(record.owner) == outcome]
-            if names:
+            if len(names) > NAMED_PARTS:
+                told.append(f"{words} {len(names)} of the {len(self.parts)} parts.")
+            elif names:
                 told.append(f"{words} {', '.join(names)}.")
         return " ".join(told + ["It was late."] * bool(record.penalty))
 
