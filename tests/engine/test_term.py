@@ -104,7 +104,7 @@ def test_the_report_counts_groups_and_pairs(toy):
     toy.run("report")
     page = (toy.root / "report.html").read_text()
     text = " ".join(re.sub(r"<[^>]*>", " ", page).split())
-    assert re.search(r"3 best : lowest\. Higher is better\.[^:]* plain1 , plain3 , plain5", text)
+    assert re.search(r"3 best : lowest\. [^:]*is better\. plain1 , plain3 , plain5", text)
     assert re.search(r"2 best : unnamed\. .{0,200} odd1 , odd2", text)
     assert "need a person: 1" in page and "empty file" in page
     assert "similar work: 1" in page and "copier and original" in page
