@@ -34,7 +34,8 @@ def stratified_folds(labels: pd.Series, k: int, rng: np.random.Generator) -> pd.
     """Each row's fold, a whole number from 0 to k - 1, in a Series with the index of labels.
 
     Shuffle the rows of each class, and deal them out to the folds. For each class, the numbers of
-    its rows in any two folds then differ by at most 1. Draw all randomness from rng.
+    its rows in any two folds then differ by at most 1; the folds' total sizes may differ by more. Draw
+    all randomness from rng.
     """
     folds = np.empty(len(labels), dtype=int)
     for label in labels.unique():
@@ -50,7 +51,7 @@ class KLTransform:
         self.m = m
 
     def fit(self, X: Array) -> Self:
-        """Learns from the rows of X, of shape (N, n), and returns self.
+        """Learns from the array X, of shape (N, n), and returns self.
 
         Sets self.mean, of shape (n,), and self.axes, of shape (n, m). Its columns are unit
         eigenvectors of the covariance of X, for the m largest eigenvalues, in descending order.
@@ -74,12 +75,12 @@ class OneAgainstAll:
     """One ADALINE for each class, which tells that class from all the others."""
 
     def fit(self, X: Array, labels: Array) -> Self:
-        """Learns from the rows of X, of shape (N, n), and their N labels, and returns self.
+        """Learns from the arrays X, of shape (N, n), and labels, of shape (N,), and returns self.
 
         Labels may be any numbers or strings. Sets self.classes, the c different labels in sorted
         order, and self.weights, of shape (n + 1, c). Column j holds least-squares weights, bias
-        first, for the target +1 on class j and -1 on the rest. Columns of X may depend on each
-        other. Whatever an earlier fit learned is forgotten.
+        first, for the target +1 on class j and -1 on the rest. If columns of X depend on each
+        other, any best weights will do. Whatever an earlier fit learned is forgotten.
         """
         self.classes = np.unique(labels)
         targets = np.where(labels[:, None] == self.classes, 1.0, -1.0)
@@ -99,7 +100,7 @@ def with_bias(X: Array) -> Array:
 def held_out_error(reduce: Reducer, X: Array, labels: Array, folds: Array) -> float:
     """The share of all N rows that are misread when their own fold is held out.
 
-    X has shape (N, n); labels and folds have N entries. For each fold, the other folds are the
+    All are arrays: X has shape (N, n), and labels and folds (N,). For each fold, the others are the
     training set. reduce(X_train, labels_train, X_test) returns (Y_train, Y_test), the two sets with
     fewer features. A OneAgainstAll is fitted to Y_train, and predicts the labels of Y_test.
     """
@@ -115,7 +116,7 @@ def held_out_error(reduce: Reducer, X: Array, labels: Array, folds: Array) -> fl
 def error_curves(errors: pd.DataFrame) -> None:
     """Plot the held-out error against m, with one line for each column of `errors`.
 
-    Label both axes, and add a legend. The small errors on the right must be easy to tell apart.
+    Label both axes, and add a legend. Choose a scale on which errors of 0.07 and 0.09 differ.
     """
     import matplotlib.pyplot as plt
 

@@ -68,7 +68,7 @@ def exhaustive_search(criterion: Criterion, n: int, m: int) -> Choice:
 
     criterion: takes a sequence of distinct indices, such as [2] or (0, 3), and returns a finite
         number of any sign and size. Larger is better.
-    n, m: the features are 0 … n−1, and 1 ≤ m ≤ n.
+    n, m: the features are 0 … n−1, and 1 ≤ m ≤ n ≤ 16.
     Returns (subset, score): m indices in any order, and their criterion. Ties may go either way.
     """
     scored = ((subset, criterion(subset)) for subset in combinations(range(n), m))

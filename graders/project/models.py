@@ -222,7 +222,7 @@ error = Exercise(reference.held_out_error, builds_on=[machine], forbid=NO_LIBRAR
 error.public(public.counts_one_miss, points=0.5)
 
 
-@error.law(points=3, given=splits(), cases=25)
+@error.law(points=2.5, given=splits(), cases=25)
 def counts_the_misses(error: Subject, X: Array, labels: Array, folds: Array) -> None:
     """It is the share of all rows that a machine fitted to the other folds' features misreads."""
     for fold in np.unique(folds):
@@ -233,7 +233,7 @@ def counts_the_misses(error: Subject, X: Array, labels: Array, folds: Array) -> 
     expect_close(error(first_feature, X, labels, folds), wanted, "The error")
 
 
-@error.law(points=1.5, given=splits(), cases=10, weak=True)
+@error.law(points=2, given=splits(), cases=10, weak=True)
 def holds_each_fold_out(error: Subject, X: Array, labels: Array, folds: Array) -> None:
     """reduce learns from the other folds alone, and inputs are left unchanged."""
     seen = []

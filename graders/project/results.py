@@ -13,7 +13,7 @@ curves = CodeQuestion(
     rubric={
         "All three methods are plotted against m.": 1,
         "Both axes are labelled, and a legend names the methods.": 1,
-        "The small errors can be told apart, for example on a logarithmic axis.": 1,
+        "Errors of 0.07 and 0.09 can be told apart, as on a logarithmic axis.": 1,
     },
     builds_on=PIPELINE,
 )

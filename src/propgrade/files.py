@@ -55,3 +55,9 @@ def replace_folder(folder: Path, files: Mapping[str, bytes], keep_as: Path | Non
         folder.rename(keep_as or old)
     draft.rename(folder)
     shutil.rmtree(old, ignore_errors=True)
+
+
+def saved_since_built(folder: Path) -> list[Path]:
+    """The files that someone has put or saved in a folder that a build wrote in one moment."""
+    times = {file: file.stat().st_mtime for file in sorted(folder.glob("[!.]*")) if file.is_file()}
+    return [file for file, time in times.items() if time > min(times.values()) + 2]

@@ -42,18 +42,20 @@ class Lesson:
         cells = jupytext.read(REPOSITORY / "assignments" / f"{name}.md", fmt="md").cells
         self.questions = declared_in(graders, Question)
         words = [cell.source for cell in cells if cell.cell_type != "code"]
-        words += [" ".join([q.answer, *q.rubric]) for q in self.questions.values()]
+        words += [
+            " ".join([q.answer, *q.rubric]) for q in self.questions.values() if type(q) is Question
+        ]
         self.text = " ".join(plain(NO_QUANTITY.sub("", part)) for part in words)
         self.checked = set()
 
         self.results = {}
-        reference = importlib.import_module(f"reference.{name}")
-        names = {
-            exercise: getattr(reference, exercise) for exercise in declared_in(graders, Exercise)
-        }
+        names = {n: e.reference for n, e in declared_in(graders, Exercise).items()}
         for cell in cells:
             if cell.cell_type == "code" and not MENTION.fullmatch(cell.source):
-                with contextlib.redirect_stdout(io.StringIO()) as output:
+                with (
+                    contextlib.redirect_stdout(io.StringIO()) as output,
+                    contextlib.chdir(REPOSITORY / "assignments"),
+                ):
                     exec(cell.source.replace("with when_ready():", "if True:"), names)
                 printed = [float(number) for number in NUMBER.findall(output.getvalue())]
                 self.results[cell.source] = SimpleNamespace(**names, printed=printed)

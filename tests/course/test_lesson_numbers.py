@@ -360,6 +360,24 @@ def check_hebbian(lesson):
         assert run[2] == approx(spectrum[i], abs=0.01)
 
 
+def check_project(lesson):
+    says, after = lesson.says, lesson.after
+    end = after("print(j2")
+    errors, j2 = end.errors, end.j2
+    says("you reduce", end.pixels.shape[1])
+    says("The data are", end.raw.index.nunique())
+    says("You should be left with", len(end.digits))
+    says("K-L should misread about", 100 * errors["K-L"][9])
+    says("Here is K-L at m = 24")
+    as_good = errors[["K-L", "selection"]].le(errors["scatter"][9]).idxmax()
+    assert (as_good / 9).round().tolist() == [4, 4]
+    assert j2["scatter"][2] > j2["K-L"][2] and errors["scatter"][2] > errors["K-L"][2]
+    assert j2["K-L"].is_monotonic_increasing and not errors["K-L"].is_monotonic_decreasing
+    features = end.by_kl(9)(end.pixels, end.words, end.pixels)[0]
+    scatters = criteria.scatter_matrices(features, end.words)
+    assert j2["K-L"][9] == approx(criteria.distance_criteria(*scatters)[1])
+
+
 CHECKS = {name[6:]: check for name, check in globals().items() if name.startswith("check_")}
 
 

@@ -1,8 +1,9 @@
 """Each assignment of course.yml, in a fresh course: releases, kernels, grades, audit, demos."""
 
+import ast
 import json
 import os
-import re
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -11,6 +12,8 @@ import yaml
 from propgrade.build.support import holds_code, squeezed
 from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
+from propgrade.files import read_tree
+from propgrade.kit.syntax import names_bound
 from tests.engine.harness import REPOSITORY, Classroom
 
 SETTINGS = yaml.safe_load((REPOSITORY / "course.yml").read_text())
@@ -38,9 +41,10 @@ def course(tmp_path_factory):
 
 
 def answers(name):
-    """The functions that were written from the release alone, by name."""
+    """What was written from the release alone, by name."""
     text = (REPOSITORY / "tests" / "answers" / f"{name}.py").read_text()
-    return {re.match(r"def (\w+)", part)[1]: part for part in re.split(r"(?m)^(?=def )", text)[1:]}
+    nodes = [n for n in ast.parse(text).body if not isinstance(n, ast.Import | ast.ImportFrom)]
+    return {name: ast.get_source_segment(text, n) for n in nodes for name in names_bound(n)}
 
 
 def executed(room):
@@ -63,9 +67,10 @@ def text_of(outputs):
 
 
 def hand_in(room, student, sources):
-    support = f"{room.assignment}_support.py"
-    text = (room.root / "release" / room.assignment / support).read_text()
-    room.submit(student, room.notebook(answers=sources), **{support: text})
+    shutil.copytree(
+        room.root / "release" / room.assignment, room.folder(student), dirs_exist_ok=True
+    )
+    room.submit(student, room.notebook(answers=sources))
 
 
 @pytest.mark.parametrize("name", IDS)
@@ -76,8 +81,10 @@ def test_a_release_runs_in_a_real_kernel(course, name):
     before, outputs = executed(room)
     printed = text_of(outputs)
     assert [output for output in outputs if output.get("name") == "stderr"] == []
-    assert printed.count("public checks pass") == len(answers(name)) and "✗" not in printed
-    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 3
+    passes = printed.count("public checks pass") + printed.count("That is the right form")
+    assert passes == len(answers(name)) and "✗" not in printed
+    figures = sum("image/png" in output.get("data", {}) for output in outputs)
+    assert figures >= (1 if name == "project" else 3)  # whose main figure is the student's to draw
     assert text_of(before).count(": not attempted") == len(answers(name))
 
 
@@ -94,7 +101,7 @@ def test_right_answers_earn_everything_and_a_mistake_costs_its_exercise_alone(co
     for room in rooms:
         bundle, scores = stored_bundle(Course.at(room.root), room.assignment), room.scores()
         full = {cell.id[:-6]: cell.points for cell in bundle.cells if cell.role == "tests"}
-        assert 3 <= len(full) <= 6
+        assert len(full) >= 3 and full.keys() == answers(room.assignment).keys()
         assert scores["right"] == scores["model"] == full
         assert scores["untouched"] == dict.fromkeys(full, 0)
         assert scores["mistaken"] == full | {next(iter(answers(room.assignment))): 0}
@@ -104,10 +111,9 @@ def test_no_release_gives_away_any_assignments_solution(course):
     bundles = [stored_bundle(Course.at(course.root), name) for name in IDS]
     for bundle in bundles:
         folder = course.root / "release" / bundle.assignment
-        assert {f.name for f in folder.iterdir()} == {
-            f"{bundle.assignment}.ipynb",
-            bundle.support_file,
-        }
+        data = {"data/digits.csv", "data/README.md", "images/held_out.svg"}
+        expected = {f"{bundle.assignment}.ipynb", bundle.support_file}
+        assert read_tree(folder).keys() == expected | (data if folder.name == "project" else set())
         cells = json.loads((folder / f"{bundle.assignment}.ipynb").read_text())["cells"]
         release = squeezed(bundle.support + "".join(cell["source"] for cell in cells))
         solutions = {name: e.solution for other in bundles for name, e in other.exercises.items()}

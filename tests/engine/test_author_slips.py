@@ -1,9 +1,11 @@
 """What an author is told before anything runs confined, and the forms that are derived."""
 
+import importlib
 import re
 
 import pytest
 
+from propgrade.author.loading import load_graders
 from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.lesson import read_lesson
 from propgrade.build.shipping import shipped_files
@@ -13,7 +15,7 @@ from propgrade.errors import Problem
 IMPORTS = """import collections, dataclasses, fractions
 import numpy as np
 import pandas as pd
-from propgrade.author import *
+from propgrade.author import *; from hypothesis import strategies as st
 from propgrade.author import laws, strategies as draw
 from reference import one as reference
 """
@@ -102,3 +104,15 @@ def test_a_mistakes_edits_can_swap_two_lines(author):
     swap = "f = Exercise(reference.f); f.mistake('m', 'h', {'x + 1': 'x * 2', 'x * 2': 'x + 1'})"
     solutions, _ = author(declared=swap, steps="x = x + 1; x = x * 2")
     assert "x = x * 2; x = x + 1" in solutions.source(solutions.exercise.mistakes[0])
+
+
+def test_a_seed_gives_the_same_cases_whatever_modules_are_loaded(author, tmp_path):
+    def drawn():
+        (cases,) = stored_cases(Course.at(tmp_path), "one", load_graders(tmp_path, "one"))["f"]
+        return cases.hidden
+
+    author(given="draw.arguments(x=st.lists(draw.integer(0, 10**9)))")
+    first = drawn()
+    (tmp_path / "many_constants.py").write_text(f"NUMBERS = {list(range(12345, 12999))}")
+    importlib.import_module("many_constants")
+    assert drawn() == first

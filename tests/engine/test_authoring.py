@@ -1,5 +1,6 @@
 """The build and the audit, from an author's side."""
 
+import os
 import re
 
 import msgspec
@@ -169,3 +170,12 @@ def test_a_build_never_replaces_notebooks_that_it_did_not_make(toy):
     (toy.root / "source/averages/mine.ipynb").write_text("{}")
     assert "Move them first" in toy.run("build", fails=True)
     assert (toy.root / "source/averages/mine.ipynb").exists()
+
+
+def test_a_build_keeps_what_was_saved_in_its_folders(toy):
+    notebook = toy.root / "source/averages/averages.ipynb"
+    notebook.write_text("my edit")
+    os.utime(notebook, (later := notebook.stat().st_mtime + 60, later))
+    toy.append(LESSON, "More words.\n")
+    assert "It is kept in" in toy.run("build")
+    assert [file.read_text() for file in toy.root.glob("superseded/*/*.ipynb")] == ["my edit"]

@@ -3,6 +3,7 @@
 import ast
 import math
 import pkgutil
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,11 +24,12 @@ from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.bundle.store import store
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
-from propgrade.files import replace_folder
+from propgrade.files import replace_folder, saved_since_built
 from propgrade.grading.suite import GraderFault
 from propgrade.kit.syntax import modules_imported
 from propgrade.sandbox.codec import MARK
 from propgrade.sandbox.fork_server import ForkServer
+from propgrade.terminal import say
 
 
 @dataclass
@@ -95,9 +97,18 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     for step, sources in ("source", solved), ("release", {}):
         cells = [notebook_cell(cell, sources.get(cell.id)) for cell in bundle.cells]
         files = bundle.handout | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
-        replace_folder(course.folder(step, assignment), files)
+        replace_built_folder(course, step, assignment, files)
     store(course, bundle)
     return assignment
+
+
+def replace_built_folder(course: Course, step: str, name: str, files: dict[str, bytes]) -> None:
+    """Changes there are never used, but they are not thrown away either."""
+    folder, shelf = course.folder(step, name), None
+    if saved := saved_since_built(folder):
+        shelf = course.root / "superseded" / f"{step}-{name}-{time.time_ns()}"
+        say(f"{saved[0]} had been saved since the last build. It is kept in {shelf}.")
+    replace_folder(folder, files, keep_as=shelf)
 
 
 def make_bundle(

@@ -13,6 +13,7 @@ import hypothesis
 import msgspec
 from hypothesis import Phase, Verbosity
 from hypothesis.errors import Unsatisfiable
+from hypothesis.internal.conjecture import providers
 
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law
 from propgrade.author.forms import derived_form
@@ -34,6 +35,10 @@ FORMAT = 2  # 1 had no salt, and another digest of the strategy
 PUBLIC_CASES = 12
 TRIES_PER_CASE = 10
 NUMBER = re.compile(r"(?<![\w.])\d[\d.]*(?:e[+-]?\d+)?")
+
+# Hypothesis would mix in the constants of whichever modules happen to be loaded, so that one seed
+# gave other cases in another process.
+vars(providers)["is_local_module_file"] = lambda file: False
 
 Size = tuple[bool, int]  # too big to work by hand; the length of the call
 

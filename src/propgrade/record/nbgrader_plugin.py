@@ -23,7 +23,7 @@ from propgrade.classic.course import classic_course, is_classic_course
 from propgrade.course.folders import Course
 from propgrade.course.sharing import share
 from propgrade.errors import Problem
-from propgrade.files import write_file
+from propgrade.files import saved_since_built, write_file
 from propgrade.record.formgrader import adapt_formgrader
 from propgrade.terminal import inert
 from propgrade.views import render
@@ -82,12 +82,6 @@ class Build(Command):
                     f"assignments/{assignment}.md, graders/ or reference/. Then delete that file, "
                     f"and run `propgrade build {assignment}`."
                 )
-
-
-def saved_since_built(folder: Path) -> list[Path]:
-    """A build writes all of a folder's files in the same moment."""
-    times = {file: file.stat().st_mtime for file in sorted(folder.glob("[!.]*")) if file.is_file()}
-    return [file for file, time in times.items() if time > min(times.values()) + 2]
 
 
 class Feedback(Command):

@@ -42,6 +42,9 @@ def advice_on(marks: Marks, for_staff: bool) -> Advice:
             f"Marked with a right stand-in for your {' and '.join(marks.stand_ins)}, "
             "so that one mistake costs only once."
         )
+    if marks.is_stored:
+        tell_value(advice, marks)
+        return advice
     if marks.shortcut:
         advice.headline = marks.shortcut[0][1]
     elif verdict := most_telling(marks):
@@ -51,6 +54,26 @@ def advice_on(marks: Marks, for_staff: bool) -> Advice:
     advice.caption = caption(marks, advice.code) if advice.example else ""
     advice.repair = near_miss.repair if near_miss and for_staff else []
     return advice
+
+
+def tell_value(advice: Advice, marks: Marks) -> None:
+    """A stored answer has no counterexample, and no code to point at."""
+    story = [(kind, shortened(kind, words)) for v in marks.verdicts for kind, words in v.lines]
+    told = [words for _, words in without_lines(story)]
+    advice.verdict, advice.headline = (
+        marks.verdicts[0],
+        ". ".join(w.rstrip(".") for w in told) + ".",
+    )
+    if marks.is_full:
+        advice.headline = ""
+    elif marks.hint:
+        advice.details = [f"This matches a known mistake, “{marks.mistake}”. Hint: {marks.hint}"]
+    elif marks.near_miss and marks.near_miss.slips:
+        advice.details = [f"What to look at: {marks.near_miss.slips[0]}."]
+    if not marks.is_full and marks.score:
+        advice.credit = (
+            f"It is partly right, and earns {number(marks.score)} of {number(marks.points)}."
+        )
 
 
 def most_telling(marks: Marks) -> Verdict | None:

@@ -48,8 +48,8 @@ class StoredSolutions(Solutions):
         words = inspect.getdoc(exercise.reference) if callable(exercise.reference) else ""
         wanted = f"Store {words_for(form.returns)} in {exercise.name}."
         if re.search("float|extended|optional|DataFrame|Series", form.returns):
-            share = np.format_float_positional(100 * exercise.tolerance, 9, trim="-")
-            wanted += f" Floats must be right to within {share}%."
+            share = np.format_float_positional(exercise.tolerance, 12, trim="-")
+            wanted += f" Do not round much: a relative error of {share} is allowed."
         return "\n".join(filter(None, [words, textwrap.fill(wanted, 92)]))
 
     def stub(self) -> str:
