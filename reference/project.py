@@ -34,8 +34,8 @@ def stratified_folds(labels: pd.Series, k: int, rng: np.random.Generator) -> pd.
     """Each row's fold, a whole number from 0 to k - 1, in a Series with the index of labels.
 
     Shuffle the rows of each class, and deal them out to the folds. For each class, the numbers of
-    its rows in any two folds then differ by at most 1; the folds' total sizes may differ by more. Draw
-    all randomness from rng.
+    its rows in any two folds then differ by at most 1. The folds' total sizes may differ by more.
+    Draw all randomness from rng.
     """
     folds = np.empty(len(labels), dtype=int)
     for label in labels.unique():

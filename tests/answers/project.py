@@ -30,7 +30,7 @@ class KLTransform:
         X = np.asarray(X, dtype=float)
         self.mean = X.mean(axis=0)
         Z = X - self.mean
-        values, vectors = np.linalg.eigh(Z.T @ Z / len(X))
+        _, vectors = np.linalg.eigh(Z.T @ Z / len(X))
         self.axes = vectors[:, ::-1][:, : self.m]
         return self
 

@@ -2,10 +2,11 @@
 
 import importlib
 import re
+import sys
 
 import pytest
 
-from propgrade.author.loading import load_graders
+from propgrade.author.loading import course_modules, load_graders
 from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.lesson import read_lesson
 from propgrade.build.shipping import shipped_files
@@ -52,7 +53,11 @@ def author(tmp_path, monkeypatch):
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    return build
+    bundled = {name: sys.modules[name] for name in course_modules()}
+    yield build
+    for name in course_modules():
+        del sys.modules[name]
+    sys.modules.update(bundled)
 
 
 SLIPS = [
