@@ -74,7 +74,7 @@ def test_marking_in_the_formgrader_and_text_stays_text(toy, browser, tmp_path):
     assert [file.name for file in toy.folder(STUDENT, "autograded").iterdir()] == ["averages.ipynb"]
 
     page = browser.new_page()
-    with jupyter(toy, tmp_path, "propgrade", "mark") as url:
+    with jupyter(toy, tmp_path, "propgrade", "mark", "--formgrader") as url:
         page.goto(f"{url}/?token=t")
         page.wait_for_url(re.compile("formgrader"))
         for listing in (

@@ -12,11 +12,33 @@ app = typer.Typer()
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def mark(context: typer.Context) -> None:
-    """Open nbgrader's formgrader. Options go to JupyterLab."""
-    from propgrade.commands.mark import mark
+def mark(
+    context: typer.Context,
+    port: Annotated[int | None, Option(min=0, max=65535, help="Default: 8750.")] = None,
+    url: Annotated[str | None, Option(help="The https:// address of your proxy for it.")] = None,
+    host: Annotated[str | None, Option(help="Listen here, for a proxy on another machine.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
+    formgrader: Annotated[
+        bool, Option("--formgrader", help="Open nbgrader's page. Options go to JupyterLab.")
+    ] = False,
+) -> None:
+    """Open the marking page."""
+    if formgrader:
+        from propgrade.commands.formgrader import open_formgrader
 
-    mark(here(or_classic=True), context.args)
+        if url or host:
+            raise Problem("--url and --host are for our own page, not the formgrader.")
+        shared = [f"--port={port}"] * (port is not None) + ["--no-browser"] * no_browser
+        open_formgrader(here(or_classic=True), shared + context.args)
+    elif context.args:
+        raise Problem(
+            f"`mark` does not take {context.args[0].partition('=')[0]}. "
+            "To pass options to JupyterLab, use `propgrade mark --formgrader`."
+        )
+    else:
+        from propgrade.commands.mark import mark
+
+        mark(here(or_classic=True), host, port, url, opens_browser=not no_browser)
 
 
 @app.command()

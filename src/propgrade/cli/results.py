@@ -16,6 +16,7 @@ from propgrade.cli.shared import (
     Student,
     here,
 )
+from propgrade.errors import Problem
 
 app = typer.Typer()
 
@@ -36,10 +37,18 @@ def export(
     column: Annotated[str | None, Option(help="The title of the column to fill in.")] = None,
     partial: Partial = False,
     overwrite: Overwrite = False,
+    per_question: Annotated[
+        bool, Option("--per-question", help="A row for each mark, with its comments.")
+    ] = False,
 ) -> None:
     """Write the grades as CSV, or into the LMS's own sheet."""
-    from propgrade.commands.export import export
+    from propgrade.commands.export import export, export_questions
 
+    if per_question:
+        if template or column:
+            raise Problem("--per-question writes a CSV of its own, and fills in no sheet.")
+        export_questions(here(or_classic=True), ids, output)
+        return
     export(here(or_classic=True), ids, output, template, column, partial, overwrite)
 
 

@@ -12,16 +12,23 @@ from propgrade.course.folders import Course
 from propgrade.course.outputs import SHEETS, check_output
 from propgrade.errors import Problem
 from propgrade.files import write_file
+from propgrade.gradebook.given import Column, marker_of
 from propgrade.gradebook.student_record import StudentRecord
 from propgrade.lms.numbers import figure
-from propgrade.record.gate import notes
+from propgrade.record.gate import may_leave, notes
 from propgrade.record.opening import readers
 from propgrade.record.records import Records
 from propgrade.terminal import say
+from propgrade.views.marks import signed
 
 HEADER = (
     *("assignment", "student_id", "last_name", "first_name", "email", "status", "score"),
     *("max_score", "unmarked_points", "late_penalty", "timestamp", "note"),
+)
+QUESTION_HEADER = (
+    *HEADER[: HEADER.index("score")],
+    *("notebook", "question", "score", "max_score", "automatic", "extra_credit"),
+    *("rubric", "comment", "marker"),
 )
 
 
@@ -48,10 +55,25 @@ def export(
         rows += plain_rows(reader, grades)
         say_held(reader, grades.values())
         say_untimed(reader, grades.values())
-    csv.writer(text := io.StringIO()).writerows([HEADER, *rows])
-    write_file(output, text.getvalue().encode(errors="replace"))
+    write_csv(output, [HEADER, *rows])
     counts = Counter(row[HEADER.index("status")] for row in rows)
     say(f"{output}: " + (", ".join(f"{n} {status}" for status, n in counts.items()) or "no rows"))
+
+
+def export_questions(course: Course, ids: Sequence[str] | None, output: Path) -> None:
+    check_output(course, output, SHEETS)
+    rows: list[list[str]] = []
+    for reader in readers(course, ids):
+        grades = reader.grades()
+        rows += question_rows(reader, grades)
+        say_held(reader, grades.values())
+    write_csv(output, [QUESTION_HEADER, *rows])
+    say(f"{output}: {len(rows)} rows, one for each student and question.")
+
+
+def write_csv(output: Path, rows: Sequence[Sequence[str]]) -> None:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    write_file(output, text.getvalue().encode(errors="replace"))
 
 
 def as_text(value: object) -> str:
@@ -64,8 +86,7 @@ def plain_rows(reader: Records, grades: dict[str, StudentRecord]) -> Iterator[li
     roster = reader.roster
     others = [s for s in roster.people if roster.gets_grades(s) and not roster.person(s).is_team]
     for student in sorted({*others, *grades}) if grades else ():
-        record, person = grades.get(student), roster.people.get(student)
-        names = [getattr(person, key, "") for key in ("last_name", "first_name", "email")]
+        record = grades.get(student)
         status = record.status if record else "missing"
         score = unmarked = penalty = submitted = note = ""
         if record:
@@ -75,5 +96,33 @@ def plain_rows(reader: Records, grades: dict[str, StudentRecord]) -> Iterator[li
                 score = figure(record.grade())
                 amounts = (0, 0) if record.total else (record.unmarked_points, record.penalty)
                 unmarked, penalty = (figure(record.scaled(amount)) for amount in amounts)
-        who = map(as_text, [reader.assignment, student, *names])
-        yield [*who, status, score, figure(reader.worth), unmarked, penalty, submitted, note]
+        amounts_and_times = score, figure(reader.worth), unmarked, penalty, submitted
+        yield [*who(reader, student), status, *amounts_and_times, note]
+
+
+def who(reader: Records, student: str) -> list[str]:
+    person = reader.roster.people.get(student)
+    names = [getattr(person, key, "") for key in ("last_name", "first_name", "email")]
+    return list(map(as_text, [reader.assignment, student, *names]))
+
+
+def question_rows(reader: Records, grades: dict[str, StudentRecord]) -> Iterator[list[str]]:
+    """Marks that are held, out of date or replaced by a total are left empty."""
+    places = {(n, c) for record in grades.values() for n in record.marks for c in record.marks[n]}
+    signatures = {place: Column(reader.book, *place).signatures() for place in places}
+    for student, record in grades.items():
+        counts = may_leave(record, partial=True) and not record.total
+        for notebook, marks in sorted(record.marks.items()):
+            remarks = record.remarks(notebook)
+            for cell, mark in sorted(marks.items()):
+                said, signed_by = remarks[cell], signatures[notebook, cell].get(record.owner, [])
+                items = "\n".join(f"{i.comment} ({signed(i.points)})" for i in said.items)
+                marker = marker_of(signed_by, mark.manual, mark.extra, mark.points)
+                score, auto, extra = (
+                    figure(amount) if counts and amount is not None else ""
+                    for amount in (mark.score, mark.auto, mark.extra)
+                )
+                words = [as_text(text) * counts for text in (items, said.comment, marker)]
+                place = map(as_text, (notebook, cell.removesuffix("-tests")))
+                numbers = score, figure(mark.points), auto, extra
+                yield [*who(reader, student), record.status, *place, *numbers, *words]

@@ -1,29 +1,74 @@
-"""`propgrade mark`: nbgrader's formgrader, on this course."""
+"""`propgrade mark`: serves the marking page until it is stopped."""
 
-import contextlib
-import os
-import subprocess
-import sys
+import html
+import logging
+import socket
+import tempfile
+import threading
+import webbrowser
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from propgrade.classic.course import ClassicCourse
-from propgrade.commands.feedback import feedback
+import waitress
+
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
-from propgrade.lms.canvas import TOKEN
+from propgrade.gradebook.database import Database
+from propgrade.marking.app import MAX_REQUEST, create_app
+from propgrade.marking.desk import Desk
+from propgrade.marking.links import link, new_token
+from propgrade.marking.redrawing import redrawing
+from propgrade.terminal import say
+
+LOOPBACK, PORT = "127.0.0.1", 8750
 
 
-def mark(course: Course, options: list[str]) -> None:
-    if not isinstance(course, ClassicCourse) and not (course.root / "nbgrader_config.py").exists():
-        raise Problem("There is nothing to mark yet. Build and grade first.")
-    path = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    command = [sys.executable, "-m", "jupyterlab", "--LabApp.default_url=/formgrader", *options]
-    # A marker may run a student's notebook there.
-    environment = {name: value for name, value in os.environ.items() if name != TOKEN}
-    with subprocess.Popen(command, env=environment | {"PATH": path}) as server:
-        while server.poll() is None:
-            with contextlib.suppress(KeyboardInterrupt):  # Jupyter gets it too, and asks
-                server.wait()
-    if server.returncode > 0:
-        raise Problem("JupyterLab could not start; its message is above.")
-    feedback(course, None, None, None)
+def mark(
+    course: Course, host: str | None, port: int | None, url: str | None, opens_browser: bool
+) -> None:
+    if host not in (None, LOOPBACK, "localhost") and not url:
+        raise Problem("--host would send links and marks unencrypted. Give your proxy's --url too.")
+    public = url and origin(url)
+    if not Database(course, writes=False).has_results():
+        raise Problem("There is nothing to mark yet. Run `propgrade grade` first.")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # markers do queue, briefly
+    with (
+        listening(host or LOOPBACK, PORT if port is None else port) as listener,
+        redrawing(course.root) as redraw,
+        tempfile.NamedTemporaryFile("w", suffix=".html") as opener,
+    ):
+        local, token = f"http://{LOOPBACK}:{listener.getsockname()[1]}", new_token()
+        app = create_app(Desk(course, redraw), public or local, token)
+        own = link(public if public and host else local, token)
+        say(f"Your link, which is not for other markers:\n\n    {own}\n\nCtrl-C stops the page.")
+        if opens_browser:  # through a private file, since anyone can read a command line
+            opener.write(f'<meta http-equiv="refresh" content="0;url={html.escape(own)}">')
+            opener.flush()
+            page = Path(opener.name).as_uri()
+            threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
+        waitress.create_server(
+            app, sockets=[listener], threads=1, max_request_body_size=MAX_REQUEST
+        ).run()
+        say("Every mark is saved. Finishing the feedback pages…")
+
+
+def origin(url: str) -> str:
+    """As a browser writes it."""
+    try:
+        parts = urlsplit(url.strip().lower())
+    except ValueError:
+        parts = urlsplit("")
+    is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or parts.username)
+    if parts.scheme != "https" or not parts.hostname or not is_bare:
+        raise Problem(f"--url must be like https://marking.example.edu, with no path; not {url!r}.")
+    return f"https://{parts.netloc.removesuffix(':443')}"
+
+
+def listening(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port))
+    except OSError as error:
+        raise Problem(
+            f"Cannot listen on {host}:{port}: {error.strerror}. Is the page open already? "
+            "If not, choose another --port."
+        ) from None

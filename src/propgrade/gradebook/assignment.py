@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -59,6 +60,22 @@ class Gradebook:
             notebooks[self.notebooks[row.notebook_id]].append(cell)
         return notebooks
 
+    @cached_property
+    def stubs(self) -> dict[tuple[str, str], str]:
+        """What each of those cells held when it was handed out, by notebook and name."""
+        notebooks = self.source_cells().items()
+        return {(name, cell.grade_id): cell.source for name, cells in notebooks for cell in cells}
+
+    def lock(self) -> None:
+        """Starts the transaction with a write, so that what it then reads stays true."""
+        self.db.update("assignment", {"name": self.name}, id=self.assignment.id)
+
+    def versions(self) -> dict[str, tuple[str, str, str]]:
+        """For each student, digests that change whenever their report may have. `work` is first."""
+        names = "student", "work", "plan", "page"
+        rows = self.db.columns("propgrade_result", names, assignment=self.name)
+        return {student: (work, plan, page) for student, work, plan, page in rows}
+
     def cells_digest(self) -> str:
         """It changes when a test or its points do, whichever tool changed them."""
         rows = self.db.rows("source_cell", notebook_id=list(self.notebooks))
@@ -108,6 +125,12 @@ class Gradebook:
         few = {owner: list(owners)} if len(owners) < 100 else {}
         return [row for row in self.db.rows(table, **keys, **few) if getattr(row, owner) in owners]
 
+    def report_of(self, student: str) -> Report:
+        """Whole, with its notebooks."""
+        (row,) = self.db.rows("propgrade_result", assignment=self.name, student=student)
+        report = msgspec.json.decode(row.result, type=Report)
+        return msgspec.structs.replace(report, notebooks=self.notebooks_of(student))
+
     def notebooks_of(self, student: str) -> dict[str, list[Cell]]:
         """The part of a report that `records` leaves out."""
         for row in self.db.rows("propgrade_notebooks", assignment=self.name, student=student):
@@ -117,6 +140,10 @@ class Gradebook:
     def submission_id(self, student: str) -> str:
         keys = {"assignment_id": self.assignment.id, "student_id": student}
         return str(self.db.ensure("submitted_assignment", {}, **keys).id)
+
+    def student_of(self, submission: str) -> str:
+        rows = self.db.rows("submitted_assignment", id=submission, assignment_id=self.assignment.id)
+        return str(rows[0].student_id) if rows else ""
 
     def set_report(
         self, student: str, report: Report, work: str, bundle: str, flag: bool | None
@@ -168,9 +195,9 @@ class Gradebook:
         keys = {"assignment": self.name, "student": record.student}
         self.db.update("propgrade_result", {"page": record.page}, **keys)
 
-    def unflag(self, student: str) -> None:
+    def set_flag(self, student: str, flag: bool) -> None:
         keys = {"assignment_id": self.submission_id(student), "notebook_id": list(self.notebooks)}
-        self.db.update("submitted_notebook", {"flagged": False}, **keys)
+        self.db.update("submitted_notebook", {"flagged": flag}, **keys)
 
     def set_mark(self, student: str, notebook: str, cell: str, mark: Mark) -> None:
         """Replaces what a marker gave."""

@@ -41,6 +41,12 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
             Column("kind", String(32), primary_key=True),
             Column("fact", Text),
         ),
+        per_student(  # who gave each manual mark; see given.py
+            "propgrade_signature",
+            schema,
+            *(Column(name, String(128), primary_key=True) for name in ("notebook", "cell")),
+            Column("signatures", Text),
+        ),
         per_student(  # where a collected submission came from
             "propgrade_origin",
             schema,
@@ -106,6 +112,10 @@ class Database:
             finally:
                 self.connection.rollback()
 
+    def end_reading(self) -> None:
+        """So that a database server shows this connection what others write next."""
+        self.connection.rollback()
+
     def execute(self, verb: str, table: str, keys: dict[str, Any], **values: Any) -> Any:
         """Each shape of statement is made once. A key given as a list matches any of it."""
         shape = verb, table, *((name, isinstance(key, list)) for name, key in keys.items())
@@ -124,6 +134,12 @@ class Database:
     def rows(self, table: str, **keys: Any) -> Sequence[Any]:
         with reported():
             return [] if table in self.absent else self.execute("select", table, keys).all()
+
+    def columns(self, table: str, names: Sequence[str], **keys: Any) -> Sequence[Any]:
+        """For a table whose other columns are large."""
+        query = sql.select(*self.tables[table].c[tuple(names)]).filter_by(**keys)
+        with reported():
+            return self.connection.execute(query).all()
 
     def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
         if "id" in self.tables[table].c:

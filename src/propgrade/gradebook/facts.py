@@ -12,6 +12,16 @@ import msgspec
 from msgspec import Struct
 
 from propgrade.gradebook.database import Database
+from propgrade.gradebook.rubric import Rubric
+
+# Of the course.
+
+
+class Links(Struct, omit_defaults=True):
+    """Who may open the marking page. A link itself is never stored."""
+
+    markers: dict[str, str] = {}  # each one's name, and a digest of their link's token
+
 
 # Of a student, for the whole course.
 
@@ -117,6 +127,12 @@ class RemovedCells(Struct, omit_defaults=True):
     points: dict[str, float] = {}  # what their marks on the shelf are out of
 
 
+class Rubrics(Struct, omit_defaults=True):
+    """Those that markers have used or edited, by notebook and cell."""
+
+    cells: dict[str, dict[str, Rubric]] = {}
+
+
 class InLms(Struct, omit_defaults=True):
     system: str = ""
     points: float = 0.0  # of its column there
@@ -128,14 +144,17 @@ Fact = TypeVar("Fact", bound=Struct)
 
 
 class Facts:
-    """One assignment's, or with "" the course's. Whoever writes holds the transaction."""
+    """One assignment's, or with "" the course's. Whoever writes holds the transaction.
 
-    def __init__(self, db: Database, assignment: str) -> None:
-        self.db, self.assignment = db, assignment
+    They are read once, all together. `only` narrows that to one `student` or one `kind`.
+    """
+
+    def __init__(self, db: Database, assignment: str, **only: str) -> None:
+        self.db, self.assignment, self.only = db, assignment, only
 
     @cached_property
     def stored(self) -> dict[tuple[str, str], str]:
-        rows = self.db.rows("propgrade_fact", assignment=self.assignment)
+        rows = self.db.rows("propgrade_fact", assignment=self.assignment, **self.only)
         return {(kind, student): fact for _, student, kind, fact in rows}
 
     def get(self, kind: type[Fact], student: str = "") -> Fact:

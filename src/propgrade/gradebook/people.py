@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.facts import Facts, Group
 
-OURS = ("result", "notebooks", "fact", "origin", "shelf")
+OURS = ("result", "notebooks", "fact", "origin", "shelf", "signature")
+KEYS = ("kind", "notebook", "cell")  # of those tables, besides the assignment and the student
 
 
 class Origin(NamedTuple):
@@ -25,6 +26,11 @@ class Origin(NamedTuple):
 def people(db: Database) -> dict[str, Any]:
     """Everyone whom the gradebook knows, with their names, email and LMS id."""
     return {row.id: row for row in db.rows("student")}
+
+
+def full_name(db: Database, student: str) -> str:
+    rows = db.rows("student", id=student)
+    return " ".join(name for row in rows for name in (row.first_name, row.last_name) if name)
 
 
 def put_person(db: Database, student: str, **details: str) -> None:
@@ -55,7 +61,7 @@ def move_work(db: Database, assignment: str, old: str, new: str) -> None:
     db.update("submitted_assignment", {"student_id": new}, assignment_id=keys, student_id=old)
     for table in (f"propgrade_{name}" for name in OURS):
         for row in db.rows(table, assignment=assignment, student=old):
-            key = {name: getattr(row, name) for name in ("kind", "cell") if name in row._fields}
+            key = {name: getattr(row, name) for name in KEYS if name in row._fields}
             db.delete(table, assignment=assignment, student=new, **key)
         db.update(table, {"student": new}, assignment=assignment, student=old)
     facts = Facts(db, assignment)

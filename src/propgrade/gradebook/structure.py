@@ -9,7 +9,7 @@ from propgrade.course.folders import Course
 from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.facts import Facts, Graders, RemovedCells
-from propgrade.gradebook.student_record import rescaled
+from propgrade.gradebook.rubric import rescaled
 
 # For each kind of cell: its own table, the table of its marks, and what a marker puts there.
 KINDS = {

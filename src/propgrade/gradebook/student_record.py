@@ -5,12 +5,8 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from propgrade.gradebook.facts import EarlierMark, Total
+from propgrade.gradebook.rubric import Item, Rubric, rescaled
 from propgrade.grading.report import Report
-
-
-def rescaled(score: float, was: float, now: float) -> float:
-    """The same share of other points."""
-    return round(score * now / was, 6) if was else score
 
 
 @dataclass
@@ -25,6 +21,12 @@ class Mark:
     def score(self) -> float | None:
         base = self.auto if self.manual is None else self.manual
         return None if base is None else base + (self.extra or 0)
+
+
+@dataclass
+class Remarks:
+    items: list[Item]
+    comment: str
 
 
 @dataclass
@@ -55,6 +57,22 @@ class StudentRecord:
     total: Total | None = None  # set by staff, in place of the marks and the penalty
     earlier_marks: list[EarlierMark] = field(default_factory=list)  # of answers since changed
     holds: list[str] = field(default_factory=list)  # those that staff have not released
+    rubrics: dict[str, dict[str, Rubric]] = field(default_factory=dict)  # by notebook and cell
+
+    def remarks(self, notebook: str) -> dict[str, Remarks]:
+        """What markers said of each cell. A test's are stored with the answer that it tests."""
+        comments, found = dict(self.comments.get(notebook, {})), dict[str, Remarks]()
+        rubrics = self.rubrics.get(notebook, {})
+        for name, mark in self.marks.get(notebook, {}).items():
+            rubric = rubrics.get(name, Rubric()).out_of(mark.points)
+            stored = rubric.comment_cell or name
+            items, rest = rubric.split(comments.pop(stored, ""))
+            found[name], comments[stored] = Remarks(items, ""), rest
+        for cell, comment in comments.items():
+            name = f"{cell}-tests" if cell not in found and f"{cell}-tests" in found else cell
+            if comment:
+                found.setdefault(name, Remarks([], "")).comment = comment
+        return found
 
     def all_marks(self) -> list[Mark]:
         return [mark for cells in self.marks.values() for mark in cells.values()]

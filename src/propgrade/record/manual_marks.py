@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from propgrade.files import digest
 from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.facts import EarlierMark, EarlierMarks, LastSeen
-from propgrade.gradebook.student_record import StudentRecord, rescaled
+from propgrade.gradebook.rubric import rescaled
+from propgrade.gradebook.student_record import StudentRecord
 from propgrade.grading.report import Report
-from propgrade.submission.notebook import Cell
+from propgrade.submission.notebook import Cell, same_text
 
-NOTHING_HERE = "*[Nothing is written here."  # shown for an answer that may be somewhere else
+# What is shown in place of an answer that may be somewhere else.
+NOTHING_HERE = ("*[Nothing is written here.", "[This cell was not found.]", "# Not found.")
 
 
 @dataclass
@@ -17,8 +19,8 @@ class Answers:
     """One graded piece of work."""
 
     work: str
-    report: Report
-    notebooks: dict[str, list[Cell]]
+    report: Report  # with its notebooks
+    stubs: dict[tuple[str, str], str]  # each cell as it was handed out
 
     def digest(self, notebook: str, name: str) -> str:
         """Of what a marker judged for this cell. Where that is unclear, it is the whole work."""
@@ -27,7 +29,7 @@ class Answers:
                 return digest(
                     tidy(marks.code), [v.law for v in marks.verdicts if v.status != "pass"]
                 )
-        cells = self.notebooks.get(notebook, [])
+        cells = self.report.notebooks.get(notebook, [])
         position = next((i for i, cell in enumerate(cells) if cell.grade_id == name), None)
         if position is None or cells[position].nbgrader.get("task"):
             return self.work
@@ -36,11 +38,16 @@ class Answers:
             tested = [tidy(above.source) for above in cells[:position] if is_answer(above)]
             return digest(tested[-1:], score)
         is_unsearched = score == 0 and not self.report.exercises  # blank, in nbgrader's own course
-        is_elsewhere = is_unsearched or cell.source.startswith(NOTHING_HERE)
+        stub = self.stubs.get((notebook, name), "")
+        is_doubted = score is None and same_text(cell.source) in ("", same_text(stub))
+        is_doubted &= bool(cell.nbgrader.get("grade")) and not cell.attachments
+        is_elsewhere = is_unsearched or is_doubted or cell.source.startswith(NOTHING_HERE)
         if is_elsewhere or any(file in cell.source for file in self.report.attached):
             return self.work
         text = tidy(cell.source) if cell.kind == "code" else cell.source.split()
-        return digest(text, *cell.attachments.values())
+        outputs = cell.outputs if cell.nbgrader.get("grade") else []  # a marker judges those too
+        shown = [part for output in outputs for part in (output.kind, output.text, output.picture)]
+        return digest(text, *cell.attachments.values(), *shown)
 
 
 def is_answer(cell: Cell) -> bool:
@@ -113,13 +120,15 @@ def note_points(book: Gradebook, record: StudentRecord) -> None:
     book.facts.put(LastSeen(seen), record.student)
 
 
-def follow_points(book: Gradebook, record: StudentRecord) -> list[tuple[str, bool]]:
+def follow_points(book: Gradebook, student: str) -> list[tuple[str, bool]]:
     """Rescales marks whose points have changed since `note_points`.
 
     Gives each change, and whether the mark is known to have been given before the points changed.
     """
-    changes = []
-    for notebook, seen in book.facts.get(LastSeen, record.student).marks.items():
+    if not (last_seen := book.facts.get(LastSeen, student).marks):
+        return []
+    changes, record = [], book.records(student).get(student, StudentRecord(student))
+    for notebook, seen in last_seen.items():
         for cell, (manual, points) in seen.items():
             mark = record.marks.get(notebook, {}).get(cell)
             if mark and mark.manual is not None and mark.points != points:

@@ -52,15 +52,16 @@ class Recorder(Records):
             report.attention.append(DOUBTFUL)
         is_news = report.concerns != before.report.concerns or (is_new and report.concerns)
         flag = bool(report.concerns) if is_news else None  # a marker's own flag stays
-        old = Answers(before.work, before.report, book.notebooks_of(student)) if is_new else None
+        old = Answers(before.work, book.report_of(student), book.stubs) if is_new else None
         with self.db.transaction():
-            for change, is_sure in follow_points(book, before):
+            book.lock()  # markers may be at work, so their marks are read from here on
+            for change, is_sure in follow_points(book, student):
                 self.rescaled.append(f"{student}: {change}")
                 if not is_sure:
                     report.holds.append(f"Rescaled {change}. {RESCALED}")
             book.set_report(student, report, work, "" if report.faults else bundle, flag)
             record = book.records(student)[student]
-            if carry_over(book, record, old, Answers(work, report, report.notebooks)):
+            if carry_over(book, record, old, Answers(work, report, book.stubs)):
                 record = book.records(student)[student]
             record.handed_in = work
             self.draw(self.complete(record), report.notebooks)
@@ -68,10 +69,10 @@ class Recorder(Records):
 
     def publish(self, records: dict[str, StudentRecord]) -> None:
         """Draws the views again where marks or deadlines have changed, or a file has."""
-        with self.db.transaction():
-            for student, record in records.items():
-                is_graded = record.work and not record.is_outdated
-                if is_graded and record.page != self.page_digest(record):
+        for student, record in records.items():
+            is_graded = record.work and not record.is_outdated
+            if is_graded and record.page != self.page_digest(record):
+                with self.db.transaction():  # one each, so that a marker's save never waits long
                     self.draw(record, self.book.notebooks_of(student))
 
     def refresh(self, student: str | None = None) -> dict[str, StudentRecord]:
@@ -110,7 +111,7 @@ class Recorder(Records):
                     (person := roster.person(one)).differs_from.append(other)
                     roster.facts.put(person, one)
             if record.flagged:
-                self.book.unflag(owner)
+                self.book.set_flag(owner, False)
 
     def note_sent(self, system: str, points: float, grades: Iterable[tuple[str, float]]) -> None:
         """Before they leave: what we give to the LMS, and what it is out of there."""
@@ -179,7 +180,7 @@ class Recorder(Records):
     def page_digest(self, record: StudentRecord) -> str:
         """Of what the views show besides the report, and of whether their files were touched."""
         marks = sorted((n, sorted(cells.items())) for n, cells in record.marks.items())
-        comments = sorted((n, sorted(cells.items())) for n, cells in record.comments.items())
+        comments = sorted((n, sorted(record.remarks(n).items())) for n in record.comments)
         files = [*self.views(record.student, "autograded").values()]
         files += [file for m in record.members for file in self.views(m, "feedback").values()]
         files += [file.with_name(receipt) for file in files for receipt in record.receipts]

@@ -9,7 +9,7 @@ from propgrade.course.folders import Course
 from propgrade.course.times import local_time
 from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.database import Database
-from propgrade.gradebook.facts import EarlierMarks, Facts, Graders, Total
+from propgrade.gradebook.facts import EarlierMarks, Facts, Graders, Rubrics, Total
 from propgrade.gradebook.student_record import StudentRecord
 from propgrade.record.gate import Gate
 from propgrade.record.grace_days import GraceDays
@@ -28,6 +28,7 @@ class Records:
         self.title, self.settings = course.title(assignment), course.assignment(assignment)
         self.book, self.needs_build = Gradebook(db, assignment), needs_build
         self.worth = self.settings.points or sum(self.book.points.values())
+        self.rubrics = Facts(db, assignment, student="").get(Rubrics).cells
         self.read_roster()
 
     def read_roster(self) -> None:
@@ -90,7 +91,7 @@ class Records:
     def complete(self, record: StudentRecord) -> StudentRecord:
         owner, hand_ins = record.student, self.hand_ins
         record.owner, record.members, record.worth = owner, hand_ins.members(owner), self.worth
-        record.is_stale = self.is_stale(record.bundle)
+        record.is_stale, record.rubrics = self.is_stale(record.bundle), self.rubrics
         record.earlier_marks = self.facts.get(EarlierMarks, owner).marks
         if record.work and not record.is_outdated:
             record.submitted, record.receipts = hand_ins.time(owner), hand_ins.receipts(owner)

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from propgrade.gradebook.facts import InLms
-from propgrade.gradebook.student_record import Mark, StudentRecord
+from propgrade.gradebook.student_record import Mark, Remarks, StudentRecord
 from propgrade.lms.numbers import figure
 from propgrade.submission.notebook import Cell
 from propgrade.views import number, render
 from propgrade.views.cells import Formatter
-from propgrade.views.marks import marks_html
+from propgrade.views.markdown import safe_html
+from propgrade.views.marks import marks_html, signed
 
 
 @dataclass
@@ -17,7 +18,8 @@ class Part:
 
     name: str
     mark: Mark
-    comments: list[str]
+    remarks: Remarks
+    question: Cell | None
     cell: Cell | None
     verdicts: str
 
@@ -26,6 +28,18 @@ class Part:
         """Without the line that raised, which may be a hidden test's."""
         outputs = self.cell.outputs if self.cell else []
         return [output.text.partition("\n")[0] for output in outputs if output.kind == "error"]
+
+
+def markdown(text: str) -> str:
+    """A marker's or an author's words."""
+    return safe_html(text, {}, "markdown")
+
+
+def question_above(cells: list[Cell], answer: Cell) -> Cell | None:
+    """The nearest text above an answer, unless that is another answer. A task states itself."""
+    above = [] if answer.nbgrader.get("task") else cells[: cells.index(answer)]
+    text = next((c for c in reversed(above) if c.kind == "markdown" and c.source.strip()), None)
+    return None if text is None or text.nbgrader.get("solution") else text
 
 
 def workings(record: StudentRecord, in_lms: InLms) -> str:
@@ -45,15 +59,15 @@ def workings(record: StudentRecord, in_lms: InLms) -> str:
 def feedback_page(
     title: str, record: StudentRecord, notebook: str, cells: list[Cell], timing: str, in_lms: InLms
 ) -> str:
-    marks, comments = record.marks.get(notebook, {}), dict(record.comments.get(notebook, {}))
+    marks, remarks = record.marks.get(notebook, {}), record.remarks(notebook)
     exercises = {f"{exercise.exercise}-tests": exercise for exercise in record.report.exercises}
     named = {cell.grade_id: cell for cell in cells}
     parts = []
     for name in dict.fromkeys([*(name for name in named if name in marks), *marks]):
-        short = name.removesuffix("-tests")
-        said = [comments.pop(key) for key in dict.fromkeys([name, short]) if key in comments]
+        cell, said = named.get(name), remarks.pop(name)
+        question = question_above(cells, cell) if cell and not marks[name].is_automatic else None
         verdicts = marks_html(exercises[name]) if name in exercises else ""
-        parts.append(Part(short, marks[name], said, named.get(name), verdicts))
+        parts.append(Part(name.removesuffix("-tests"), marks[name], said, question, cell, verdicts))
     tests = {name for name, mark in marks.items() if mark.is_automatic}
     return render(
         "feedback.html",
@@ -64,7 +78,9 @@ def feedback_page(
         out_of_points=in_lms.points or record.worth,
         workings=workings(record, in_lms),
         parts=parts,
-        other_comments=[f"({name}) {comment}" for name, comment in comments.items()],
+        other_remarks=remarks,
         cells=[cell for cell in cells if cell.grade_id not in tests],
         formatter=Formatter(),
+        markdown=markdown,
+        signed=signed,
     )

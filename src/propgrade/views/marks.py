@@ -13,6 +13,11 @@ ASIDES = {
 }
 
 
+def signed(points: float) -> str:
+    """A rubric item's."""
+    return f"{'−' if points < 0 else '+'}{number(abs(points))}" if points else "0"
+
+
 def marks_html(marks: Marks, for_staff: bool = False) -> str:
     """Staff also see the repair, and every property's counterexample."""
     return render(
