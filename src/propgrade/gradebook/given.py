@@ -14,6 +14,7 @@ from propgrade.gradebook.database import reported
 from propgrade.gradebook.rubric import rescaled
 
 FORMGRADER = "the formgrader"  # stands for the marker, where we did not record the mark
+SIGNED = "propgrade_signature"
 BATCH = 500  # rows named in one statement
 
 
@@ -55,12 +56,21 @@ class Signature(Struct, array_like=True):
 SIGNATURES = msgspec.json.Decoder(list[Signature])
 
 
+def signature_of(
+    signatures: Sequence[Signature], manual: float | None, extra: float | None, points: float
+) -> Signature | None:
+    """The last one for each answer may count, since a mark returns if its answer does."""
+    last = {each.answer: each for each in signatures}
+    fitting = [s for s in signatures if s is last[s.answer] and s.fits(manual, extra, points)]
+    return fitting[-1] if fitting else None
+
+
 def marker_of(
     signatures: Sequence[Signature], manual: float | None, extra: float | None, points: float
 ) -> str:
-    """An earlier signature counts too, since a mark returns if its answer does."""
-    fitting = (each.marker for each in reversed(signatures) if each.fits(manual, extra, points))
-    return next(fitting, "" if manual is None and not extra else FORMGRADER)
+    if signature := signature_of(signatures, manual, extra, points):
+        return signature.marker
+    return "" if manual is None and not extra else FORMGRADER
 
 
 class Column:
@@ -112,11 +122,14 @@ class Column:
 
     def signatures(self, students: Iterable[str] | None = None) -> dict[str, list[Signature]]:
         """Each student's, oldest first."""
-        wanted = [] if students is None else list(students)
-        only = {"student": wanted} if 0 < len(wanted) <= BATCH else {}
-        rows = self.db.rows("propgrade_signature", **self.keys, **only)
-        return {student: SIGNATURES.decode(signatures) for _, student, *_, signatures in rows}
+        wanted = None if students is None else set(students)
+        only = {"student": list(wanted)} if wanted and len(wanted) <= BATCH else {}
+        return {
+            student: SIGNATURES.decode(signatures)
+            for _, student, _, _, signatures in self.db.rows(SIGNED, **self.keys, **only)
+            if wanted is None or student in wanted
+        }
 
     def set_signatures(self, student: str, signatures: list[Signature]) -> None:
         values = {"signatures": msgspec.json.encode(signatures).decode()}
-        self.db.put("propgrade_signature", values, student=student, **self.keys)
+        self.db.put(SIGNED, values, student=student, **self.keys)

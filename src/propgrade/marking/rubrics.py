@@ -8,8 +8,8 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from propgrade.gradebook.assignment import Gradebook
-from propgrade.gradebook.facts import EarlierMarks, Facts, Rubrics
-from propgrade.gradebook.given import Column, Entry, Given
+from propgrade.gradebook.facts import EarlierMark, EarlierMarks, Facts, Rubrics
+from propgrade.gradebook.given import Column, Entry, Given, signature_of
 from propgrade.gradebook.rubric import Item, Rubric, joined, only_takes_away, rescaled
 from propgrade.marking.forms import Refused, mark_from
 from propgrade.marking.parts import Part
@@ -56,7 +56,8 @@ def change_item(book: Gradebook, part: Part, old_id: str, new: Item | None) -> l
     if not old:
         return []
     change = Change(part, before, after, old, new)
-    change.earlier_marks(Facts(book.db, book.name, kind=EarlierMarks.__name__), entries)
+    facts = Facts(book.db, book.name, kind=EarlierMarks.__name__)
+    change.earlier_marks(column, entries, facts)
     return change.present_marks(column, entries)
 
 
@@ -87,36 +88,37 @@ class Change:
         return Given(manual, given.extra, joined(has, comment))
 
     def present_marks(self, column: Column, entries: list[Entry]) -> list[str]:
-        """Each stays its marker's."""
-        alike, signatures, changed = defaultdict(list), column.signatures(), []
+        alike, changed = defaultdict(list), []
         for entry in entries:
             alike[entry.given, entry.auto].append(entry)
         for (given, auto), same in alike.items():
-            if (now := self.applied(given, auto)) == given:
-                continue
-            column.give(same, now)
-            changed += [entry.student for entry in same]
-            for entry in same if now.manual != given.manual else ():
-                signed = signatures.get(entry.student, [])
-                fitting = [s for s in signed if s.fits(given.manual, given.extra, self.part.points)]
-                if fitting:
-                    moved = replace(fitting[-1], manual=now.manual, points=self.part.points)
-                    column.set_signatures(entry.student, [*signed, moved])
+            if (now := self.applied(given, auto)) != given:
+                students = [entry.student for entry in same]
+                column.give(same, now)
+                self.move_signatures(column, students, given, now)
+                changed += students
         return changed
 
-    def earlier_marks(self, facts: Facts, entries: list[Entry]) -> None:
+    def earlier_marks(self, column: Column, entries: list[Entry], facts: Facts) -> None:
         """Those set aside for a resubmission, which return if the old answer does."""
         part, autos = self.part, {entry.student: entry.auto for entry in entries}
         for student, earlier in facts.all(EarlierMarks).items():
             own = [mark for mark in earlier.marks if mark.notebook == part.notebook]
-            scored = [mark for mark in own if mark.cell == part.cell]
+            scored = iter([mark for mark in own if mark.cell == part.cell])
             for said in (mark for mark in own if mark.cell == part.comment_cell):
-                # An exercise's mark and comment are set aside apart, under two cells.
-                mark = said if not part.is_automatic else scored.pop(0) if scored else None
-                manual = mark and mark.manual and rescaled(mark.manual, mark.points, part.points)
-                given = Given(manual if mark else None, None, said.comment)
+                # An exercise's mark and its comment are set aside under two cells.
+                mark = next(scored, EarlierMark(part.notebook, part.cell, part.points))
+                manual = mark.manual and rescaled(mark.manual, mark.points, part.points)
+                given = Given(manual, mark.extra, said.comment)
                 if (now := self.applied(given, autos.get(student))) != given:
-                    said.comment = now.comment
-                    if mark:
-                        mark.manual, mark.points = now.manual, part.points
+                    mark.manual, mark.points, said.comment = now.manual, part.points, now.comment
+                    self.move_signatures(column, [student], given, now)
             facts.put(earlier, student)
+
+    def move_signatures(self, column: Column, students: list[str], was: Given, now: Given) -> None:
+        """A mark stays its marker's."""
+        points = self.part.points
+        for student, signed in column.signatures(students).items():
+            if own := signature_of(signed, was.manual, was.extra, points):
+                moved = replace(own, manual=now.manual, points=points)
+                column.set_signatures(student, [*signed, moved])
