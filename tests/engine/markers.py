@@ -3,15 +3,28 @@
 import html
 import re
 
-from propgrade.course.folders import Course
+import jinja2
+
 from propgrade.marking.app import create_app
 from propgrade.marking.desk import Desk
 from propgrade.marking.redrawing import redraw
+from propgrade.record.opening import course_here
 from tests.engine.quick import work
 
 ADDRESS, TOKEN = "http://localhost", "the-instructors-token"
 WHY, F = "/mark/one/one/why", "/mark/one/one/f-tests"
 RUBRIC = {"Names the outlier.": 1.5, "Says that the *mean* moves.": 0.5, "Is unclear.": -1}
+TEMPLATES = {}
+
+
+class Compiled(jinja2.BytecodeCache):
+    """Spares each new application the compiling of its templates."""
+
+    def load_bytecode(self, bucket):
+        bucket.code = TEMPLATES.get(bucket.key)
+
+    def dump_bytecode(self, bucket):
+        TEMPLATES[bucket.key] = bucket.code
 
 
 def write_rubric(course, rubric=RUBRIC):
@@ -29,9 +42,11 @@ def hand_in(course, **answers):
     course.run("grade")
 
 
-def serve(root, address=ADDRESS):
-    desk = Desk(Course.at(root), lambda assignment, students: redraw(root, {assignment: students}))
-    return create_app(desk, address, TOKEN)
+def serve(address=ADDRESS):
+    desk = Desk(course_here(), lambda assignment, students: redraw({assignment: students}))
+    app = create_app(desk, address, TOKEN)
+    app.jinja_env.bytecode_cache = Compiled()
+    return app
 
 
 def text_of(markup):
@@ -63,7 +78,7 @@ class Marker:
         return self.open(self.find(rf'<a [^>]*?href="([^"]*)"[^>]*>{words}')[0])
 
     def invite(self, name):
-        return Marker(self.app, self.post("/team", name=name).find('#([^<]*)</code>')[0])
+        return Marker(self.app, self.post("/team", name=name).find("#([^<]*)</code>")[0])
 
     def show(self, student, part=WHY, alone=False):
         self.client.set_cookie("names", "shown")
@@ -91,3 +106,21 @@ class Marker:
     def edit(self, number, points, comment, **form):
         editing = self.items[number - 1] if number else ""
         return self.act("item", editing=editing, item_points=points, item_comment=comment, **form)
+
+
+def assert_every_kind_of_cell_can_be_marked(room):
+    """In nbgrader's sample course, once it is graded: text, code, a task and a failing test."""
+    boss = Marker(serve())
+    for part in boss.open("/mark/ps1").find(r'href="([^"]*)/all"'):
+        boss.open(part)
+    cells = ["sum_of_squares_equation", "sum_of_squares_application", "cell-938593c4a215c6cc"]
+    for cell in [*cells, "correct_squares"]:
+        boss.show("bitdiddle", f"/mark/ps1/problem1/{cell}", alone=True)
+        assert "BEGIN SOLUTION" not in boss.text
+        boss.edit(None, "0.75", f"Earned in {cell}.").save(1)
+        assert f"+0.75 Earned in {cell}." in text_of(
+            (room.folder("bitdiddle", "feedback") / "problem1.html").read_text()
+        )
+    assert room.sql("SELECT manual_score FROM grade WHERE manual_score NOT NULL") == [(0.75,)] * 4
+    boss.show("hacker", "/mark/ps1/problem1/sum_of_squares_application")
+    assert "sum_of_squares" in boss.follow("Notebook").text

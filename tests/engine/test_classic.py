@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.engine.harness import Classroom, cell_named, code
+from tests.engine.markers import assert_every_kind_of_cell_can_be_marked
 
 NBGRADER = Path(importlib.util.find_spec("nbgrader").origin).parent
 GUIDE, FILES = NBGRADER / "docs/source/user_guide", NBGRADER / "tests/apps/files"
@@ -35,7 +36,7 @@ def hand_in(room, student, files):
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.read_bytes())
 
 
-def test_honest_work_gets_stock_nbgraders_scores(tmp_path):
+def test_honest_work_gets_stock_nbgraders_scores(tmp_path, monkeypatch):
     sources = {file.name: file for file in (GUIDE / "source/ps1").iterdir()}
     sources |= {"p1.ipynb": FILES / "submitted-unchanged.ipynb", "data.txt": FILES / "data.txt"}
     sources |= {"reads.ipynb": FILES / "open_relative_file.ipynb"}
@@ -65,6 +66,8 @@ def test_honest_work_gets_stock_nbgraders_scores(tmp_path):
     assert (ours.folder("hacker", "feedback") / "problem1.html").exists()
     assert ours.exported()["bitdiddle"]["late_penalty"] != "0"
     ours.run("report")
+    monkeypatch.chdir(ours.root)
+    assert_every_kind_of_cell_can_be_marked(ours)
 
 
 @pytest.fixture(scope="module")

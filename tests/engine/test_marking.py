@@ -27,7 +27,7 @@ WAITS = "awaiting marking"
 def boss(quick):
     write_rubric(quick)
     hand_in(quick, ada="One outlier.", bob="One  outlier.\n", cy=(2, "No idea."), di=(2, ""))
-    return Marker(serve(quick.root))
+    return Marker(serve())
 
 
 def per_question(quick):
@@ -256,7 +256,7 @@ def test_answers_are_identical_only_if_all_that_is_marked_is():
         return Cell("code", "plot()", outputs=[Output("picture", picture=picture)])
 
     assert key(plot(b"a"), "1") == key(plot(b"a"), "2") != key(plot(b"b"), "2")
-    for text in "IHRE ANTWORT", "", "[This cell was not found.]", "See why.pdf":
+    for text in "IHRE ANTWORT", "", "[This cell was not found.]", "In why.pdf", "As above.":
         one, other = (key(Cell("markdown", text), work, ["why.pdf"]) for work in "12")
         assert one != other
 

@@ -9,7 +9,7 @@ from tests.engine.markers import ADDRESS, TOKEN, WHY, Marker, hand_in, serve, wr
 def boss(quick):
     write_rubric(quick)
     hand_in(quick, ada="A secret answer.")
-    return Marker(serve(quick.root))
+    return Marker(serve())
 
 
 def test_every_page_needs_a_link(boss):
@@ -34,11 +34,16 @@ def test_a_link_allows_marking_and_nothing_else_until_it_is_revoked(quick, boss)
     assert token not in boss.open("/team").page
     for address in "/team", "/held/one":
         tam.open(address, 403).post(address, 403, name="Eve")
-    for address in "/static/../guard.py", "/static/%2e%2e/guard.py", "/mark/..", "/notebook/one/ada":
+    for address in (
+        "/static/../guard.py",
+        "/static/%2e%2e/guard.py",
+        "/mark/..",
+        "/notebook/one/ada",
+    ):
         tam.open(address, 404)
     for name in "tam", "The Instructor", " ", "x" * 61:
         boss.post("/team", 409, name=name)
-    tam = Marker(serve(quick.root), token).open(WHY)  # it outlasts the server
+    tam = Marker(serve(), token).open(WHY)  # it outlasts the server
     boss.post("/team", revoke="Tam")
     tam.save(1, status=403)
     assert quick.grades() == {"ada": "awaiting marking"}
@@ -55,7 +60,7 @@ def test_other_sites_and_other_names_for_this_machine_are_refused(quick, boss):
     assert "Eve" not in boss.open("/team").text
     boss.open(WHY).save(1, comment="x" * 300_000, status=413)
 
-    proxied = serve(quick.root, "https://marking.example").test_client()
+    proxied = serve("https://marking.example").test_client()
     headers = {"Host": "marking.example", "Origin": "https://marking.example"}
     cookie = proxied.post("/enter", data={"token": TOKEN}, headers=headers).headers["Set-Cookie"]
     assert {"Secure", "HttpOnly", "SameSite=Strict"} <= set(cookie.split("; "))

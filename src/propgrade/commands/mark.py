@@ -34,7 +34,7 @@ def mark(
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # markers do queue, briefly
     with (
         listening(host or LOOPBACK, PORT if port is None else port) as listener,
-        redrawing(course.root) as redraw,
+        redrawing() as redraw,
         tempfile.NamedTemporaryFile("w", suffix=".html") as opener,
     ):
         local, token = f"http://{LOOPBACK}:{listener.getsockname()[1]}", new_token()

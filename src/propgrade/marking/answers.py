@@ -1,5 +1,6 @@
 """What each student answered, in a form small enough to keep for the whole class."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from propgrade.submission.notebook import Cell, same_text
 from propgrade.views.class_report import behaviour
 
 LONGEST_GIST = 3000
+# "See my plot above" is the same words, but not the same answer.
+POINTS_ELSEWHERE = re.compile(r"(?i)\b(see|above|below|previous|next cell|attached)\b")
 
 
 class Answer(NamedTuple):
@@ -31,7 +34,8 @@ def answer_to(part: Part, answers: Answers) -> Answer | None:
         return None
     if not part.is_automatic:
         gist = same_text(" ".join(cell.source[:LONGEST_GIST] for cell in cells))[:LONGEST_GIST]
-        return Answer(answers.digest(part.notebook, part.cell), gist)
+        key = answers.digest(part.notebook, part.cell)
+        return Answer(digest(key, answers.work) if POINTS_ELSEWHERE.search(gist) else key, gist)
     if marks := marks_of(part, answers.report):
         return failure(marks)
     errors = [out.text.partition("\n")[0] for out in cells[-1].outputs if out.kind == "error"]

@@ -4,25 +4,21 @@ import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
-from propgrade.classic.course import ClassicCourse, classic_course, is_classic_course
+from propgrade.classic.course import ClassicCourse
 from propgrade.course.folders import Course
 from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.given import Given
 from propgrade.marking.answers import Index
 from propgrade.marking.parts import Part
+from propgrade.record.opening import course_here
 
 CLAIM_SECONDS = 15 * 60  # an answer that a marker leaves open this long goes to another
 UNDO_STEPS = 100
 
 Place = tuple[str, str, str]  # of a part
-
-
-def course_at(root: Path) -> Course:
-    return classic_course() if is_classic_course(root) else Course.at(root)
 
 
 class Claim(NamedTuple):
@@ -61,7 +57,7 @@ class Desk:
     def assignments(self) -> list[str]:
         """Those that can be marked, by the course's settings as they are now."""
         if self.settings != (now := self.settings_version()):
-            self.course, self.settings = course_at(self.course.root), now
+            self.course, self.settings = course_here(), now
         known = self.db.assignments()
         return [name for name in self.course.chosen(None) if name in known]
 

@@ -13,6 +13,7 @@ from propgrade.errors import Problem, Ungradable
 from propgrade.gradebook.assignment import Gradebook
 from propgrade.gradebook.rubric import Item
 from propgrade.submission.notebook import Cell, read_cells, same_text
+from propgrade.views.advice import DOCSTRING
 from propgrade.views.feedback import question_above
 
 DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
@@ -99,9 +100,10 @@ def solved_cells(file: Path, known: list[Cell]) -> list[Cell]:
 def describe(part: Part, solved: list[Cell], model: Cell) -> None:
     if model.nbgrader.get("task"):  # it holds the task and its mark scheme
         part.question = model
+    elif part.is_automatic:
+        part.model = [Cell(model.kind, DOCSTRING.sub(r"\1", model.source))]
     else:
-        part.question = None if part.is_automatic else question_above(solved, model)
-        part.model = [model]
+        part.question, part.model = question_above(solved, model), [model]
 
 
 def add_authors_words(part: Part, question: Question) -> None:

@@ -14,23 +14,22 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path
 
 from propgrade.errors import Problem
-from propgrade.marking.desk import course_at
-from propgrade.record.opening import recorders
+from propgrade.record.opening import course_here, recorders
 from propgrade.terminal import say
 
 PAUSE = 1.0  # seconds in which to gather more marks
 
 
 @contextlib.contextmanager
-def redrawing(root: Path) -> Iterator[Callable[[str, Iterable[str]], None]]:
+def redrawing() -> Iterator[Callable[[str, Iterable[str]], None]]:
     command = [sys.executable, "-P", "-m", __name__]
-    options = {"cwd": root, "start_new_session": True}  # Ctrl-C is for the server
-    with subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, **options) as process:  # type: ignore[call-overload]
+    # In a session of its own, it does not get the server's Ctrl-C.
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, start_new_session=True) as process:
 
         def ask(assignment: str, students: Iterable[str]) -> None:
+            assert process.stdin
             try:
                 process.stdin.write(json.dumps([assignment, list(students)]).encode() + b"\n")
             except BrokenPipeError:  # the mark is saved all the same
@@ -39,8 +38,8 @@ def redrawing(root: Path) -> Iterator[Callable[[str, Iterable[str]], None]]:
         yield ask
 
 
-def redraw(root: Path, wanted: Mapping[str, Iterable[str]]) -> None:
-    for recorder in recorders(course_at(root), list(wanted)):
+def redraw(wanted: Mapping[str, Iterable[str]]) -> None:
+    for recorder in recorders(course_here(), list(wanted)):
         for student in wanted[recorder.assignment]:
             recorder.refresh(student)
 
@@ -63,7 +62,7 @@ def main() -> None:
         for assignment, students in (json.loads(line) for line in batch if line.endswith("\n")):
             wanted[assignment].update(students)
         try:
-            redraw(Path.cwd(), wanted)
+            redraw(wanted)
         except (Problem, OSError) as problem:
             say(f"Some pages were not redrawn: {problem} Run `propgrade feedback`.", stderr=True)
         batch = [batch[-1] and lines.get()]

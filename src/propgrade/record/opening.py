@@ -1,15 +1,21 @@
 """Opens a course's assignments as they stand. Nothing is built or graded."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from propgrade.bundle.store import current_bundle, stored_bundle
-from propgrade.classic.course import ClassicCourse
+from propgrade.classic.course import ClassicCourse, classic_course, is_classic_course
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 from propgrade.gradebook.database import Database
 from propgrade.gradebook.structure import set_due_date
 from propgrade.record.recorder import Recorder
 from propgrade.record.records import Records
+
+
+def course_here() -> Course:
+    """Of either kind, with its settings as they are now."""
+    return classic_course() if is_classic_course(Path.cwd()) else Course.at(Path.cwd())
 
 
 def readers(course: Course, ids: Sequence[str] | None) -> Iterator[Records]:

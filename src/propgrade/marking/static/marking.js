@@ -7,7 +7,7 @@ const form = () => one("form#marking");
 const boxes = () => [...document.querySelectorAll("#marking input[name=item]")];
 const pointsOf = (items) => items.reduce((sum, box) => sum + Number(box.dataset.points), 0);
 
-let isBusy = false; // keys wait for the next answer, so that none is marked unseen
+let isBusy = false; // keys do nothing until the next answer shows, so that none is marked unseen
 let isUnsaved = false;
 let isChoosingItem = false; // after E
 
