@@ -22,7 +22,7 @@ from benchmarks.timing import BIN, header, row, run
 
 ANSWERS = 60  # that are marked
 WORDS = """the a one huge income moves drags mean median far hardly outlier rich few skewed robust
-    typical middle because is not of people average half above tail sum order""".split()
+    typical middle because is not of people average half above tail sum order"""
 # Milliseconds from the next key until a new page has been laid out and painted.
 STOPWATCH = """() => { window.lap = new Promise((done) => addEventListener("keydown", (key) =>
     new MutationObserver((_, watch) => { watch.disconnect(); requestAnimationFrame(() =>
@@ -39,7 +39,7 @@ def graded_class(folder: Path, count: int) -> Path:
         notebook = json.loads(file.read_text())
         for cell in notebook["cells"]:
             if cell.get("id") == "why_median":
-                cell["source"] = " ".join(chance.choices(WORDS, k=60))
+                cell["source"] = " ".join(chance.choices(WORDS.split(), k=60))
         file.write_text(json.dumps(notebook))
     run(root, "propgrade grade")
     return root

@@ -3,6 +3,7 @@
 import csv
 import random
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -267,7 +268,7 @@ def test_similar_answers_come_together():
     order = by_likeness(texts | {"empty": "…"})
     assert sorted(order) == sorted([*texts, "empty"])
     order.remove("empty")
-    assert sum(a[-1] != b[-1] for a, b in zip(order, order[1:])) == 2
+    assert sum(a[-1] != b[-1] for a, b in pairwise(order)) == 2
 
 
 def test_changing_an_item_gives_what_marking_with_the_new_one_would_have():

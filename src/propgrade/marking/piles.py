@@ -111,7 +111,8 @@ class Piles:
 
     def marked_twin(self, pile: Pile) -> Pile | None:
         """The same answer, from someone whose mark is already made."""
-        twins = [other for other in self.all if other.is_done and other.answer == pile.answer]
+        same = pile.answer.key, pile.first.auto
+        twins = [p for p in self.all if p.is_done and (p.answer.key, p.first.auto) == same]
         return max(twins, key=lambda other: len(other.entries), default=None)
 
     def progress(self) -> tuple[int, int]:
