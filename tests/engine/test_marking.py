@@ -8,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from propgrade.gradebook.facts import InLms
 from propgrade.gradebook.given import Given
 from propgrade.gradebook.rubric import Item, Rubric, joined
+from propgrade.gradebook.student_record import Mark, StudentRecord
 from propgrade.grading.report import Marks, NearMiss, Report, Verdict
 from propgrade.marking.answers import answer_to, failure
 from propgrade.marking.forms import Refused, number_in
@@ -19,6 +21,7 @@ from propgrade.marking.rubrics import Change
 from propgrade.record.manual_marks import Answers
 from propgrade.submission.notebook import Cell
 from propgrade.submission.outputs import Output
+from propgrade.views.feedback import feedback_page
 from tests.engine.markers import RUBRIC, WHY, F, Marker, hand_in, serve, text_of, write_rubric
 
 WAITS = "awaiting marking"
@@ -260,6 +263,16 @@ def test_answers_are_identical_only_if_all_that_is_marked_is():
     for text in "IHRE ANTWORT", "", "[This cell was not found.]", "In why.pdf", "As above.":
         one, other = (key(Cell("markdown", text), work, ["why.pdf"]) for work in "12")
         assert one != other
+
+
+def test_a_written_answer_is_shown_under_its_own_question():
+    texts = ["Lesson.", "Why?", "Because.", "A second answer, with no question of its own."]
+    cells = [Cell("markdown", text) for text in texts]
+    for cell, name in zip(cells[2:], "ab"):
+        cell.grade_id, cell.nbgrader = name, {"solution": True}
+    marks = {"n": {name: Mark(1, False, None, 1, None) for name in "ab"}}
+    page = feedback_page("", StudentRecord("ada", marks=marks, work="w"), "n", cells, "", InLms())
+    assert "a 1 / 1 Why? Because. b 1 / 1 A second" in text_of(page)
 
 
 def test_similar_answers_come_together():

@@ -9,7 +9,7 @@ import webbrowser
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import waitress
+from waitress.server import create_server
 
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
@@ -46,9 +46,7 @@ def mark(
             opener.flush()
             page = Path(opener.name).as_uri()
             threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
-        waitress.create_server(
-            app, sockets=[listener], threads=1, max_request_body_size=MAX_REQUEST
-        ).run()
+        create_server(app, sockets=[listener], threads=1, max_request_body_size=MAX_REQUEST).run()
         say("Every mark is saved. Finishing the feedback pages…")
 
 

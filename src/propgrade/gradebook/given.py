@@ -77,15 +77,15 @@ class Column:
     """A test has no comment of its own, so `comment_cell` names the cell that takes it."""
 
     def __init__(self, book: Gradebook, notebook: str, cell: str, comment_cell: str = "") -> None:
-        self.db = book.db
+        self.db, self.assignment = book.db, book.assignment.id
         self.keys = {"assignment": book.name, "notebook": notebook, "cell": cell}
         own = [c for c in book.cells.values() if book.notebooks[c.notebook_id] == notebook]
         self.graded = next(c.id for c in own if c.name == cell and c.id in book.points)
         commented = (c.id for c in own if c.name == comment_cell and c.type != "GradeCell")
         self.commented = next(commented, "")
 
-    def entries(self) -> list[Entry]:
-        """In one statement, since the marking page asks for every answer that it shows."""
+    def entries(self, students: Sequence[str] = ()) -> list[Entry]:
+        """Everyone's, or at least these students'. It is one statement, as it runs so often."""
         grade, comment, notebook, submission = (
             self.db.tables[name]
             for name in ("grade", "comment", "submitted_notebook", "submitted_assignment")
@@ -102,6 +102,9 @@ class Column:
             .outerjoin(comment, beside)
             .where(grade.c.cell_id == self.graded)
         )
+        if 0 < len(students) <= BATCH:
+            query = query.where(submission.c.student_id.in_(students))
+            query = query.where(submission.c.assignment_id == self.assignment)
         with reported():
             rows = self.db.connection.execute(query).all()
         return [

@@ -45,18 +45,20 @@ class Visit:
 
     def __init__(self, assignment: str, notebook: str, cell: str) -> None:
         self.desk, self.book = desk(), open_book(assignment)
-        self.part = open_part(self.book, notebook, cell)
+        self.part = open_part(self.book, notebook, cell, is_fresh=request.method != "POST")
         self.submission, self.alone = request.args.get("s", ""), "alone" in request.args
         self.steps = self.desk.steps[g.marker, self.part.place]
 
     def piles(self) -> Piles:
         return Piles(self.book, self.desk.indexes[self.book.name], self.part)
 
-    def locked_piles(self) -> Piles:
-        """As they stand until the transaction ends, whatever `grade` is doing."""
+    def locked_piles(self, like: str = "") -> Piles:
+        """Those of one answer. They stay so until the transaction ends, whatever `grade` does."""
         self.book.lock()
         self.part = open_part(self.book, *self.part.place[1:])
-        return self.piles()
+        return Piles(
+            self.book, self.desk.indexes[self.book.name], self.part, like or self.submission
+        )
 
     def pile_in(self, piles: Piles) -> Pile:
         if pile := piles.holding(self.submission, self.alone):
@@ -103,7 +105,7 @@ class Visit:
             raise Refused("There is nothing of yours to undo here.")
         step = self.steps.pop()
         with self.desk.db.transaction():
-            students = saving.undo(self.locked_piles(), step, g.marker)
+            students = saving.undo(self.locked_piles(step.submissions[0]), step, g.marker)
         self.desk.redraw(self.book.name, students)
         self.submission, self.alone = step.submissions[0], len(students) == 1
         return self.show(piles := self.piles(), self.pile_in(piles), told="Undone.")

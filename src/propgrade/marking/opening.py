@@ -19,8 +19,12 @@ def open_book(assignment: str) -> Gradebook:
     return Gradebook(desk().db, assignment)
 
 
-def open_part(book: Gradebook, notebook: str, cell: str) -> Part:
-    parts = (part for part in desk().index(book).parts if part.place[1:] == (notebook, cell))
+def open_part(book: Gradebook, notebook: str, cell: str, is_fresh: bool = True) -> Part:
+    """An action passes `is_fresh=False`: it refreshes the index itself, once it has the lock."""
+    known = [] if is_fresh else desk().indexes[book.name].parts
+    parts = (
+        part for part in known or desk().index(book).parts if part.place[1:] == (notebook, cell)
+    )
     return next(parts, None) or abort(404, "There is no such question.")
 
 

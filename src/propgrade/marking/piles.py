@@ -41,13 +41,18 @@ class Pile:
 
 
 class Piles:
-    """As the gradebook had them when this was made."""
+    """As the gradebook had them when this was made.
 
-    def __init__(self, book: Gradebook, index: Index, part: Part) -> None:
+    `like` names a submission. To save time, piles of other answers than its may then be left out.
+    """
+
+    def __init__(self, book: Gradebook, index: Index, part: Part, like: str = "") -> None:
         self.part, self.order = part, index.order[part]
         self.column = Column(book, part.notebook, part.cell, part.comment_cell)
         answers, found = index.answers[part], dict[object, Pile]()
-        for entry in sorted(self.column.entries(), key=lambda entry: entry.id):
+        own = answers.get(book.student_of(like)) if like else None
+        students = [s for s, answer in answers.items() if answer.key == own.key] if own else []
+        for entry in sorted(self.column.entries(students), key=lambda entry: entry.id):
             answer = answers.get(entry.student)
             is_faulty = part.is_automatic and entry.auto is None
             if not answer or is_faulty or entry.student not in index.students:
