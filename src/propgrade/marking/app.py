@@ -1,6 +1,7 @@
 """Puts the web application together."""
 
 from flask import Flask, g, render_template
+from jinja2 import ChoiceLoader, PackageLoader
 from werkzeug.exceptions import HTTPException
 
 from propgrade.errors import Problem
@@ -20,6 +21,8 @@ def create_app(desk: Desk, address: str, instructors_token: str) -> Flask:
     """Serve it from one thread. `address` is where markers find it."""
     app, team = Flask(__package__), Team(desk.db, instructors_token)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
+    folders = [PackageLoader(f"propgrade.{package}") for package in ("marking", "views")]
+    app.jinja_loader = ChoiceLoader(folders)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(number=number, signed=signed, markdown=markdown)
     app.jinja_env.globals.update(
