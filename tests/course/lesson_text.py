@@ -42,9 +42,7 @@ class Lesson:
         cells = jupytext.read(REPOSITORY / "assignments" / f"{name}.md", fmt="md").cells
         self.questions = declared_in(graders, Question)
         words = [cell.source for cell in cells if cell.cell_type != "code"]
-        words += [
-            " ".join([q.answer, *q.rubric]) for q in self.questions.values() if type(q) is Question
-        ]
+        words += [" ".join([q.answer, *q.rubric]) for q in self.questions.values()]
         self.text = " ".join(plain(NO_QUANTITY.sub("", part)) for part in words)
         self.checked = set()
 

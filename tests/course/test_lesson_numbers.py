@@ -369,6 +369,7 @@ def check_project(lesson):
     says("You should be left with", len(end.digits))
     says("K-L should misread about", 100 * errors["K-L"][9])
     says("Here is K-L at m = 24")
+    says("Errors of 0.07 and 0.09")
     as_good = errors[["K-L", "selection"]].le(errors["scatter"][9]).idxmax()
     assert (as_good / 9).round().tolist() == [4, 4]
     assert j2["scatter"][2] > j2["K-L"][2] and errors["scatter"][2] > errors["K-L"][2]

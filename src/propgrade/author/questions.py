@@ -43,6 +43,5 @@ class CodeQuestion(Question):
     ) -> None:
         if not inspect.isfunction(reference) or not reference.__doc__:
             raise Problem(f"{declared_at()}: give it a function whose docstring is the task.")
-        answer = f"```python\n{inspect.getsource(reference)}```"
-        super().__init__(reference.__name__, points, answer, rubric or {})
+        super().__init__(reference.__name__, points, "", rubric or {})
         self.reference, self.builds_on = reference, list(builds_on)

@@ -14,13 +14,14 @@ from propgrade.build.calibrate import calibrate
 from propgrade.build.cases import LawCases, settle_form
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.reference_runner import ReferenceRunner
-from propgrade.build.rehearsal import rehearse, working_libraries
+from propgrade.build.rehearsal import Rehearsal, rehearse, working_libraries
 from propgrade.build.shipping import shipped_files
 from propgrade.build.solutions import Solutions, solutions_of
+from propgrade.build.solutions.text import BEGIN, END
 from propgrade.build.sources import Library
 from propgrade.build.support import lesson_calls_source, support_source, verify_release
-from propgrade.bundle.contents import HEADROOM, Bundle
-from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
+from propgrade.bundle.contents import HEADROOM, Bundle, ReleaseCell
+from propgrade.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
 from propgrade.bundle.store import store
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
@@ -69,9 +70,9 @@ def stored_cases(
 
 
 def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
-    source = course.folder("source", assignment)
-    if any(source.glob("*.ipynb")) and not (source / f"{assignment}_support.py").exists():
-        raise Problem(f"{source} holds notebooks that a build would replace. Move them first.")
+    folder = course.folder("source", assignment)
+    if any(folder.glob("*.ipynb")) and not (folder / f"{assignment}_support.py").exists():
+        raise Problem(f"{folder} holds notebooks that a build would replace. Move them first.")
     with ForkServer(course.policy("none")) as server, files_used(course.root) as used:
         authored = Authored.load(course.root, assignment)
         models = authored.model_sources()
@@ -82,24 +83,39 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         bundle = make_bundle(course, server, authored, models, lesson, cases)
         solved = {name: authored.solutions[name].solution_cell() for name in bundle.exercises}
         solved |= lesson.model_code
-        slowest, lesson_calls = rehearse(server, bundle, lesson, solved)
-    bundle.support += lesson_calls_source(lesson_calls)
-    bundle.lesson_seconds = max(bundle.limits.cell_seconds, math.ceil(HEADROOM * slowest))
+        rehearsal = rehearse(server, bundle, lesson, solved)
+    bundle.support += lesson_calls_source(rehearsal.lesson_calls)
+    needed = math.ceil(HEADROOM * rehearsal.slowest)
+    bundle.lesson_seconds = max(bundle.limits.cell_seconds, needed)
     if (percent := course.settings.near_miss_percent) is not None:
         bundle.near_miss_share = percent / 100
     bundle.files |= {name: (course.root / name).read_bytes() for name in sorted(used)}
-    for name, question in authored.graders.questions.items():
-        answer = lesson.model_code.get(name) or question.answer.strip()
-        solved[name] = f"### BEGIN SOLUTION\n\n{answer}\n\n### END SOLUTION"
 
     for law in (law for laws in cases.values() for law in laws):
         law.save(case_file(course, assignment, law))
-    for step, sources in ("source", solved), ("release", {}):
-        cells = [notebook_cell(cell, sources.get(cell.id)) for cell in bundle.cells]
+    source = [solved_cell(cell, solved, authored.graders, rehearsal) for cell in bundle.cells]
+    for step, cells in ("source", source), ("release", [*map(notebook_cell, bundle.cells)]):
         files = bundle.handout | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
         replace_built_folder(course, step, assignment, files)
     store(course, bundle)
     return assignment
+
+
+def solved_cell(
+    released: ReleaseCell, solved: dict[str, str], graders: Graders, rehearsal: Rehearsal
+) -> CellJson:
+    """Model code keeps its task and its output, for markers to compare with."""
+    if released.role != "answer":
+        return notebook_cell(released, solved.get(released.id))
+    if released.kind != "code":
+        answer = graders.questions[released.id].answer.strip()
+        return notebook_cell(released, f"{BEGIN}\n\n{answer}\n\n{END}")
+    task = released.source.removesuffix("# YOUR CODE HERE\n")
+    cell = notebook_cell(released, f"{task}{BEGIN}\n{solved[released.id]}\n{END}")
+    shown = [
+        output for output in rehearsal.outputs[released.id] if output.text.strip() or output.picture
+    ]
+    return cell | {"outputs": [*map(saved_output, shown)]}
 
 
 def replace_built_folder(course: Course, step: str, name: str, files: dict[str, bytes]) -> None:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from propgrade.build.lesson import Lesson
 from propgrade.bundle.contents import Bundle, ReleaseCell
@@ -12,12 +13,19 @@ from propgrade.sandbox.canary import prove_confinement
 from propgrade.sandbox.fork_server import ForkServer
 from propgrade.sandbox.policy import Policy
 from propgrade.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
+from propgrade.submission.outputs import Output
 
 SHIPPING = "A file ships if it is in assignments/, and the lesson links to it or quotes its path."
 RECORDER = """\
 from propgrade.build.lesson_calls import CallRecorder as _CallRecorder
 from {assignment}_support import HANDOUT as _handout
 _recorder = _CallRecorder(globals(), _handout.exercises)"""
+
+
+class Rehearsal(NamedTuple):
+    slowest: float  # the time of the slowest of the lesson's own cells
+    lesson_calls: dict[str, list[str]]  # theirs, to each exercise
+    outputs: dict[str, list[Output]]  # of the model code that is marked by hand
 
 
 def run_lesson(
@@ -45,8 +53,8 @@ def run_timed(sandbox: Sandbox, bundle: Bundle, source: str) -> tuple[Notes, flo
 
 def rehearse(
     server: ForkServer, bundle: Bundle, lesson: Lesson, solved: Mapping[str, str]
-) -> tuple[float, dict[str, list[str]]]:
-    """The time of the slowest of the lesson's own cells, and their calls to each exercise."""
+) -> Rehearsal:
+    outputs = {}
     slowest, is_past_an_answer = 0.0, False  # a later call could give a stored answer away
     with students_kernel(server, bundle) as sandbox:
         for cell in (cell for cell in bundle.cells if cell.kind == "code"):
@@ -59,10 +67,12 @@ def rehearse(
             if is_lessons:
                 slowest = max(slowest, seconds)
                 sandbox.run_cell("_recorder.stop()", 10)
+            elif cell.role == "answer":
+                outputs[cell.id] = notes.outputs
             elif cell.role == "setup":
                 sandbox.run_cell(RECORDER.format(assignment=bundle.assignment), IMPORT_SECONDS)
         sandbox.meter.allow(IMPORT_SECONDS + 100 * slowest)
-        return slowest, sandbox.call("_recorder", (), {})[0]
+        return Rehearsal(slowest, sandbox.call("_recorder", (), {})[0], outputs)
 
 
 def refuse_failure(lesson: Lesson, cell: ReleaseCell, notes: Notes) -> None:

@@ -1,13 +1,16 @@
 """Writes notebooks with nbgrader's metadata, without paying for nbgrader's import."""
 
+import base64
 import hashlib
 import json
 from collections.abc import Iterable
 from typing import Any
 
 from propgrade.bundle.contents import ReleaseCell
+from propgrade.submission.outputs import Output, picture_type
 
 CellJson = dict[str, Any]
+TEXT_TYPES = {"html": "html", "markdown": "markdown"}
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -49,6 +52,15 @@ def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
         },
     }
     return cell
+
+
+def saved_output(output: Output) -> dict[str, Any]:
+    """One of our own cells' outputs, as Jupyter saves it."""
+    media_type = picture_type(output.picture) or f"text/{TEXT_TYPES.get(output.kind, 'plain')}"
+    content = output.text or base64.b64encode(output.picture).decode()
+    is_svg = media_type == "image/svg+xml"
+    data = {media_type: output.picture.decode() if is_svg else content}
+    return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
 def notebook_bytes(cells: Iterable[CellJson], indent: int | None = None) -> bytes:

@@ -12,4 +12,4 @@ def solutions_page(title: str, notebook: bytes, beside: Mapping[str, bytes]) -> 
     cells = read_cells(title, notebook)
     for cell in cells:
         cell.attachments = {start + name: beside[name] for name in beside for start in ("", "./")}
-    return render("solutions.html", title=title, cells=cells, formatter=Formatter()).encode()
+    return render("solutions.html", title=title, cells=cells, formatter=Formatter(cells)).encode()
