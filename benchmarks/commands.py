@@ -72,7 +72,7 @@ def main() -> None:
         root = Path(folder, "built")
         header("command", "wall, s", "CPU, s", "peak memory, MB")
         timed(root, "`--help`", "--help")
-        timed(root, "`build` of all ten", "build")
+        timed(root, "`build` of all eleven", "build")
         timed(root, "`build` again", "build")
         classes = [a_term(root, options.assignment, count) for count in options.sizes]
         hangs(classes[0], options.assignment)

@@ -3,12 +3,14 @@
 import contextlib
 import importlib
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 from hypothesis import Phase, Verbosity, given, reject, settings
 
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law, declared_in
+from propgrade.author.forms import read_form
+from propgrade.author.stored import StoredAnswer
+from propgrade.kit.objects import ObjectStore
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, Discard, attempt, call_here
 
@@ -37,9 +39,16 @@ def passes(law: Law, subject: Subject, drawn: int) -> bool:
     return False
 
 
-def score(assignment: str, name: str, function: Callable[..., Any], counts: list[int]) -> float:
+def score(
+    assignment: str, name: str, answer: Any, counts: list[int], form: str, value: Any
+) -> float:
+    """The form and a stored answer's value come from our build, so A does not work them out."""
     warnings.simplefilter("ignore")
     exercise = declared_in(vars(importlib.import_module(f"graders.{assignment}")), Exercise)[name]
+    exercise.form = read_form(form)
+    if isinstance(exercise, StoredAnswer):
+        exercise.value = value
+    function = ObjectStore().function_for(exercise.kind, answer)
     subject = Subject(name, exercise.form, call_here(function, lambda file: False))
     passed = [
         law

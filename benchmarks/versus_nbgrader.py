@@ -19,6 +19,7 @@ from propgrade.bundle.contents import Bundle
 from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.bundle.store import stored_bundle
 from propgrade.course.folders import Course
+from propgrade.sandbox.codec import decode
 
 HERE = Path(__file__).resolve().parent
 ANSWERS = HERE.parent / "tests" / "answers"
@@ -35,7 +36,8 @@ def stock_course(ours: Course, bundle: Bundle, root: Path, students: list[str]) 
     sources = {
         f"{exercise}-tests": f"import sys; sys.path += {[str(ours.root), str(HERE)]}\n"
         "from stock_tests import score\n"
-        f"score({name!r}, {exercise!r}, {exercise}, {list(map(len, bundled.cases))})"
+        f"score({name!r}, {exercise!r}, {exercise}, {list(map(len, bundled.cases))}, "
+        f"{bundled.form!r}, {decode(bundled.value) if bundled.value else None!r})"
         for exercise, bundled in bundle.exercises.items()
     }
     source = shutil.copytree(ours.folder("source", name), root / "source" / name)

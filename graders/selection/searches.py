@@ -101,7 +101,7 @@ exhaustive.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(exhaustive)
 
 
-@exhaustive.law(points=0.5, examples=[{"n": 16, "m": 7}])
+@exhaustive.law(points=0.5, examples=[{"n": 16, "m": 8}])
 def tries_every_subset(search: Subject, n: int, m: int) -> None:
     """It finds the best subset however many there are, even if only that one stands out."""
     untried = set(combinations(range(n), m))

@@ -15,7 +15,7 @@ from propgrade.build.solutions import Solutions
 from propgrade.bundle.contents import HEADROOM, Bundle, BundledExercise
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
-from propgrade.grading.diagnosis import diagnose
+from propgrade.grading.diagnosis import diagnose, is_telling
 from propgrade.grading.near_misses.search import BRIEF, Search
 from propgrade.grading.report import Marks
 from propgrade.grading.stand_ins import foundations, install, model_session
@@ -173,8 +173,8 @@ class Audit:
             known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
             if not findings.named.count(known and known.mistake == mistake.name):
                 self.fail(
-                    f"{subject} is not named: it behaves like another, or raises or hangs "
-                    f"like any crash.\n{'' if marks.fault else first_failure(marks)}",
+                    f"{subject} is not named: {self.why_unnamed(mistake.name)}\n"
+                    + ("" if marks.fault else first_failure(marks)),
                     source,
                 )
             sizes = [
@@ -183,6 +183,17 @@ class Audit:
                 if verdict.lines
             ]
             findings.by_hand.count(any(size and not size[0] for size in sizes))
+
+    def why_unnamed(self, name: str) -> str:
+        prints = self.bundled.fingerprints
+        own = next(known for known in prints if known.mistake == name)
+        if not is_telling(own):
+            return "it raises or hangs on everything, like any crash. Let it give a wrong result."
+        for twin in (k for k in prints if k is not own and k.outcome == own.outcome):
+            return (
+                f"it fails like {twin.mistake!r}. Join them, or add a case that tells them apart."
+            )
+        return "it does not give the same results twice."
 
     def trivial_answers(self) -> None:
         stub = self.runner.load(self.exercise, self.solutions.stub(), self.bundled.budget)
@@ -251,7 +262,9 @@ class Audit:
                 self.findings.equivalent += 1
             elif not self.findings.killed.count(not survives):
                 self.fail(
-                    f"{self.exercise.place}: a mutant survives: {mutant.name!r}", mutant.source
+                    f"{self.exercise.place}: a mutant survives: {mutant.name!r}\nAdd a case that shows it, "
+                    "or if it is right, give that text to `.equivalent(text, reason)`.",
+                    mutant.source,
                 )
         for name in excused.keys() - {mutant.name for mutant in candidates}:
             self.fail(f"{excused[name].place}: there is no mutant {name!r} to excuse.")

@@ -31,7 +31,7 @@ OPERATORS: dict[type, list[type]] = {
     ast.NotIn: [ast.In],
 }
 PAIRS = [("min", "max"), ("argmin", "argmax"), ("any", "all"), ("sum", "mean"), ("zeros", "ones")]
-OPPOSITES = {one: other for pair in PAIRS for one, other in (pair, pair[::-1])}
+OPPOSITES = {one: other for pair in PAIRS for one, other in (pair, pair[::-1])} | {"median": "mean"}
 DROPPABLE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr, ast.If, ast.Break, ast.Continue)
 
 

@@ -21,6 +21,7 @@ from propgrade.author.exercise import Exercise, Law
 from propgrade.author.places import declared_at
 from propgrade.errors import Problem
 from propgrade.kit import Subject, expect_close, expect_unchanged
+from propgrade.kit.selfcheck import sentence_of
 from propgrade.kit.trial import Case
 
 Given = st.SearchStrategy[Case] | None
@@ -212,6 +213,8 @@ def declare(
 
     check.__name__ = checked_name(name or unused_name(exercise, test.__name__))
     check.__doc__ = and_unchanged(test.__doc__ or "") if unchanged else test.__doc__
+    if any(law.sentence == sentence_of(check) for law in exercise.laws):
+        check.__doc__ = f"{check.__doc__} (On other cases.)"
     receiver = receiver or exercise.reference
     trim = trimmer(receiver)
     drawn = None if given is None else given.map(trim)

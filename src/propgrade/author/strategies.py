@@ -20,7 +20,7 @@ from propgrade.errors import Problem
 
 Array = NDArray[Any]
 Case = dict[str, Any]
-Grain = Literal["whole", "quarters", "real"]
+Grain = Literal["whole", "quarters", "decimals", "real"]
 Length = int | str
 # float, int, bool, str or datetime.date; a list of values to choose from; or any strategy.
 Column = type | Sequence[Any] | st.SearchStrategy[Any]
@@ -64,7 +64,7 @@ class Dice:
         """Floats between -reach and reach. Whole numbers and quarters give exact ties."""
         if self.grain == "real":
             return self.rng.uniform(-reach, reach, shape)
-        parts = 1 if self.grain == "whole" else 4
+        parts = {"whole": 1, "quarters": 4, "decimals": 1000}[self.grain]
         return self.rng.integers(-reach * parts, reach * parts + 1, shape) / parts
 
     def rotation(self, n: int) -> Array:
@@ -149,7 +149,8 @@ def lengths(**ranges: tuple[Length, Length]) -> st.SearchStrategy[Case]:
 
 
 def grains(*allowed: Grain) -> st.SearchStrategy[Case]:
-    """For the start of `arguments`: the kinds of number. `grains("real")` avoids ties."""
+    """For the start of `arguments`: the kinds of number. "decimals" have three places, so they are
+    easy to read and hardly ever tie; "real" ones never do."""
     if not allowed or not set(allowed) <= set(get_args(Grain)):
         raise ValueError(f"the grains are {', '.join(get_args(Grain))}.")
 
@@ -265,6 +266,8 @@ def table(
             )
 
     def make(dice: Dice) -> Any:
+        if isinstance(rows, str) and rows not in dice.lengths:  # enough to outlast some cleaning
+            dice.lengths[rows] = dice.draw(st.integers(1, 5) | st.integers(6, 16))
         N = dice.length(rows)
         frame = pd.DataFrame({name: entries(dice, kind, N) for name, kind in columns.items()})
         for name in categories:

@@ -105,14 +105,3 @@ def why_it_waits(records: Records, grade: StudentRecord, partial: bool) -> tuple
         "awaiting marking": "Left as it was: held, awaiting manual marks (--partial sends it too)",
     }
     return None if may_leave(grade, partial) else (headings[grade.status], with_notes(grade))
-
-
-def say_untimed(records: Records, grades: Iterable[StudentRecord]) -> None:
-    origins = records.hand_ins.origins
-    untimed = [g for g in grades if g.due and not g.submitted and g.owner in origins]
-    count = sum(origins[grade.owner].system == "Moodle" for grade in untimed)
-    if count and records.hand_ins.lateness_costs:
-        say(
-            f"{records.assignment}: {count} from Moodle have no time, and so no late penalty, "
-            "until `export --template` has read the worksheet."
-        )

@@ -179,4 +179,4 @@ def say_what_is_open(recorder: Recorder, has_times: bool) -> None:
     dropped = [s for s in recorder.folders if recorder.roster.person(s).is_dropped]
     say_some("Dropped, so not graded", dropped)
     if not has_times and hand_ins.lateness_costs:
-        say("Moodle's download has no times. Penalties wait for `export --template` or --sheet.")
+        say("Moodle's download has no times. Grades wait for `export --template` or --sheet.")

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from propgrade.commands.changes import say_held, say_untimed
+from propgrade.commands.changes import say_held
 from propgrade.course.folders import Course
 from propgrade.course.outputs import SHEETS, check_output
 from propgrade.errors import Problem
@@ -54,7 +54,6 @@ def export(
         grades = reader.grades()
         rows += plain_rows(reader, grades)
         say_held(reader, grades.values())
-        say_untimed(reader, grades.values())
     write_csv(output, [HEADER, *rows])
     counts = Counter(row[HEADER.index("status")] for row in rows)
     say(f"{output}: " + (", ".join(f"{n} {status}" for status, n in counts.items()) or "no rows"))

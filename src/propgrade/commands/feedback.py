@@ -4,7 +4,6 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from propgrade.commands.changes import say_untimed
 from propgrade.course.folders import Course
 from propgrade.course.outputs import check_feedback_zip
 from propgrade.record.opening import recorders
@@ -24,7 +23,6 @@ def feedback(
         pages.update(outbox.for_lms() if output else ())
         ready += sum(len(outbox.pages(record)) for record in outbox.ready)
         waiting += outbox.waiting
-        say_untimed(recorder, outbox.ready)
     say(f"{ready} feedback pages are up to date.")
     if output:
         with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -13,7 +13,10 @@ from propgrade.home import BUNDLED, ENGINE, STARTER
 from propgrade.kit.syntax import modules_imported, plain_statements
 from propgrade.terminal import say
 
-NOT_NEEDED = r"(copydetect|jupytext|nbgrader|pytest|rich|sqlalchemy|typer)\b|.*extra =="
+NOT_NEEDED = (
+    r"(copydetect|flask|ipykernel|jupyter-client|jupytext|nbclient|nbformat|nbgrader|pandas|pytest"
+    r"|rich|sqlalchemy|typer|waitress)\b|.*extra =="
+)
 PREAMBLE = """\
 #!/usr/bin/env bash
 set -euo pipefail

@@ -31,10 +31,11 @@ def show(course: Course, assignment: str, student: str, inputs: bool, as_json: b
         total = f"{number(record.grade())} / {number(record.worth)}, "
         say(f"{student}: {total * (record.status != 'ungraded')}{record.status}.")
         say(reader.timing(record))
+        order = {f"{m.exercise}-tests": at for at, m in enumerate(record.report.exercises)}
         rows = [
             [name, *map(number, (mark.auto, mark.manual, mark.extra, mark.points))]
             for marks in record.marks.values()
-            for name, mark in marks.items()
+            for name, mark in sorted(marks.items(), key=lambda m: order.get(m[0], len(order)))
         ]
         say_table("", ["cell", "automatic", "manual", "extra", "of"], rows)
         say_some("Notes", [*notes(record), *record.report.notes, *record.report.shortcuts])

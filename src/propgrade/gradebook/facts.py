@@ -57,6 +57,15 @@ class Attempts(Struct, omit_defaults=True):
         return self.history[-1] if self.history else Attempt()
 
 
+class AwaitedDues(Struct, omit_defaults=True):
+    """A fact of an assignment: people's own due dates, by what the LMS calls them.
+
+    `Due` is known only for those who have handed in, and this for the others too.
+    """
+
+    dates: dict[str, datetime | None] = {}  # None: no date, or one that cannot be read
+
+
 class Group(Struct, omit_defaults=True):
     """Who shares this student's work, as the LMS has it."""
 

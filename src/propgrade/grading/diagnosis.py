@@ -12,6 +12,8 @@ from propgrade.grading.suite import Suite
 from propgrade.kit.expectations import is_close
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.table_differences import table_difference
+from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.trial import Raised, Stopped
 from propgrade.sandbox.codec import decode, encode
 
@@ -51,6 +53,10 @@ def essence(suite: Suite, call: Call) -> Any:
 
 
 def alike(one: Any, other: Any, tolerance: float = 1e-6) -> bool:
+    if is_pandas_table(other):
+        return not table_difference(one, other, "", tolerance, ignore=["dtypes"])
+    if isinstance(one, dict) and isinstance(other, dict):
+        return one.keys() == other.keys() and all(alike(one[k], other[k], tolerance) for k in one)
     sequences = (list, tuple)
     if isinstance(one, sequences) and isinstance(other, sequences):
         return len(one) == len(other) and all(alike(a, b, tolerance) for a, b in zip(one, other))

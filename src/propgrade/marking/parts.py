@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from propgrade.author.exercise import Question
 from propgrade.author.loading import load_graders
+from propgrade.author.questions import Question
 from propgrade.classic.course import ClassicCourse
 from propgrade.course.folders import Course
 from propgrade.errors import Problem, Ungradable

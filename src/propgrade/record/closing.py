@@ -3,27 +3,16 @@
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 
-from msgspec import Struct
-
 from propgrade.course.folders import Course
 from propgrade.course.times import as_utc, local_time, now
 from propgrade.gradebook.database import Database
-from propgrade.gradebook.facts import Due, Facts
+from propgrade.gradebook.facts import AwaitedDues, Due, Facts
 from propgrade.lms.dates import lms_time
 from propgrade.lms.sheets import Sheet
 from propgrade.lms.worksheet import participants
 from propgrade.record.hand_ins import HandIns
 from propgrade.record.records import Records
 from propgrade.roster.roster import Roster
-
-
-class AwaitedDues(Struct, omit_defaults=True):
-    """A fact of an assignment: people's own due dates, by what the LMS calls them.
-
-    `Due` is known only for those who have handed in, and this for the others too.
-    """
-
-    dates: dict[str, datetime | None] = {}  # None: no date, or one that cannot be read
 
 
 def note_canvas_dues(records: Records, dues: Mapping[str, datetime | None]) -> None:

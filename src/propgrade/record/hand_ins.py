@@ -177,6 +177,8 @@ class HandIns:
             return f"{file}: {error}."
         late = "The LMS says that it was late, but not by how much." * is_late
         doubt = self.facts.get(Attempts, owner).time_doubt or late
+        if not doubt and owner in self.origins and self.origins[owner].system == "Moodle":
+            return "Only Moodle's worksheet has its time. Give that to `export --template`."
         return doubt and f"{doubt} Put its time in {file}."
 
     def is_time_open(self, owner: str, due: datetime) -> bool:
