@@ -262,8 +262,8 @@ class Audit:
                 self.findings.equivalent += 1
             elif not self.findings.killed.count(not survives):
                 self.fail(
-                    f"{self.exercise.place}: a mutant survives: {mutant.name!r}\nAdd a case that shows it, "
-                    "or if it is right, give that text to `.equivalent(text, reason)`.",
+                    f"{self.exercise.place}: a mutant survives: {mutant.name!r}\n"
+                    "Add a case that shows it. If it is right, give that text to `.equivalent`.",
                     mutant.source,
                 )
         for name in excused.keys() - {mutant.name for mutant in candidates}:
