@@ -47,7 +47,8 @@ class Lesson:
         self.checked = set()
 
         self.results = {}
-        names = {n: e.reference for n, e in declared_in(graders, Exercise).items()}
+        reference = importlib.import_module(f"reference.{name}")
+        names = {n: getattr(reference, n, None) for n in declared_in(graders, Exercise)}
         for cell in cells:
             if cell.cell_type == "code" and not MENTION.fullmatch(cell.source):
                 with (

@@ -30,6 +30,7 @@ def only(found):
 
 @pytest.mark.parametrize("system", NAMES)
 def test_the_latest_attempt_counts_whatever_the_order(quick, system):
+    del quick.settings["late"]
     told = [attempt(quick, system, n) for n in (2, 1, 3, 2, 3)]
     assert ["Replaced" in each for each in told] == [False, False, True, False, False]
     assert "an earlier one" in told[1] and "an earlier one" in told[3]
@@ -52,7 +53,7 @@ def test_a_repair_and_a_typed_time_stay_until_new_work(quick, system):
     assert only(quick.grades().values()) == 2.5
     assert "with staff's corrections" in attempt(quick, system, 2)
     quick.run("grade")
-    assert only(quick.grades().values()) == 2
+    assert only(quick.grades().values()) == ("held" if system == "Moodle" else 2)  # with no time
 
 
 def test_another_assignments_work_replaces_nothing(quick):

@@ -37,6 +37,7 @@ def test_brightspace_namesakes_stay_apart_from_week_to_week(quick):
 
 
 def test_moodle_namesakes_are_told_apart_by_the_worksheet(quick):
+    del quick.settings["late"]
     quick.collect({"Li Ming_11_assignsubmission_file/one.ipynb": work(4)})
     two = work(1, assignment="two")
     quick.collect({"Li Ming_22_assignsubmission_file/two.ipynb": two}, assignment="two")
@@ -46,6 +47,16 @@ def test_moodle_namesakes_are_told_apart_by_the_worksheet(quick):
     assert quick.fill(moodle(*rows).format(""), assignment="two") == moodle(*rows).format("1")
     assert quick.grades("two") == {"Li_Ming": "missing", "Li_Ming_22": 1}
     assert quick.total_on_page("Li_Ming_22", "two") == "1 / 6"
+
+
+def test_moodle_work_that_may_be_late_waits_for_the_worksheet(quick):
+    quick.assignments["one"]["due"] = "2020-04-10 12:00"
+    quick.collect({"Early Bird_1_assignsubmission_file/one.ipynb": work(4)}, day=8)
+    quick.collect({"Night Owl_2_assignsubmission_file/one.ipynb": work(4)}, day=11)
+    quick.run("grade")
+    assert quick.grades() == {"Early_Bird": 4, "Night_Owl": "held"}
+    quick.fill(moodle((2, "Night Owl", "o@x.org", "", "", "Saturday, 11 April 2020, 9:00 AM")))
+    assert quick.grades() == {"Early_Bird": 4, "Night_Owl": 2.5}
 
 
 def test_canvas_quiz_uploads_and_a_sheet_with_split_names(quick):
@@ -71,6 +82,7 @@ def test_an_anonymous_id_is_nobodys(quick):
 
 
 def test_a_blind_moodle_team_is_not_the_participant_with_its_number(quick):
+    del quick.settings["late"]
     files = {"Team A_12_assignsubmission_file/one.ipynb": work(3)}
     quick.collect(files | {"Team Gone_15_assignsubmission_file/one.ipynb": work(1)})
     quick.run("grade")

@@ -15,7 +15,7 @@ import sys
 import tempfile
 
 # Not Matplotlib, which reads its backend from the environment as it loads.
-LIBRARIES = """hypothesis.extra.numpy jinja2 jupytext latex2mathml.converter libcst mistune msgspec
+LIBRARIES = """hypothesis.extra.numpy jinja2 jupytext libcst math_core mistune msgspec
     nbgrader.apps numpy.random psutil pydantic.main rich.progress rich.table
     sqlalchemy.dialects.sqlite typer yaml"""
 IDLE = []  # servers; each runs one command at a time, and ends when its input does

@@ -177,9 +177,16 @@ class HandIns:
             return f"{file}: {error}."
         late = "The LMS says that it was late, but not by how much." * is_late
         doubt = self.facts.get(Attempts, owner).time_doubt or late
-        if not doubt and owner in self.origins and self.origins[owner].system == "Moodle":
+        if not doubt and self.may_be_late_in_moodle(owner, due):
             return "Only Moodle's worksheet has its time. Give that to `export --template`."
         return doubt and f"{doubt} Put its time in {file}."
+
+    def may_be_late_in_moodle(self, owner: str, due: datetime) -> bool:
+        """Its download dates each file by its upload or later, in a zone that we do not know."""
+        if owner not in self.origins or self.origins[owner].system != "Moodle":
+            return False
+        packed = self.facts.get(Attempts, owner).last.packed
+        return not packed or packed > due - timedelta(days=1)
 
     def is_time_open(self, owner: str, due: datetime) -> bool:
         doubt = self.time_doubt(owner, due)
