@@ -170,9 +170,9 @@ def test_names_points_and_sentences():
     laws.takes_integers(exercise, 1, STEPS, unchanged=True)
     laws.agrees(exercise, 1, STEPS).named("large", "Large ones too.")
     assert [(law.name, law.points, law.weak, law.sentence) for law in exercise.laws] == [
-        ("agrees", 2.7, False, "The result is right."),
+        ("agrees", 2.7, False, "The result matches the docstring."),
         ("keeps_inputs", 0.3, True, "The inputs are left unchanged."),
-        ("agrees_2", 1, False, "The result is right. (On other cases.)"),
+        ("agrees_2", 1, False, "The result matches the docstring. (On other cases.)"),
         ("small", 1, False, "Small steps work."),
         ("takes_integers", 1, False, "Integer arrays work, and the inputs are left unchanged."),
         ("large", 1, False, "Large ones too."),

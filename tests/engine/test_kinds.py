@@ -40,6 +40,9 @@ RIGHT = {
     "rain_chart": "import matplotlib.pyplot as plt\nplt.bar(*zip(*totals(readings).items()))",
 }
 MEAN = "def totals(readings):\n    return readings.groupby('town')['rain'].mean()"
+UNSORTED = """def totals(readings):
+    sums = readings.groupby('town')['rain'].sum().reindex(readings.town.unique())
+    return sums"""
 # Each student's changes to the right answers, and the marks that then differ from full.
 STUDENTS = {
     "right": ({}, {}),
@@ -47,6 +50,11 @@ STUDENTS = {
     "frame-for-series": (
         {"totals": "def totals(readings):\n    return readings[['town', 'rain']].tail(0)"},
         {"totals": 0},
+    ),
+    "forgotten-step": ({"totals": UNSORTED}, {"totals": 1.3}),
+    "result-not-kept": (
+        {"totals": UNSORTED.replace("return", "sums.sort_index()\n    return")},
+        {"totals": 1.3},
     ),
     "no-return-self": ({"Anomaly": CLASS.replace("return self\n", "")}, {"Anomaly": 1.95}),
     "shared-state": (

@@ -3,6 +3,7 @@
 import re
 import signal
 from contextlib import contextmanager
+from functools import partial
 
 from playwright.sync_api import expect
 
@@ -18,7 +19,10 @@ KEYS = {"outlier": "1", "Both": "f", "Odd": "0"}  # for an answer with this word
 
 @contextmanager
 def server(room, port=0):
-    with room.start("propgrade", "mark", "--no-browser", "--port", port) as process:
+    # A shell's background job ignores Ctrl-C, and its children would inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    command = "propgrade", "mark", "--no-browser", "--port", port
+    with room.start(*command, preexec_fn=heed) as process:
         try:
             found = (re.search(r"(http://[\d.]+:(\d+))/enter#\S+", line) for line in process.stdout)
             yield process, next(filter(None, found))
@@ -101,7 +105,7 @@ def test_two_markers_mark_one_class(quick, browser):
         process.send_signal(signal.SIGKILL)
         press(tam, "m3", "Enter")
         assert "Not saved" in tam.inner_text("#trouble")
-        process.communicate()  # until the pages are drawn, which outlasts the server
+        process.communicate(timeout=60)  # until the pages are drawn, which outlasts the server
     assert "<em>why</em>" in quick.page("ed") and quick.total_on_page("bob") == "5 / 6"
 
     with server(quick, link[2]) as (process, link):
@@ -118,6 +122,6 @@ def test_two_markers_mark_one_class(quick, browser):
         press(tam, "u")
         assert "ask the instructor" in tam.inner_text("#trouble")
         process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.communicate()[0] and process.returncode == 0
+        assert "Traceback" not in process.communicate(timeout=60)[0] and process.returncode == 0
     assert quick.total_on_page("di") == "3 / 6"
     assert quick.grades() == {"ada": 5, "bob": 5, "cy": 5.5, "di": 3, "ed": 4.25}

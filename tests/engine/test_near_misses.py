@@ -54,6 +54,8 @@ NO_WORK = {
     "argument": "return n",
     "guesses": "every = [score(i) for i in range(n)]\n"
     "    return [np.argsort(every)[n // 2], np.argmax(every)][0]",
+    "broken-guesses": "every = [score(i) for i in range(n)\n"
+    "    return [np.argsort(every)[n // 2], np.argmax(every)][0]",
     "named-guesses": "every = [score(i) for i in range(n)]\n    a = np.argsort(every)[n // 2]\n"
     "    b = np.argmax(every)\n    return a",
 }

@@ -73,7 +73,7 @@ def agrees(
         return outcome(exercise, exercise.model(), pickle.loads(pickled), part)
 
     def agrees(subject: Subject, /, **case: Any) -> None:
-        """The result is right."""
+        """The result matches the docstring."""
         actual = outcome(exercise, subject, case, part)
         expected = expected_for(pickle.dumps(case), subject.form.returns)
         expect_same(actual, expected, tolerance, relative)
@@ -179,7 +179,7 @@ def passes(
     def passes(subject: Subject, /, **case: Any) -> None:
         check(subject, **case)
 
-    passes.__doc__ = check.__doc__ or "The result is right."
+    passes.__doc__ = check.__doc__ or "The result matches the docstring."
     receiver = types.MethodType(check, exercise)  # binding hides the subject's parameter
     return declare(exercise, passes, points, given, receiver=receiver, **options)
 
@@ -329,7 +329,8 @@ def expect_same(
             assert ours is theirs, f"The result should {'not ' if ours is None else ''}be None."
         else:
             scale = largest_finite(theirs) if relative else None
-            expect_close(ours, theirs, what, tolerance=tolerance, scale=scale)
+            is_whole = isinstance(theirs, int) or getattr(theirs, "dtype", None) == np.int64
+            expect_close(ours, theirs, what, tolerance=0 if is_whole else tolerance, scale=scale)
 
 
 def largest_finite(values: Any) -> float:

@@ -149,9 +149,9 @@ def make_bundle(
         check_picture(exercise)
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
     support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
-    text = "\n".join([*(cell.source for cell in lesson.cells), support])
+    text = "\n".join(cell.source for cell in lesson.cells)
     secrets = {name: solutions.secret() for name, solutions in authored.solutions.items()}
-    verify_release(text, graders, secrets | lesson.model_code, cases, settings.seed)
+    verify_release(text, support, graders, secrets | lesson.model_code, cases, settings.seed)
     right = [
         s.source(v) for s in authored.solutions.values() for v in (None, *s.exercise.variations)
     ]

@@ -145,24 +145,27 @@ def holds_code(release: str, source: str) -> bool:
     return length >= 16 and sum(len(t) for t in telling if t in release) >= 0.9 * length
 
 
-def holds_value(text: str, exercise: StoredAnswer) -> bool:
-    """Whether the text assigns the answer, or has a number that would pass and is too long to be
+def holds_value(lesson: str, exercise: StoredAnswer) -> bool:
+    """Whether a lesson assigns the answer, or has a number that would pass and is too long to be
     there by chance."""
-    if squeezed(f"{exercise.name} = {as_code(exercise.value)}") in squeezed(text):
+    lines = map(squeezed, lesson.split("\n"))
+    if squeezed(f"{exercise.name} = {as_code(exercise.value)}") in lines:
         return True
-    numbers = map(float, re.findall(r"(?<![\w.])-?\d+\.\d{4,6}(?!\d)", text))
-    is_float = isinstance(exercise.value, float)
+    numbers = map(float, re.findall(r"(?<![\w.])-?\d+\.\d{4,}", lesson))
+    is_float = isinstance(exercise.value, float) and round(exercise.value, 3) != exercise.value
     return is_float and any(math.isclose(n, exercise.value, rel_tol=1e-4) for n in numbers)
 
 
 def verify_release(
-    text: str,
+    lesson: str,
+    support: str,
     graders: Graders,
     solutions: Mapping[str, str],
     cases: Mapping[str, Sequence[LawCases]],
     seed: int,
 ) -> None:
     """Raises Problem if the text of a release holds something that students must not see."""
+    text = f"{lesson}\n{support}"
     release = squeezed(text)
     leaks = []
     public = {
@@ -181,7 +184,8 @@ def verify_release(
             leaks.append(f"the model answer to {question.name} ({question.place})")
     for name, exercise in graders.exercises.items():
         if isinstance(exercise, StoredAnswer):
-            leaks += [f"the answer to {name} ({exercise.place})"] * holds_value(text, exercise)
+            if holds_value(lesson, exercise):
+                leaks.append(f"the answer to {name} ({exercise.place})")
         elif holds_code(release, solutions[name]):
             leaks.append(f"the solution of {name} ({exercise.place})")
         for law, stored in zip(exercise.laws, cases[name]):

@@ -2,6 +2,7 @@
 
 import html
 import logging
+import signal
 import socket
 import tempfile
 import threading
@@ -46,6 +47,7 @@ def mark(
             opener.flush()
             page = Path(opener.name).as_uri()
             threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` is as gentle as Ctrl-C
         create_server(app, sockets=[listener], threads=1, max_request_body_size=MAX_REQUEST).run()
         say("Every mark is saved. Finishing the feedback pages…")
 

@@ -81,12 +81,13 @@ def dtype_difference(found: Any, wanted: Any, where: str) -> str:
 def entry_difference(found: Any, wanted: Any, where: str, tolerance: float) -> str:
     values = wanted.tolist()
     scale = max((abs(v) for v in values if isinstance(v, float) and np.isfinite(v)), default=0)
+    allowance = max(tolerance * scale, min(tolerance, 1e-9))  # the second for zeros with noise
     rows = zip(wanted.index, found.tolist(), values, found.isna(), wanted.isna())
     for label, own, right, is_missing, should_be_missing in rows:
         if is_missing or should_be_missing:
             if is_missing == should_be_missing:
                 continue
-        elif is_same_entry(own, right, tolerance * (scale or 1.0)):
+        elif is_same_entry(own, right, allowance):
             continue
         own = "missing" if is_missing else show(own, 12)
         right = "missing" if should_be_missing else show(right, 12)

@@ -16,7 +16,8 @@ from propgrade.grading.near_misses import honesty
 from propgrade.grading.near_misses.expressions import COMPARISON, COPY, expression_edits
 from propgrade.grading.near_misses.lines import EMPTY, FLOW, line_edits
 from propgrade.grading.near_misses.results import PRECISION, result_changes
-from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit
+from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit, Source
+from propgrade.grading.near_misses.tables import table_edits
 from propgrade.grading.near_misses.tokens import token_edits
 from propgrade.grading.near_misses.trials import Candidate, GiveUp, Trials, tree_of
 from propgrade.grading.remote import RemoteFunction
@@ -133,7 +134,7 @@ class Search(Trials):
         edits = [
             (edit.rank - 1.5 * ((index, edit.line) == raised or edit.slip in suited), index, edit)
             for index, source in enumerate(parent.sources)
-            for edit in (*expression_edits(source, self.defined), *line_edits(source))
+            for edit in self.edits_of(source)
             if (index, edit.line) in ran or not edit.is_local or "def " not in source.text
         ]
         for _, index, edit in sorted(edits, key=lambda item: item[0]):
@@ -145,6 +146,13 @@ class Search(Trials):
                 yield candidate
                 if not (most := most - 1):
                     return
+
+    def edits_of(self, source: Source) -> Iterator[Edit]:
+        arguments = (value for probe in self.probes[:1] for value in decode(probe.values).values())
+        if "pd." in source.text or any(hasattr(value, "iloc") for value in arguments):
+            yield from table_edits(source)
+        yield from expression_edits(source, self.defined)
+        yield from line_edits(source)
 
     def slips_behind(self, failure: Exception | None) -> tuple[str, ...]:
         """The kinds of slip that a symptom points to."""
