@@ -53,11 +53,12 @@ def lms_memory(eta, steps):
 
 
 def cancel_noise(primary, reference, taps, eta):
-    w, x = np.zeros(taps), np.zeros(taps)
+    w = np.zeros(taps)
+    line = np.zeros(taps)  # the delay line, newest first
     cleaned = np.zeros(len(primary))
     for t in range(len(primary)):
-        x = np.roll(x, 1)
-        x[0] = reference[t]
-        cleaned[t] = primary[t] - w @ x
-        w = w + eta * cleaned[t] * x
+        line = np.roll(line, 1)
+        line[0] = reference[t]  # overwrites the oldest value
+        cleaned[t] = primary[t] - w @ line
+        w = w + eta * cleaned[t] * line
     return cleaned, w
