@@ -28,6 +28,8 @@ def demo(
     seed: Annotated[int, "for the random data"] = 0,
 ) -> Iterator[Slide]:
     """One unit, and two ways to get XOR: quadratic inputs and MADALINE."""
+    if runs < 1:
+        raise ValueError("--runs must be at least 1")
     yield Slide("unit", unit_diagram("ADALINE", ["1", "x₁", "x₂", "x₃"]))
     terms = ["1", "x₁", "x₁²", "x₁x₂", "x₂²", "x₂"]
     yield Slide("quadratic-unit", unit_diagram("Quadratic ADALINE", terms))

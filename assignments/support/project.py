@@ -62,14 +62,15 @@ def tidies_four_rows(tidy: Subject) -> None:
     table = pd.DataFrame(
         {"digit": ["One ", "two", "six", "One "], "r0c0": [3, np.nan, 5, 3]}, index=[7, 8, 9, 7]
     )
-    wanted = pd.DataFrame({"digit": pd.Categorical(["one", "six"]), "r0c0": [3.0, 5]}, index=[7, 9])
-    expect_tidy(tidy(table), wanted)
+    wanted = pd.DataFrame({"digit": ["one", "six"], "r0c0": [3, 5]}, index=[7, 9])
+    expect_table(tidy(table), wanted, "The table", ignore=["dtypes"])
 
 
-def expect_tidy(table: pd.DataFrame, wanted: pd.DataFrame) -> None:
-    """Pixels may be whole numbers or floats."""
-    expect_table(table, wanted, "The table", ignore=["dtypes"])
-    expect_table(table[["digit"]], wanted[["digit"]], "The table")
+def makes_categories(tidy: Subject) -> None:
+    """The labels are in a column of categories."""
+    table = tidy(pd.DataFrame({"digit": ["one", "six"], "r0c0": [3, 5]}))
+    kind = table.dtypes.get("digit")
+    assert kind == "category", f'The column "digit" should have the dtype category, not {kind}.'
 
 
 def spreads_each_class(

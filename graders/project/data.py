@@ -10,6 +10,7 @@ from propgrade.author import (
     Exercise,
     Subject,
     expect_frequencies,
+    expect_table,
     expect_unchanged,
     generators,
     laws,
@@ -36,47 +37,37 @@ def images(index: list[int], digits: list[str], pixels: list[float]) -> draw.Cas
 
 
 def is_tidy(tidy: Subject, table: pd.DataFrame) -> None:
-    public.expect_tidy(tidy(table), reference.tidy(table))
+    """The labels' dtype is charged for once, and pixels may be whole numbers or floats."""
+    expect_table(tidy(table), reference.tidy(table), "The table", ignore=["dtypes"])
 
+
+UNTIDY = tables(SPELLINGS, gaps=True, repeats=True)
+REPEATS = [images([4, 4], ["one", "six"], [0, 5]), images([4, 2], ["one", "one"], [5, 5])]
+GAP_FIRST = [images([4, 4], ["one", "one"], [np.nan, 5])]
 
 tidy = Exercise(reference.tidy)
 tidy.public(public.tidies_four_rows, points=0.5)
-laws.passes(
-    tidy,
-    1,
-    tables(SPELLINGS),
-    check=is_tidy,
-    name="spells_labels",
-    cases=8,
-).says("Each label gets one spelling, in a column of categories.")
-laws.passes(
-    tidy,
-    1,
-    tables(["one"], gaps=True),
-    check=is_tidy,
-    name="drops_gaps",
-    cases=10,
-).says("Rows with a missing entry are dropped.")
-laws.passes(
-    tidy,
-    1,
-    tables(["one"], repeats=True),
-    check=is_tidy,
-    name="drops_repeats",
-    cases=8,
-    examples=[images([4, 4], ["one", "six"], [0, 5]), images([4, 2], ["one", "one"], [5, 5])],
-).says("The first row of each image stays, whatever its pixels.")
-laws.passes(
-    tidy,
-    0.5,
-    tables(SPELLINGS, gaps=True, repeats=True),
-    check=is_tidy,
-    name="does_all",
-    cases=8,
-    examples=[images([4, 4], ["one", "one"], [np.nan, 5])],
-).says("An image whose first row has a gap is kept by its next one.")
-laws.keeps_inputs(tidy, 0.5, tables(SPELLINGS, gaps=True, repeats=True), cases=6)
+tidy.public(public.makes_categories, points=0.5)
+laws.passes(tidy, 0.5, tables(SPELLINGS), check=is_tidy, cases=8).named(
+    "spells_labels", "Each label gets one spelling."
+)
+laws.passes(tidy, 1, tables(["one"], gaps=True), check=is_tidy, cases=10).named(
+    "drops_gaps", "Rows with a missing entry are dropped."
+)
+laws.passes(tidy, 1, tables(["one"], repeats=True), check=is_tidy, cases=8, examples=REPEATS).named(
+    "drops_repeats", "The first row of each image stays, whatever its pixels."
+)
+laws.passes(tidy, 0.5, UNTIDY, check=is_tidy, cases=8, examples=GAP_FIRST).named(
+    "does_all", "An image whose first row has a gap is kept by its next one."
+)
+laws.keeps_inputs(tidy, 0.5, UNTIDY, cases=6)
 
+tidy.mistake(
+    "labels left as text",
+    "You leave the labels as text. Turn their column into categories, once they are spelt right.",
+    {'.astype("category")': ""},
+    minor=True,
+)
 tidy.mistake(
     "index lost",
     "You number the rows anew. The index names the images, so it should stay.",

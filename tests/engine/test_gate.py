@@ -25,7 +25,7 @@ def test_stale_and_flagged_grades_are_held_everywhere(quick):
     quick.sql("UPDATE submitted_notebook SET flagged = 1")
     quick.run("release", "one", "bob")
     assert quick.fill(CANVAS.format("", "", ""), "--partial") == CANVAS.format("", 4, "")
-    assert "take the flag off" in quick.told and quick.total_on_page("ada") == "No grade yet"
+    assert "takes the flag off" in quick.told and quick.total_on_page("ada") == "No grade yet"
 
 
 def test_late_by_an_unknown_time_is_held_only_where_it_could_cost(quick):

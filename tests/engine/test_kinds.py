@@ -52,6 +52,10 @@ STUDENTS = {
         {"totals": 0},
     ),
     "forgotten-step": ({"totals": UNSORTED}, {"totals": 1.3}),
+    "wrong-dtype": (
+        {"totals": MEAN.replace("mean()", "sum().astype('category')")},
+        {"totals": 1.3},
+    ),
     "result-not-kept": (
         {"totals": UNSORTED.replace("return", "sums.sort_index()\n    return")},
         {"totals": 1.3},

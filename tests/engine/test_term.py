@@ -29,7 +29,7 @@ def test_deadlines_reach_the_gradebook_the_page_and_the_export(toy):
 
     toy.edit("course.yml", "03-14 23:59", "03-15 23:59")
     output = toy.run("grade")
-    assert "0 graded" in output and "late: +1.1, now 10: late penalty 1.1 → 0" in output
+    assert "0 graded" in output and "late: +1.1, now 10 of 11: late penalty 1.1 → 0" in output
     assert "−1.1" not in toy.feedback("late")
 
 
@@ -47,7 +47,9 @@ def test_regrades_do_only_what_changed_and_keep_manual_marks(toy):
     toy.submit("bob", toy.notebook())
     assert toy.exported()["bob"]["status"] == "ungraded"
     output = toy.run("grade")
-    assert "1 graded" in output and "bob: +5, now 10: a new submission; median 0 → 5" in output
+    assert (
+        "1 graded" in output and "bob: +5, now 10 of 11: a new submission; median 0 → 5" in output
+    )
 
     graders, lesson = ((toy.root / f).read_text() for f in (GRADERS, "assignments/averages.md"))
     (toy.root / GRADERS).write_text(graders.partition("best = Exercise")[0])

@@ -1,6 +1,7 @@
 """What commands say at the end: whose marks moved and why, and who needs a person."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from propgrade.gradebook.student_record import StudentRecord
@@ -27,6 +28,12 @@ def automatic_total(record: StudentRecord) -> float:
     return sum(mark.auto or 0 for mark in record.all_marks())
 
 
+def manual_total(record: StudentRecord) -> float:
+    """What markers have added to the automatic marks."""
+    marked = (mark for mark in record.all_marks() if mark.manual is not None or mark.extra)
+    return sum((mark.score or 0) - (mark.auto or 0) for mark in marked)
+
+
 def reasons(old: StudentRecord, new: StudentRecord) -> Iterator[str]:
     if old.work != new.work:
         yield "a new submission"
@@ -39,6 +46,8 @@ def reasons(old: StudentRecord, new: StudentRecord) -> Iterator[str]:
         if moved:
             which = f" ({', '.join(moved)})" if old.work == new.work else ""
             yield f"{exercise} {number(sum(was.values()))} → {number(sum(now.values()))}{which}"
+    if old.work != new.work and manual_total(old) != manual_total(new):
+        yield f"marks by hand {number(manual_total(old))} → {number(manual_total(new))}"
     if old.penalty != new.penalty:
         yield f"late penalty {number(old.penalty)} → {number(new.penalty)}"
 
@@ -49,7 +58,9 @@ def say_changes(before: Mapping[str, StudentRecord], after: Mapping[str, Student
         old, new = before[student], after[student]
         if why := list(reasons(old, new)):
             shift = automatic_total(new) - automatic_total(old) - (new.penalty - old.penalty)
-            now = "ungraded" if new.status == "ungraded" else f"{shift:+g}, now {number(new.score)}"
+            shift += manual_total(new) - manual_total(old) if old.work != new.work else 0
+            now = f"{shift:+g}, now {number(new.score)} of {number(new.points)}"
+            now = "ungraded" if new.status == "ungraded" else now
             if shift or len(why) > 1:
                 lines.append(f"{student}: {now}: {'; '.join(why)}")
     say_some("Marks that moved", lines)
@@ -81,6 +92,11 @@ def say_summary(
     hand_ins = recorder.hand_ins
     unused = [s for s in hand_ins.extensions if not hand_ins.has_folder(hand_ins.owner(s))]
     say_some("Extensions with no submission under that id", unused)
+    replaced = [g for g in grades if g.owner != g.student and hand_ins.has_folder(g.student)]
+    say_some(
+        "Graded on their group's work, not on what they handed in",
+        [f"{g.student}: {number(g.score)} of {number(g.points)}, from {g.owner}" for g in replaced],
+    )
     unknown = [s for s in hand_ins.groups if s not in recorder.roster.people]
     say_some("Group members who are not yet on the roster; check their ids", unknown)
 
@@ -89,19 +105,25 @@ def with_notes(record: StudentRecord) -> str:
     return f"{record.student}: {' '.join(notes(record))}".removesuffix(": ")
 
 
-def held_heading(records: Records) -> str:
+def held_heading(records: Records, grade: StudentRecord) -> str:
+    if grade.is_stale and not grade.total:  # which no release would lift
+        return "Held until it is graded again"
     return f"Held; `propgrade release {records.assignment} STUDENT` lets a grade go as it stands"
 
 
 def say_held(records: Records, grades: Iterable[StudentRecord]) -> None:
-    say_some(held_heading(records), [with_notes(g) for g in grades if g.status == "held"])
+    held = defaultdict(list)
+    for grade in (grade for grade in grades if grade.status == "held"):
+        held[held_heading(records, grade)].append(with_notes(grade))
+    for heading, lines in held.items():
+        say_some(heading, lines)
 
 
 def why_it_waits(records: Records, grade: StudentRecord, partial: bool) -> tuple[str, str] | None:
     """A heading and a line, for a grade that may not go to the LMS."""
     headings = {
         "ungraded": "Left as it was: ungraded",
-        "held": held_heading(records),
-        "awaiting marking": "Left as it was: held, awaiting manual marks (--partial sends it too)",
+        "held": held_heading(records, grade),
+        "awaiting marking": "Left as it was: awaiting marking (--partial sends it too)",
     }
     return None if may_leave(grade, partial) else (headings[grade.status], with_notes(grade))

@@ -107,9 +107,12 @@ class Filling:
         say(f"{recorder.assignment}: {len(written)} grades in the column {title!r}, {out_of}.")
         for heading, lines in told.items():
             say_some(heading, lines)
-        missing = [self.matcher.label(row) for row in sheet.rows if not self.claims[row]]
-        say_some("In the sheet, but missing here", missing)
         dropped = [s for s in recorder.folders if recorder.roster.person(s).is_dropped]
+        known = {*self.claims}.union(
+            *(self.matcher.rows_of(s, recorder.assignment) for s in dropped)
+        )
+        missing = [self.matcher.label(row) for row in sheet.rows if row not in known]
+        say_some("In the sheet, but missing here", missing)
         say_some("Dropped", dropped)
 
     def obstacle(self, record: StudentRecord, grade: float) -> tuple[str, str] | None:

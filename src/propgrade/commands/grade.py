@@ -21,6 +21,8 @@ def grade(
     confinement: Confinement = "landlock",
 ) -> None:
     handed_in = {name: course.students(name) for name in course.chosen(ids)}
+    if student is not None and not any(student in all_ for all_ in handed_in.values()):
+        student = id_of(course, student)
     wanted = [name for name, all_ in handed_in.items() if all_ and student in (None, *all_)]
     if student is not None and not wanted:
         raise Problem(f"There is no submission from {student!r} in submitted/.")
@@ -46,3 +48,12 @@ def grade(
             "A grader is at fault, not the students. Those exercises have no mark; "
             "fix this and grade again.\n" + "\n".join(sorted(faults)[:10])
         )
+
+
+def id_of(course: Course, name: str) -> str:
+    """For an email, or an id in the LMS. The gradebook loads slowly, so only they wait for it."""
+    from propgrade.gradebook.database import Database
+    from propgrade.roster.roster import Roster
+
+    db = Database(course, writes=False)
+    return Roster(course, db).resolve(name) if db.has_results() else name

@@ -42,12 +42,11 @@ def update(course: Course, choices: Choices, dry_run: bool, yes: bool) -> None:
         say_where(course, journal.finish(course.root))
     proposal = Proposal(course, choices)
     proposal.describe()
-    if dry_run:
-        say("Nothing was changed.")
-    elif not proposal.plan.taken:
-        write_file(course.root / RECORD, proposal.record())
+    if not proposal.plan.taken:
+        if not dry_run:
+            write_file(course.root / RECORD, proposal.record())
         say("Nothing was changed." if proposal.plan.held else "The course is up to date.")
-    elif yes or typer.confirm("Update the course?"):
+    elif not dry_run and (yes or typer.confirm("Update the course?")):
         proposal.carry_out()
     else:
         say("Nothing was changed.")

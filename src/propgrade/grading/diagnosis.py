@@ -1,6 +1,7 @@
 """Names the known mistake that an answer behaves like, or none."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,14 +53,17 @@ def essence(suite: Suite, call: Call) -> Any:
     return call.result
 
 
-def alike(one: Any, other: Any, tolerance: float = 1e-6) -> bool:
+def alike(
+    one: Any, other: Any, tolerance: float = 1e-6, ignore: Sequence[str] = ("dtypes",)
+) -> bool:
     if is_pandas_table(other):
-        return not table_difference(one, other, "", tolerance, ignore=["dtypes"])
+        return not table_difference(one, other, "", tolerance, ignore)
+    are_alike = partial(alike, tolerance=tolerance, ignore=ignore)
     if isinstance(one, dict) and isinstance(other, dict):
-        return one.keys() == other.keys() and all(alike(one[k], other[k], tolerance) for k in one)
+        return one.keys() == other.keys() and all(are_alike(one[k], other[k]) for k in one)
     sequences = (list, tuple)
     if isinstance(one, sequences) and isinstance(other, sequences):
-        return len(one) == len(other) and all(alike(a, b, tolerance) for a, b in zip(one, other))
+        return len(one) == len(other) and all(map(are_alike, one, other))
     try:
         a, b = as_array(one), as_array(other)
         if a.shape != b.shape or not {a.dtype.kind, b.dtype.kind} <= set("biufc"):

@@ -10,7 +10,7 @@ from propgrade.roster.roster import by_case
 
 NEW_WORK = "This submission has not been graded yet."
 STALE = "The graders have changed since it was graded. Run `propgrade grade`."
-FLAGGED = "It is flagged. Read it, then release it or take the flag off."
+FLAGGED = "It is flagged. Read it, then release it, which takes the flag off."
 UNFINISHED = "Its latest attempt did not reach submitted/. Collect that download again."
 TOTAL_IS_OLDER = (
     "The work has changed since its total was set by hand. Set the total again, or --clear it."

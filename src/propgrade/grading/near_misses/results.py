@@ -15,6 +15,7 @@ from propgrade.kit.trial import Raised
 
 SHAPE = "the shape or the container of the result"
 ORDER = "the order of the result's parts"
+DTYPE = "the type of what a column holds"
 PRECISION = "a result that is slightly off, as after rounding or adding a tiny number"
 A_LITTLE = 1e-3  # of the largest entry
 
@@ -50,9 +51,12 @@ def result_changes(exercise: Exercise) -> Iterator[Change]:
 
         return apply
 
-    def rounded(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        right = exercise.model()(*args, **kwargs)
-        return right if alike(form.conform(result, args, kwargs), right, A_LITTLE) else result
+    def right_if(is_near: Callable[[Any, Any], bool]) -> Callable[..., Any]:
+        def apply(result: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+            right = exercise.model()(*args, **kwargs)
+            return right if is_near(form.conform(result, args, kwargs), right) else result
+
+        return apply
 
     yield Change(SHAPE, "Drop the axes of length 1.", in_each_part(squeezed))
     yield Change(SHAPE, "Take the values of the dict.", lambda result, *_: [*dict(result).values()])
@@ -61,6 +65,10 @@ def result_changes(exercise: Exercise) -> Iterator[Change]:
         yield Change(ORDER, f"Reverse {name}.", in_each_part(lambda p, _: p[::-1], part))
     for order in itertools.islice(itertools.permutations(range(count)), 1, 24):
         yield Change(ORDER, f"Take the parts in the order {order}.", partial(reordered, order))
+    if any(kind in ("DataFrame", "Series") for _, kind in form.fields):
+        retyped = right_if(partial(alike, tolerance=1e-9, ignore=["dtypes"]))
+        yield Change(DTYPE, "Give each column its right dtype.", retyped)
+    rounded = right_if(partial(alike, tolerance=A_LITTLE, ignore=[]))
     yield Change(PRECISION, f"Allow an error of {A_LITTLE:g} of the result's size.", rounded)
 
 

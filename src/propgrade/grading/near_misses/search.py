@@ -15,7 +15,7 @@ import numpy as np
 from propgrade.grading.near_misses import honesty
 from propgrade.grading.near_misses.expressions import COMPARISON, COPY, expression_edits
 from propgrade.grading.near_misses.lines import EMPTY, FLOW, line_edits
-from propgrade.grading.near_misses.results import PRECISION, result_changes
+from propgrade.grading.near_misses.results import DTYPE, PRECISION, result_changes
 from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit, Source
 from propgrade.grading.near_misses.tables import table_edits
 from propgrade.grading.near_misses.tokens import token_edits
@@ -167,7 +167,7 @@ class Search(Trials):
             if self.is_repair(Candidate(original.sources), change.of(self.function)):
                 main = original.sources[-1]
                 returns = [n.lineno for n in main.parents if isinstance(n, ast.Return)]
-                is_placed = len(returns) == 1 and change.slip != PRECISION
+                is_placed = len(returns) == 1 and change.slip not in (PRECISION, DTYPE)
                 lines = [main.lines[returns[0] - 1].strip()] if is_placed else []
                 return NearMiss(1, [change.slip], lines, [change.words])
         return None

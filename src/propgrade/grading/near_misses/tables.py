@@ -9,7 +9,8 @@ from propgrade.grading.near_misses.source import COMMON, LIKELY, Edit, Source
 STEP = "a step that is missing from the work on a table"
 
 STEPS = """copy() dropna() drop_duplicates() fillna(0) reset_index(drop=True) reset_index()
-    sort_index() astype(float) astype(int) str.strip() str.lower()""".split()  # noqa: SIM905
+    sort_index() astype(float) astype(int) astype('category') str.strip()
+    str.lower()""".split()  # noqa: SIM905
 OPTIONS = {
     "sort_values": ["ascending=False", "kind='stable'"],
     "reset_index": ["drop=True"],
