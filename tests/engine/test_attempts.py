@@ -127,7 +127,7 @@ def test_a_mark_belongs_to_its_answer(quick):
 
     quick.points["one"]["why"] = 4
     quick.hand_in("ada", work(4, "First."))
-    quick.run("grade")
+    assert "ada: +3, now 7 of 8: a new submission; marks by hand 0 → 3" in quick.run("grade")
     assert quick.grades() == {"ada": 7} and "Say more." in quick.page("ada")
 
 

@@ -17,7 +17,7 @@ def test_stale_and_flagged_grades_are_held_everywhere(quick):
     quick.points["one"]["why"] = 4
     quick.run("grade", "--student", "ada")
     assert quick.fill(CANVAS.format("", "", "")) == CANVAS.format(4, "", "")
-    assert "bob: The graders have changed" in quick.told
+    assert "until it is graded again (2):\n  bob: The graders have changed" in quick.told
     assert "stays held" in quick.run("release", "one", "bob")
     assert quick.zipped_feedback() == ["ada/one/one.html"]
 

@@ -72,6 +72,10 @@ def test_canvas_quiz_uploads_and_a_sheet_with_split_names(quick):
     assert quick.zipped_feedback() == [
         *("doejane_1_901_one.html", "poe_3_903_one.html", "roe_2_902_one.html")
     ]
+    assert "0 graded in" in quick.run("grade", "--student", "2")
+    quick.run("drop", "2")
+    quick.fill(sheet.format("", "", ""))
+    assert "Dropped" in quick.told and "missing here" not in quick.told
 
 
 def test_an_anonymous_id_is_nobodys(quick):
@@ -145,7 +149,7 @@ def test_a_groups_latest_work_counts_and_an_unknown_order_is_held(quick):
     assert quick.grades() == {"ada": "held", "bob": "held"}
     quick.hand_in("ada", work(1), "2020-03-01 10:00")
     quick.hand_in("bob", work(3), "2020-03-01 11:00")
-    quick.run("grade")
+    assert "ada: 3 of 6, from bob" in quick.run("grade")
     assert quick.grades() == {"ada": 3, "bob": 3}
     assert [path.name for path in Path("autograded").iterdir()] == ["bob"]
 

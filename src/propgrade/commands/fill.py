@@ -108,9 +108,8 @@ class Filling:
         for heading, lines in told.items():
             say_some(heading, lines)
         dropped = [s for s in recorder.folders if recorder.roster.person(s).is_dropped]
-        known = {*self.claims}.union(
-            *(self.matcher.rows_of(s, recorder.assignment) for s in dropped)
-        )
+        rows = (row for name in dropped for row in self.matcher.rows_of(name, recorder.assignment))
+        known = {*self.claims, *rows}
         missing = [self.matcher.label(row) for row in sheet.rows if row not in known]
         say_some("In the sheet, but missing here", missing)
         say_some("Dropped", dropped)

@@ -55,5 +55,4 @@ def id_of(course: Course, name: str) -> str:
     from propgrade.gradebook.database import Database
     from propgrade.roster.roster import Roster
 
-    db = Database(course, writes=False)
-    return Roster(course, db).resolve(name) if db.has_results() else name
+    return Roster(course, Database(course, writes=False)).resolve(name)
