@@ -17,6 +17,7 @@ from propgrade.kit.syntax import (
     parse_what_parses,
 )
 
+RUNS_A_NOTEBOOK = re.compile(r"^get_ipython\(\)\.run_line_magic\('run', .*\.ipynb")
 IPYTHON_LINE = re.compile(r"(?m)^\s*[%!?]|= *[%!]|\?$")
 MOST_IPYTHON = 300_000  # a cell's length times its magics: IPython reads it again for each
 WRAPPING_MAGICS = ("time", "capture", "prun")  # what they wrap runs as it would without them
@@ -67,6 +68,8 @@ class Statement:
 
     @cached_property
     def libraries(self) -> list[str]:
+        if RUNS_A_NOTEBOOK.search(self.source):
+            return ["nbformat"]  # which IPython would load, slowly, on the student's time
         return list(modules_imported(self.node)) if self.node and "import" in self.source else []
 
     @property
