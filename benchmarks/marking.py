@@ -8,7 +8,6 @@ import json
 import random
 import re
 import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
@@ -93,7 +92,7 @@ def main() -> None:
                 page.wait_for_selector("h1")
                 measure(page, link[1], lambda: 1000 * sum(process.cpu_times()[:2]))
             finally:
-                server.send_signal(signal.SIGINT)
+                server.terminate()
                 server.communicate()
 
 
