@@ -34,6 +34,11 @@ def manual_total(record: StudentRecord) -> float:
     return sum((mark.score or 0) - (mark.auto or 0) for mark in marked)
 
 
+def manual_shift(old: StudentRecord, new: StudentRecord) -> float:
+    """Only new work makes a manual mark lapse or return."""
+    return manual_total(new) - manual_total(old) if old.work != new.work else 0
+
+
 def reasons(old: StudentRecord, new: StudentRecord) -> Iterator[str]:
     if old.work != new.work:
         yield "a new submission"
@@ -46,7 +51,7 @@ def reasons(old: StudentRecord, new: StudentRecord) -> Iterator[str]:
         if moved:
             which = f" ({', '.join(moved)})" if old.work == new.work else ""
             yield f"{exercise} {number(sum(was.values()))} → {number(sum(now.values()))}{which}"
-    if old.work != new.work and manual_total(old) != manual_total(new):
+    if manual_shift(old, new):
         yield f"marks by hand {number(manual_total(old))} → {number(manual_total(new))}"
     if old.penalty != new.penalty:
         yield f"late penalty {number(old.penalty)} → {number(new.penalty)}"
@@ -58,7 +63,7 @@ def say_changes(before: Mapping[str, StudentRecord], after: Mapping[str, Student
         old, new = before[student], after[student]
         if why := list(reasons(old, new)):
             shift = automatic_total(new) - automatic_total(old) - (new.penalty - old.penalty)
-            shift += manual_total(new) - manual_total(old) if old.work != new.work else 0
+            shift += manual_shift(old, new)
             now = f"{shift:+g}, now {number(new.score)} of {number(new.points)}"
             now = "ungraded" if new.status == "ungraded" else now
             if shift or len(why) > 1:
@@ -106,7 +111,7 @@ def with_notes(record: StudentRecord) -> str:
 
 
 def held_heading(records: Records, grade: StudentRecord) -> str:
-    if grade.is_stale and not grade.total:  # which no release would lift
+    if grade.awaits_regrade:
         return "Held until it is graded again"
     return f"Held; `propgrade release {records.assignment} STUDENT` lets a grade go as it stands"
 

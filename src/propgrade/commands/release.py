@@ -18,7 +18,7 @@ def release(course: Course, assignment: str, names: list[str]) -> None:
             record = recorder.grades(student)[student]
             if record.status != "held":
                 say(f"{student} is not held: the work is {record.status}.")
-            elif record.is_stale and not record.total:
+            elif record.awaits_regrade:
                 say(f"{student} stays held. {STALE}")
             else:
                 recorder.release(record)

@@ -125,6 +125,11 @@ class StudentRecord:
         return self.is_outdated or any(m.is_automatic or self.report.ungradable for m in unmarked)
 
     @property
+    def awaits_regrade(self) -> bool:
+        """No release lifts this hold."""
+        return self.is_stale and not self.total
+
+    @property
     def status(self) -> Literal["ungraded", "held", "awaiting marking", "graded"]:
         if self.total:
             return "held" if self.holds else "graded"

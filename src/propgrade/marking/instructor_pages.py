@@ -59,7 +59,7 @@ def release(recorder: Recorder, student: str, shown: str) -> str:
     record = recorder.grades(student).get(student) if student in recorder.roster.ids else None
     if not record or record.status != "held" or causes(record) != shown:
         raise Refused(f"The work of {student}, or what holds it, has changed. Look again.")
-    if record.is_stale and not record.total:
+    if record.awaits_regrade:
         raise Refused(STALE)
     recorder.release(record)
     desk().redraw(recorder.assignment, {student, *record.members})

@@ -24,6 +24,7 @@ from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.report import Marks, NearMiss
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.kit.syntax import parses
+from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.trial import Raised
 from propgrade.sandbox.codec import decode
 
@@ -147,9 +148,11 @@ class Search(Trials):
                 if not (most := most - 1):
                     return
 
+    def failing_inputs(self) -> list[object]:
+        return [value for probe in self.probes[:1] for value in decode(probe.values).values()]
+
     def edits_of(self, source: Source) -> Iterator[Edit]:
-        arguments = (value for probe in self.probes[:1] for value in decode(probe.values).values())
-        if "pd." in source.text or any(hasattr(value, "iloc") for value in arguments):
+        if "pd." in source.text or any(map(is_pandas_table, self.failing_inputs())):
             yield from table_edits(source)
         yield from expression_edits(source, self.defined)
         yield from line_edits(source)
@@ -158,7 +161,7 @@ class Search(Trials):
         """The kinds of slip that a symptom points to."""
         if isinstance(failure, Raised) and failure.kind == "TooLong":
             return COMPARISON, FLOW
-        arrays = [v for v in decode(self.probes[0].values).values() if isinstance(v, np.ndarray)]
+        arrays = [v for v in self.failing_inputs() if isinstance(v, np.ndarray)]
         has_integers = any(array.dtype.kind == "i" for array in arrays)
         return (COPY,) if has_integers or "changed its argument" in str(failure) else ()
 
