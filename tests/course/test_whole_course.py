@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -85,7 +86,9 @@ def test_a_release_runs_in_a_real_kernel(course, name):
     assert passes == len(answers(name)) and "✗" not in printed
     figures = sum("image/png" in output.get("data", {}) for output in outputs)
     assert figures >= (1 if name == "project" else 3)  # whose main figure is the student's to draw
-    assert text_of(before).count("not attempted") == len(answers(name))
+    assert len(re.findall(r"(?m)^\w+: (?:\w+ is )?not attempted", text_of(before))) == len(
+        answers(name)
+    )
 
 
 def test_right_answers_earn_everything_and_a_mistake_costs_its_exercise_alone(course):

@@ -3,6 +3,7 @@
 import importlib
 import re
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,7 @@ from propgrade.author.loading import course_modules, load_graders
 from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.lesson import read_lesson
 from propgrade.build.shipping import shipped_files
+from propgrade.build.support import holds_value
 from propgrade.course.folders import Course
 from propgrade.errors import Problem
 
@@ -121,3 +123,19 @@ def test_a_seed_gives_the_same_cases_whatever_modules_are_loaded(author, tmp_pat
     (tmp_path / "many_constants.py").write_text(f"NUMBERS = {list(range(12345, 12999))}")
     importlib.import_module("many_constants")
     assert drawn() == first
+
+
+@pytest.mark.parametrize(
+    ("value", "lesson", "is_leak"),
+    [
+        (48, "best = 48", True),
+        (48, "best=48  # from the table", True),
+        (48, "You should get `best = 48`.", True),
+        ([1, 2], "best = [\n    1,\n    2]", True),
+        ("c", 'best = "c"', True),
+        (0.064425, "It is about 0.064426.", True),
+        (48, "best = 480; best = 48.5; second_best = 48; best = ...", False),
+    ],
+)
+def test_a_stored_answer_in_the_lesson_is_a_leak(value, lesson, is_leak):
+    assert holds_value(lesson, SimpleNamespace(name="best", value=value)) == is_leak

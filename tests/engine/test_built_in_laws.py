@@ -81,6 +81,14 @@ def test_relative_agreement_sees_tiny_results(failure):
     assert failure(exercise, lambda w, x: (w, 1)).startswith("w should be [2e-12]")
 
 
+def test_whole_numbers_agree_exactly(failure):
+    def count(n):
+        return n
+
+    laws.agrees(exercise := Exercise(count, returns="n: int"), 1, examples=[{"n": 10**12}])
+    assert failure(exercise, count) == "" and failure(exercise, lambda n: n + 1)
+
+
 def test_an_infinite_entry_does_not_excuse_the_others(failure):
     def logs(x, **options):
         return np.log(x) / np.log(options["base"])

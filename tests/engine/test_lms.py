@@ -123,7 +123,11 @@ def test_what_is_uncertain_is_left_alone(toy):
     (toy.root / "sheet.csv").write_text(sheet.format(""))
     export = ["export", "averages", "--template", "sheet.csv", "-o", "out.csv"]
     told = toy.run(*export)
-    assert "awaiting marking" in told and "cannot be told" in told and "excused" in told
+    assert (
+        "Left as it was: awaiting marking" in told
+        and "cannot be told" in told
+        and "excused" in told
+    )
     assert (toy.root / "out.csv").read_text() == sheet.format("")
     toy.run(*export, "--partial")
     assert (toy.root / "out.csv").read_text() == sheet.format("10")

@@ -19,6 +19,8 @@ from propgrade.author import (
     expect_table,
     generators,
 )
+from propgrade.author.exercise import Exercise
+from propgrade.grading.near_misses.results import DTYPE, PRECISION, result_changes
 from propgrade.kit import chance
 from propgrade.kit.forms import Form
 from propgrade.kit.pasting import as_code
@@ -186,3 +188,24 @@ def test_a_wrong_distribution_is_told_from_the_right_one():
         expect_distribution(2 * samples, stats.norm.cdf, "It")
     with pytest.raises(AssertionError, match="should never happen"):
         expect_frequencies([(0, 1), (1, 1)], {(0, 1): 0.5, (1, 0): 0.5}, "It")
+
+
+RAIN = pd.DataFrame({"town": pd.Categorical(["Ayr"]), "rain": [4.5]})
+
+
+def rain():
+    return RAIN
+
+
+@pytest.mark.parametrize(
+    ("result", "slips"),
+    [
+        (RAIN.astype({"town": object}), [DTYPE]),
+        (RAIN.assign(rain=4.501), [PRECISION]),
+        (RAIN.astype({"town": object}).assign(rain=4.501), []),
+    ],
+)
+def test_a_wrong_dtype_is_not_taken_for_rounding(result, slips):
+    changes = result_changes(Exercise(rain, returns="table: DataFrame"))
+    mended = {c.slip: c.of(lambda *_: (result, []))((), {})[0] for c in changes}
+    assert [slip for slip in (DTYPE, PRECISION) if mended[slip].equals(RAIN)] == slips

@@ -129,8 +129,11 @@ def import_order(line: str) -> tuple[bool, str]:
     return line.startswith("from"), line
 
 
+LAYOUT = r"[\s'\"()]"  # what can differ between two spellings of the same code
+
+
 def squeezed(text: str) -> str:
-    return re.sub(r"[\s'\"()]", "", text)
+    return re.sub(LAYOUT, "", text)
 
 
 def holds_code(release: str, source: str) -> bool:
@@ -148,8 +151,8 @@ def holds_code(release: str, source: str) -> bool:
 def holds_value(lesson: str, exercise: StoredAnswer) -> bool:
     """Whether a lesson assigns the answer, or has a number that would pass and is too long to be
     there by chance."""
-    lines = map(squeezed, lesson.split("\n"))
-    if squeezed(f"{exercise.name} = {as_code(exercise.value)}") in lines:
+    signs = map(re.escape, squeezed(f"{exercise.name} = {as_code(exercise.value)}"))
+    if re.search(rf"(?<!\w){f'{LAYOUT}*'.join(signs)}(?!\w|\.\d)", lesson):
         return True
     numbers = map(float, re.findall(r"(?<![\w.])-?\d+\.\d{4,}", lesson))
     is_float = isinstance(exercise.value, float) and round(exercise.value, 3) != exercise.value
