@@ -11,8 +11,8 @@ import zipfile
 from pathlib import Path
 
 from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
-from propgrade.bundle.store import stored_bundle
-from propgrade.course.folders import Course
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
 
 
 def report(words: str, cost: Cost) -> None:

@@ -23,13 +23,13 @@ from typing import Any
 import psutil
 
 from benchmarks.timing import header, row, run
-from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
-from propgrade.bundle.store import stored_bundle
-from propgrade.course.folders import Course
 from propgrade.grading.explanation import Failure
-from propgrade.grading.report import Marks
-from propgrade.jobs import WORKER
-from propgrade.submission.files import Submission
+from propgrade.grading.pool.jobs import WORKER
+from propgrade.model.bundle.notebooks import notebook_bytes, notebook_cell
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.report import Marks
+from propgrade.model.submission.files import Submission
 
 SEARCH_SECONDS: list[float] = []
 

@@ -7,9 +7,9 @@ import importlib.util
 import sys
 
 from benchmarks.timing import header, row
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.policy import Policy
-from propgrade.sandbox.process import Sandbox
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import Sandbox
+from propgrade.model.policy import Policy
 
 IRIS = "from sklearn.datasets import load_iris\nX, y = load_iris(return_X_y=True)\n"
 USES = {

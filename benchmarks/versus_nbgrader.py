@@ -15,11 +15,11 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
-from propgrade.bundle.contents import Bundle
-from propgrade.bundle.notebooks import notebook_bytes, notebook_cell
-from propgrade.bundle.store import stored_bundle
-from propgrade.course.folders import Course
-from propgrade.sandbox.codec import decode
+from propgrade.grading.sandbox.codec import decode
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.bundle.notebooks import notebook_bytes, notebook_cell
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
 
 HERE = Path(__file__).resolve().parent
 ANSWERS = HERE.parent / "tests" / "answers"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from propgrade.gradebook.database import create_gradebook
-from propgrade.workers import cores
+from propgrade.grading.pool.processes import cores
+from propgrade.record.gradebook.database import create_gradebook
 from tests.engine.harness import Classroom
 from tests.engine.quick import QuickCourse
 

@@ -10,8 +10,8 @@ import pytest
 from propgrade.author import Subject
 from propgrade.author.loading import load_graders
 from propgrade.build.cases import LawCases
+from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.trial import attempt, call_here
-from propgrade.sandbox.codec import decode
 
 ROOT = Path(__file__).parents[2]
 

@@ -11,10 +11,10 @@ import pytest
 import yaml
 
 from propgrade.build.support import holds_code, squeezed
-from propgrade.bundle.store import stored_bundle
-from propgrade.course.folders import Course
-from propgrade.files import read_tree
 from propgrade.kit.syntax import names_bound
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.files import read_tree
 from tests.engine.harness import REPOSITORY, Classroom
 
 SETTINGS = yaml.safe_load((REPOSITORY / "course.yml").read_text())

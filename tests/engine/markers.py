@@ -5,9 +5,9 @@ import re
 
 import jinja2
 
-from propgrade.marking.app import create_app
-from propgrade.marking.desk import Desk
-from propgrade.marking.redrawing import redraw
+from propgrade.pages.marking.app import create_app
+from propgrade.pages.marking.desk import Desk
+from propgrade.pages.marking.redrawing import redraw
 from propgrade.record.opening import course_here
 from tests.engine.quick import work
 

@@ -18,12 +18,12 @@ import typer
 import yaml
 
 from propgrade import cli
-from propgrade.bundle.contents import ReleaseCell
-from propgrade.bundle.notebooks import notebook_cell
-from propgrade.errors import Problem, Ungradable
-from propgrade.grading.report import Marks, Report, Verdict
-from propgrade.submission.files import choose_notebook
-from propgrade.submission.notebook import read_cells
+from propgrade.model.bundle.contents import ReleaseCell
+from propgrade.model.bundle.notebooks import notebook_cell
+from propgrade.model.errors import Problem, Ungradable
+from propgrade.model.report import Marks, Report, Verdict
+from propgrade.model.submission.files import choose_notebook
+from propgrade.model.submission.notebook import read_cells
 from tests.engine.harness import Classroom
 
 COMMANDS = typer.main.get_command(cli.app)

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from propgrade.grading.report import Marks, NearMiss, Verdict
 from propgrade.kit import Subject, expect_close
 from propgrade.kit.forms import Form
 from propgrade.kit.trial import attempt, call_here, explain
-from propgrade.views.marks import marks_html, marks_text
+from propgrade.model.report import Marks, NearMiss, Verdict
+from propgrade.pages.marks import marks_html, marks_text
 
 CODE = 'def mean(xs):\n    """The long task."""\n    total = sum(xs)\n    return total // len(xs)'
 LINE = "return total // len(xs)"

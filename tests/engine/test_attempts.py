@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from propgrade.classic.course import classic_course
-from propgrade.gradebook.structure import note_graders
+from propgrade.record.classic_course import classic_course
+from propgrade.record.gradebook.structure import note_graders
 from propgrade.record.opening import readers, recorders
 from tests.engine.quick import report_on, work
 

@@ -12,8 +12,8 @@ from propgrade.build.assignment import Authored, stored_cases
 from propgrade.build.lesson import read_lesson
 from propgrade.build.shipping import shipped_files
 from propgrade.build.support import holds_value
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
 
 IMPORTS = """import collections, dataclasses, fractions
 import numpy as np

@@ -13,13 +13,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
+from propgrade.grading.sandbox.channel import CALL, REPLY, Channel, framed, outcome_of
+from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
+from propgrade.grading.sandbox.process import serve_callback
 from propgrade.kit.forms import Form
 from propgrade.kit.pasting import as_code
 from propgrade.kit.trial import Raised
 from propgrade.kit.wording import show
-from propgrade.sandbox.channel import CALL, REPLY, Channel, framed, outcome_of
-from propgrade.sandbox.codec import Garbled, NotPlain, decode, encode
-from propgrade.sandbox.process import serve_callback
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
 dtypes = st.sampled_from(["f8", "f4", "i8", "i4", "u1", "?", "c16", "U3"])

@@ -11,9 +11,9 @@ from propgrade.author.strategies import arguments, generator, integer, matrix, o
 from propgrade.build.cases import LawCases
 from propgrade.build.sources import Library
 from propgrade.build.strategy import strategy_digest
-from propgrade.errors import Problem
+from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.trial import attempt, call_here
-from propgrade.sandbox.codec import decode
+from propgrade.model.errors import Problem
 
 STEPS = arguments(w=vector("n"), x=vector("n"), eta=one_of(0.5, 0.25), unused=vector(2))
 

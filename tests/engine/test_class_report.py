@@ -6,17 +6,17 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 
-from propgrade.gradebook.student_record import Mark, StudentRecord
-from propgrade.grading.report import Marks, NearMiss, Report, Verdict
-from propgrade.submission.notebook import Cell
-from propgrade.submission.outputs import Output
-from propgrade.views import TEMPLATES
-from propgrade.views.class_report import report_page
-from propgrade.views.class_summary import ClassSummary
-from propgrade.views.failures import grouped
-from propgrade.views.marks import marks_html
-from propgrade.views.similarity import similar_work
-from propgrade.views.term import falling_behind
+from propgrade.model.report import Marks, NearMiss, Report, Verdict
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output
+from propgrade.pages import TEMPLATES
+from propgrade.pages.class_report import report_page
+from propgrade.pages.class_summary import ClassSummary
+from propgrade.pages.failures import grouped
+from propgrade.pages.marks import marks_html
+from propgrade.pages.similarity import similar_work
+from propgrade.pages.term import falling_behind
+from propgrade.record.gradebook.student_record import Mark, StudentRecord
 from tests.engine.quick import work
 
 WIDE = "$" + "+".join("abcdefghijklmnopqrstuvwxyz" * 2) + "$"

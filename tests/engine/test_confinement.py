@@ -10,11 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from propgrade.course.folders import Course
-from propgrade.home import BUNDLED
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.policy import around
-from propgrade.sandbox.process import Sandbox
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import Sandbox
+from propgrade.model.course.folders import Course
+from propgrade.model.home import BUNDLED
+from propgrade.model.policy import around
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN
 
 # Each is a statement that works without confinement. The median is right only if it works.

@@ -6,7 +6,7 @@ from matplotlib.text import Text
 
 from propgrade.demo import Slide
 from propgrade.demo.slide import fit_to_screen
-from propgrade.files import write_tree
+from propgrade.model.files import write_tree
 
 DEMO = b'''\
 from typing import Annotated

@@ -11,8 +11,8 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
-from propgrade.bundle.store import current_bundle, stored_bundle
-from propgrade.course.folders import Course
+from propgrade.model.bundle.store import current_bundle, stored_bundle
+from propgrade.model.course.folders import Course
 from propgrade.record.opening import readers
 from tests.engine.harness import REPOSITORY, Classroom, cell_named, code, markdown
 

@@ -7,10 +7,10 @@ import zipfile
 
 import pytest
 
-from propgrade.errors import Problem
 from propgrade.lms.archive import list_download
 from propgrade.lms.downloads import sort_out
 from propgrade.lms.sheets import Sheet
+from propgrade.model.errors import Problem
 from tests.engine.harness import WRONG_MEDIAN
 
 # Each download holds a right answer (10 of 11), a namesake's wrong one (5), an unreadable file

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from propgrade.submission.notebook import Cell
-from propgrade.submission.outputs import Output
-from propgrade.views.cells import Formatter
-from propgrade.views.markdown import safe_html
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output
+from propgrade.pages.cells import Formatter
+from propgrade.pages.markdown import safe_html
 from tests.engine.harness import REPOSITORY
 
 

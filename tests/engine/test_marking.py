@@ -8,20 +8,20 @@ from pathlib import Path
 
 import pytest
 
-from propgrade.gradebook.facts import InLms
-from propgrade.gradebook.given import Given
-from propgrade.gradebook.rubric import Item, Rubric, joined
-from propgrade.gradebook.student_record import Mark, StudentRecord
-from propgrade.grading.report import Marks, NearMiss, Report, Verdict
-from propgrade.marking.answers import answer_to, failure
-from propgrade.marking.forms import Refused, number_in
-from propgrade.marking.likeness import by_likeness
-from propgrade.marking.parts import Part
-from propgrade.marking.rubrics import Change
+from propgrade.model.report import Marks, NearMiss, Report, Verdict
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output
+from propgrade.pages.feedback import feedback_page
+from propgrade.pages.marking.answers import answer_to, failure
+from propgrade.pages.marking.forms import Refused, number_in
+from propgrade.pages.marking.likeness import by_likeness
+from propgrade.pages.marking.parts import Part
+from propgrade.pages.marking.rubrics import Change
+from propgrade.record.gradebook.facts import InLms
+from propgrade.record.gradebook.given import Given
+from propgrade.record.gradebook.rubric import Item, Rubric, joined
+from propgrade.record.gradebook.student_record import Mark, StudentRecord
 from propgrade.record.manual_marks import Answers
-from propgrade.submission.notebook import Cell
-from propgrade.submission.outputs import Output
-from propgrade.views.feedback import feedback_page
 from tests.engine.markers import RUBRIC, WHY, F, Marker, hand_in, serve, text_of, write_rubric
 
 WAITS = "awaiting marking"
@@ -140,7 +140,7 @@ def test_markers_get_different_answers_and_never_overwrite_unawares(quick, boss)
 
 
 def test_an_abandoned_answer_goes_to_someone_else(boss, monkeypatch):
-    monkeypatch.setattr("propgrade.marking.desk.CLAIM_SECONDS", -1)
+    monkeypatch.setattr("propgrade.pages.marking.desk.CLAIM_SECONDS", -1)
     assert boss.invite("Tam").open(WHY).answer == boss.open(WHY).answer
 
 

@@ -7,7 +7,7 @@ from functools import partial
 
 from playwright.sync_api import expect
 
-from propgrade.course.folders import Course
+from propgrade.model.course.folders import Course
 from tests.engine.markers import hand_in, write_rubric
 
 HOSTILE = (

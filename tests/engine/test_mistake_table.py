@@ -5,7 +5,7 @@ import inspect
 import pytest
 
 from propgrade.author import Exercise
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 
 def mean(values):

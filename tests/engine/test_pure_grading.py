@@ -10,17 +10,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from propgrade import jobs
-from propgrade.bundle.store import stored_bundle
-from propgrade.course.folders import Course
 from propgrade.grading import grade as grading
+from propgrade.grading.pool import jobs
+from propgrade.grading.pool.processes import quotas
+from propgrade.grading.sandbox import meter
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import Sandbox
 from propgrade.kit.trial import Stopped
-from propgrade.sandbox import meter
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.policy import Policy
-from propgrade.sandbox.process import Sandbox
-from propgrade.submission.files import Submission
-from propgrade.workers import quotas
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.policy import Policy
+from propgrade.model.submission.files import Submission
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN, cell_named
 from tests.engine.untidy import untidy_notebook
 

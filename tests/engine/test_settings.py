@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from propgrade.course.settings import LatePolicy, read_settings
-from propgrade.course.times import parse_time
-from propgrade.errors import Problem
+from propgrade.model.course.settings import LatePolicy, read_settings
+from propgrade.model.course.times import parse_time
+from propgrade.model.errors import Problem
 
 GOOD = "seed: 1\nassignments:\n  - id: lms\n    due: 2027-03-14\n"
 

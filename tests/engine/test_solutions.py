@@ -5,14 +5,14 @@ from datetime import timedelta
 
 import pytest
 
+from propgrade.build.solved_lesson.notebook import for_students
 from propgrade.commands.solutions import solutions
-from propgrade.course.folders import Course
-from propgrade.course.times import now
-from propgrade.errors import Problem
-from propgrade.files import read_tree, write_tree
-from propgrade.gradebook.database import Database
-from propgrade.record.closing import Closing
-from propgrade.solutions.notebook import for_students
+from propgrade.lms.closing import Closing
+from propgrade.model.course.folders import Course
+from propgrade.model.course.times import now
+from propgrade.model.errors import Problem
+from propgrade.model.files import read_tree, write_tree
+from propgrade.record.gradebook.database import Database
 from tests.engine.canvas_stand_in import TOKEN, serving
 from tests.engine.harness import cell_named, code, markdown
 from tests.engine.quick import work

@@ -3,8 +3,8 @@
 import msgspec
 
 from propgrade.build.cases import Stored
-from propgrade.grading.report import Report
-from propgrade.sandbox.codec import decode
+from propgrade.grading.sandbox.codec import decode
+from propgrade.model.report import Report
 
 CASES_1 = bytes.fromhex(
     "86a6666f726d617401a87374726174656779a164a67075626c696390a668696464656e91c42d9503a1589404a3"

@@ -21,11 +21,11 @@ from propgrade.author import (
 )
 from propgrade.author.exercise import Exercise
 from propgrade.grading.near_misses.results import DTYPE, PRECISION, result_changes
+from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
 from propgrade.kit import chance
 from propgrade.kit.forms import Form
 from propgrade.kit.pasting import as_code
 from propgrade.kit.wording import show
-from propgrade.sandbox.codec import Garbled, NotPlain, decode, encode
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 DAYS = pd.to_datetime(["2024-02-29 08:30", None, "2024-10-27 12:00"])

@@ -14,11 +14,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from propgrade import cli
-from propgrade.errors import Problem
-from propgrade.files import read_tree, write_file, write_tree
-from propgrade.updating.copied import PARTS, copied_from, course_files, digests
-from propgrade.updating.plan import Choices, Plan
-from propgrade.updating.usage import used_by
+from propgrade.build.updating.copied import PARTS, copied_from, course_files, digests
+from propgrade.build.updating.plan import Choices, Plan
+from propgrade.build.updating.usage import used_by
+from propgrade.model.errors import Problem
+from propgrade.model.files import read_tree, write_file, write_tree
 from tests.engine.harness import REPOSITORY
 
 LESSON = "# Week\n\n```python\n# exercise: {0}\n```\n"
@@ -207,7 +207,7 @@ def test_an_update_that_is_cut_short_is_finished_and_loses_nothing(
         write_file(path, content)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr("propgrade.updating.journal.write_file", write_or_die)
+        patch.setattr("propgrade.build.updating.journal.write_file", write_or_die)
         run("update", "--take", "one", "--yes")
     if not writes:
         assert mine <= {*course_files(course).values()}

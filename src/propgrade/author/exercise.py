@@ -14,12 +14,12 @@ from hypothesis.strategies import SearchStrategy
 from propgrade.author.forms import declared_form
 from propgrade.author.mistake_table import Unreadable, entries_of
 from propgrade.author.places import Place, declared_at, declaring_lines
-from propgrade.errors import Problem
 from propgrade.kit.forms import Form
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.selfcheck import sentence_of
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, call_here
+from propgrade.model.errors import Problem
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Hypothesis with nothing that depends on the machine's speed or on an earlier run.

@@ -19,10 +19,10 @@ from hypothesis import strategies as st
 
 from propgrade.author.exercise import Exercise, Law
 from propgrade.author.places import declared_at
-from propgrade.errors import Problem
 from propgrade.kit import Subject, expect_close, expect_unchanged
 from propgrade.kit.selfcheck import sentence_of
 from propgrade.kit.trial import Case
+from propgrade.model.errors import Problem
 
 Given = st.SearchStrategy[Case] | None
 Part = str | int  # a field of the result, by name or position

@@ -13,8 +13,8 @@ from typing import Any
 from propgrade.author.exercise import Exercise, declared_in
 from propgrade.author.places import PACKAGES, blame
 from propgrade.author.questions import Question
-from propgrade.errors import Problem
-from propgrade.home import ENGINE
+from propgrade.model.errors import Problem
+from propgrade.model.home import ENGINE
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import Any
 
 from propgrade.author.exercise import Exercise
 from propgrade.author.places import Place, declared_at
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 
 @dataclass

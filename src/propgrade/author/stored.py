@@ -10,12 +10,12 @@ import numpy as np
 
 from propgrade.author.exercise import Answer, Exercise, Law
 from propgrade.author.places import declared_at
-from propgrade.errors import Problem
 from propgrade.kit.expectations import as_number_array, expect_close, expect_table
 from propgrade.kit.forms import ChoiceForm, StoredForm
 from propgrade.kit.subjects import Subject
 from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.trial import Case
+from propgrade.model.errors import Problem
 
 
 class StoredAnswer(Exercise):

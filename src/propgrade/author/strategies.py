@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from propgrade.author.places import Place, declared_at
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 Array = NDArray[Any]
 Case = dict[str, Any]

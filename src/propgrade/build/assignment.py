@@ -20,17 +20,17 @@ from propgrade.build.solutions import Solutions, solutions_of
 from propgrade.build.solutions.text import BEGIN, END
 from propgrade.build.sources import Library
 from propgrade.build.support import lesson_calls_source, support_source, verify_release
-from propgrade.bundle.contents import HEADROOM, Bundle, ReleaseCell
-from propgrade.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
-from propgrade.bundle.store import store
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.files import replace_folder, saved_since_built
+from propgrade.grading.sandbox.codec import MARK
+from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault
 from propgrade.kit.syntax import modules_imported
-from propgrade.sandbox.codec import MARK
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.terminal import say
+from propgrade.model.bundle.contents import HEADROOM, Bundle, ReleaseCell
+from propgrade.model.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
+from propgrade.model.bundle.store import store
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.files import replace_folder, saved_since_built
+from propgrade.model.terminal import say
 
 
 @dataclass

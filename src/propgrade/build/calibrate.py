@@ -6,16 +6,16 @@ from propgrade.author.exercise import Answer
 from propgrade.build.cases import Enough, LawCases, explore
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.solutions import Solutions
-from propgrade.bundle.contents import HEADROOM, BundledExercise, Fingerprint
-from propgrade.errors import Problem
-from propgrade.files import digest
 from propgrade.grading.diagnosis import outcome, take_probes
 from propgrade.grading.near_misses.pointers import functions_called
-from propgrade.grading.report import Marks
+from propgrade.grading.sandbox.codec import encode
 from propgrade.grading.suite import Suite
 from propgrade.kit.subjects import Invoke
 from propgrade.kit.trial import Stopped
-from propgrade.sandbox.codec import encode
+from propgrade.model.bundle.contents import HEADROOM, BundledExercise, Fingerprint
+from propgrade.model.errors import Problem
+from propgrade.model.files import digest
+from propgrade.model.report import Marks
 
 SHRINK_STEPS = 150
 

@@ -21,15 +21,15 @@ from propgrade.author.places import blame
 from propgrade.build.crossing import obstacle_to
 from propgrade.build.sources import Library
 from propgrade.build.strategy import format_1_digest, strategy_digest
-from propgrade.bundle.contents import BundledCase
-from propgrade.errors import Problem
-from propgrade.files import digest, write_file
+from propgrade.grading.sandbox.channel import calling, returning
+from propgrade.grading.sandbox.codec import NotPlain, decode, encode
 from propgrade.kit.fields import parts_of
 from propgrade.kit.pasting import as_call
 from propgrade.kit.subjects import Call, Invoke
 from propgrade.kit.trial import Case, Discard, Unusable, attempt, explain, keys_used
-from propgrade.sandbox.channel import calling, returning
-from propgrade.sandbox.codec import NotPlain, decode, encode
+from propgrade.model.bundle.contents import BundledCase
+from propgrade.model.errors import Problem
+from propgrade.model.files import digest, write_file
 
 FORMAT = 2  # 1 had no salt, and another digest of the strategy
 PUBLIC_CASES = 12

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from propgrade.grading.sandbox.codec import NotPlain, encode
 from propgrade.kit.objects import ObjectNumber
-from propgrade.sandbox.codec import NotPlain, encode
 
 EXACT = (type(None), bool, int, float, complex, str, bytes, np.generic, np.random.Generator)
 EXACT_TYPES = (np.ndarray, ObjectNumber, datetime.date, datetime.datetime, datetime.timedelta)

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from propgrade.build.cases import Enough, LawCases, explore
-from propgrade.files import digest
 from propgrade.kit.examples import matches_examples, runs_on_examples
 from propgrade.kit.trial import Case, attempt
+from propgrade.model.files import digest
 
 EXAMPLES = 4
 MOST_CALLS = 8

@@ -15,12 +15,12 @@ from propgrade.author.questions import CodeQuestion
 from propgrade.author.stored import MultipleChoice
 from propgrade.build.solutions import Solutions
 from propgrade.build.solutions.stored import code_question_cells
-from propgrade.bundle.contents import ANSWER_STUB, ReleaseCell
-from propgrade.errors import Problem
-from propgrade.files import digest
 from propgrade.grading.stand_ins import foundations
 from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
 from propgrade.kit.wording import clip
+from propgrade.model.bundle.contents import ANSWER_STUB, ReleaseCell
+from propgrade.model.errors import Problem
+from propgrade.model.files import digest
 
 MENTION = re.compile(r"#\s*(exercise|answer)\s*:\s*(\S+)", re.IGNORECASE)
 SUPPORT = ("assignments.support", "propgrade.kit")

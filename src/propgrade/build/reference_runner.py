@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 from propgrade.author.exercise import Exercise
 from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.grading.stand_ins import model_session
 from propgrade.kit.syntax import modules_imported
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.session import Session, Step, Workspace
 
 
 class ReferenceRunner(Session):

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from propgrade.build.lesson import Lesson
-from propgrade.bundle.contents import Bundle, ReleaseCell
-from propgrade.errors import Problem
+from propgrade.grading.sandbox.canary import prove_confinement
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
 from propgrade.grading.statements import statements_in
 from propgrade.kit.lesson_cells import CELL_STOPPED
-from propgrade.sandbox.canary import prove_confinement
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.policy import Policy
-from propgrade.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
-from propgrade.submission.outputs import Output
+from propgrade.model.bundle.contents import Bundle, ReleaseCell
+from propgrade.model.errors import Problem
+from propgrade.model.policy import Policy
+from propgrade.model.submission.outputs import Output
 
 SHIPPING = "A file ships if it is in assignments/, and the lesson links to it or quotes its path."
 RECORDER = """\

@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from propgrade.build.lesson import Lesson
-from propgrade.errors import Problem
 from propgrade.kit.syntax import plain_statements
+from propgrade.model.errors import Problem
 
 MOST_BYTES = 50 * 2**20
 CODE_OR_MATHS = re.compile(

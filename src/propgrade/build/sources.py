@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from propgrade.author.places import Place
-from propgrade.errors import Problem
-from propgrade.home import ENGINE
 from propgrade.kit.syntax import modules_imported, names_bound, roots_used
+from propgrade.model.errors import Problem
+from propgrade.model.home import ENGINE
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from pathlib import Path
 from propgrade.author.exercise import Law
 from propgrade.author.places import PACKAGES, Place
 from propgrade.build.sources import Library
-from propgrade.files import digest
 from propgrade.kit.syntax import DEFINITIONS, local_names, names_used, roots_used
+from propgrade.model.files import digest
 
 DECLARING = ("law", "public", "mistake", "variation", "equivalent")
 

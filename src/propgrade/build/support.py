@@ -16,11 +16,11 @@ from propgrade.build.cases import LawCases
 from propgrade.build.examples import examples_for
 from propgrade.build.lesson import SUPPORT, Lesson
 from propgrade.build.sources import Library, check_flattens
-from propgrade.errors import Problem
-from propgrade.home import ENGINE
+from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.pasting import as_code
 from propgrade.kit.trial import Case, keys_used
-from propgrade.sandbox.codec import decode
+from propgrade.model.errors import Problem
+from propgrade.model.home import ENGINE
 
 TEMPLATE = '''\
 """Checks, plots and data for the notebook {assignment}.ipynb. Keep this file beside it."""

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from propgrade.cli import course, grading, marking, results, roster
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 app = typer.Typer(
     help="Property-based autograding for nbgrader. Run commands in a course's folder.",
@@ -50,7 +50,7 @@ def main() -> None:
     try:
         app()
     except (Problem, OSError) as error:
-        from propgrade.terminal import say
+        from propgrade.model.terminal import say
 
         say(error, stderr=True)
         sys.exit(1)

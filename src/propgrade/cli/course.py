@@ -134,8 +134,8 @@ def update(
 
     A NAME is an assignment, or the path of a file. Each option can be repeated.
     """
+    from propgrade.build.updating.plan import Choices
     from propgrade.commands.update import refuse_classic_course, update
-    from propgrade.updating.plan import Choices
 
     refuse_classic_course(Path.cwd())
     with (course := here()).locked():
@@ -146,7 +146,7 @@ def update(
 def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
     """Pack an assignment as a Gradescope autograder."""
     from propgrade.commands.gradescope import pack
-    from propgrade.course.outputs import ZIPS, check_output
+    from propgrade.model.course.outputs import ZIPS, check_output
 
     output = output or Path(f"{assignment}-gradescope.zip")
     check_output(course := here(), output, ZIPS)

@@ -6,7 +6,7 @@ import typer
 from typer import Argument, Option
 
 from propgrade.cli.shared import Id, Students, here
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 app = typer.Typer()
 

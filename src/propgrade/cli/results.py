@@ -16,7 +16,7 @@ from propgrade.cli.shared import (
     Student,
     here,
 )
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 app = typer.Typer()
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 if TYPE_CHECKING:
-    from propgrade.course.folders import Course
+    from propgrade.model.course.folders import Course
 
 Id = Annotated[str, Argument(metavar="ID", help="An assignment.")]
 Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Assignments; default: all.")]
@@ -20,11 +20,16 @@ OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file 
 
 
 def here(or_classic: bool = False) -> "Course":
-    from propgrade.classic.course import classic_course, is_classic_course
-    from propgrade.course.folders import Course
-    from propgrade.course.sharing import share
+    from propgrade.model.course.classic import is_classic_course
+    from propgrade.model.course.folders import Course
+    from propgrade.model.course.sharing import share
 
-    is_classic = or_classic and is_classic_course(Path.cwd())
-    course = classic_course() if is_classic else Course.at(Path.cwd())
+    course: Course
+    if or_classic and is_classic_course(Path.cwd()):
+        from propgrade.record.classic_course import classic_course
+
+        course = classic_course()
+    else:
+        course = Course.at(Path.cwd())
     share(course)
     return course

@@ -3,12 +3,12 @@
 import secrets
 from collections.abc import Sequence
 
-from propgrade.audit.exercise import Findings, audit_exercise
+from propgrade.build.audit.exercise import Findings, audit_exercise
 from propgrade.commands.build import up_to_date
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.terminal import say, say_table, with_progress
-from propgrade.workers import as_finished, cores, local_pool
+from propgrade.grading.pool.processes import as_finished, cores, local_pool
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say, say_table, with_progress
 
 COLUMNS = (
     *("exercise", "properties", "cases", "right runs\nat full marks", "mistakes\ncaught", "named"),

@@ -2,13 +2,13 @@
 
 import time
 
-from propgrade.bundle.contents import Bundle, ClassicBundle
 from propgrade.commands.changes import say_changes, say_summary
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.grading.pool.workforce import Workforce
+from propgrade.model.bundle.contents import Bundle, ClassicBundle
+from propgrade.model.submission.files import Submission
+from propgrade.model.terminal import say_some, with_progress
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.recorder import Recorder
-from propgrade.submission.files import Submission
-from propgrade.terminal import say_some, with_progress
-from propgrade.workforce import Workforce
 
 
 def grade_assignment(
@@ -31,7 +31,7 @@ def grade_assignment(
     ]
     recorder.publish({student: after[student] for student in after.keys() - stale})
     if stale and isinstance(bundle, ClassicBundle):
-        from propgrade.classic.control import check_solution
+        from propgrade.grading.classic.control import check_solution
 
         check_solution(course, bundle, workforce.policy)
     waiting: dict[str, Submission] = {}

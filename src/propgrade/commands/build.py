@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from propgrade.bundle.contents import Bundle
-from propgrade.bundle.store import current_bundle
-from propgrade.course.folders import Course
-from propgrade.course.nbgrader_config import write_config
-from propgrade.errors import Problem
-from propgrade.gradebook.database import Database
-from propgrade.gradebook.structure import register
-from propgrade.terminal import say, say_some, with_progress
-from propgrade.updating.journal import refuse_if_unfinished
-from propgrade.workers import as_finished, cores, local_pool
+from propgrade.build.updating.journal import refuse_if_unfinished
+from propgrade.grading.pool.processes import as_finished, cores, local_pool
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.bundle.store import current_bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.course.nbgrader_config import write_config
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.structure import register
 
 
 def build(

@@ -4,12 +4,12 @@ import statistics
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.model.terminal import say, say_some
+from propgrade.pages import number
 from propgrade.record.gate import may_leave, notes, open_marks
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.recorder import Recorder
 from propgrade.record.records import Records
-from propgrade.terminal import say, say_some
-from propgrade.views import number
 
 
 def marks_by_property(record: StudentRecord) -> dict[str, dict[str, float]]:

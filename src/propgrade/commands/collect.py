@@ -7,22 +7,22 @@ from itertools import islice
 from pathlib import Path
 
 from propgrade.commands.prepare import prepare
-from propgrade.course.folders import Course
-from propgrade.course.times import as_utc
-from propgrade.errors import Problem
-from propgrade.gradebook.facts import Attempt, Due, Group, InLms
-from propgrade.gradebook.people import Origin, put_origin
 from propgrade.lms.archive import list_download
 from propgrade.lms.attempts import Claims, files_of, latest
 from propgrade.lms.canvas import CanvasAssignment, is_address
+from propgrade.lms.closing import note_canvas_dues, note_moodle_dues
 from propgrade.lms.downloads import Download, sort_out
+from propgrade.lms.intake import Arrival, Intake
+from propgrade.lms.moodle import learn_from
 from propgrade.lms.sheets import Sheet
-from propgrade.record.closing import note_canvas_dues, note_moodle_dues
-from propgrade.record.intake import Arrival, Intake
-from propgrade.record.moodle import learn_from
+from propgrade.model.course.folders import Course
+from propgrade.model.course.times import as_utc
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.record.gradebook.facts import Attempt, Due, Group, InLms
+from propgrade.record.gradebook.people import Origin, put_origin
 from propgrade.record.recorder import Recorder
-from propgrade.roster.naming import Naming
-from propgrade.terminal import say, say_some, with_progress
+from propgrade.record.roster.naming import Naming
 
 SAMPLE = 9  # students whose work shows whether this is the right download
 

@@ -12,10 +12,10 @@ import matplotlib.pyplot as plt
 
 from propgrade.author.loading import import_afresh
 from propgrade.author.places import blame
-from propgrade.course.folders import Course
 from propgrade.demo import has_screen, present, save
-from propgrade.errors import Problem
-from propgrade.terminal import say
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say
 
 
 def demo(course: Course, assignment: str, out: Path | None, arguments: list[str]) -> None:

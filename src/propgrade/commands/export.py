@@ -8,18 +8,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from propgrade.commands.changes import say_held
-from propgrade.course.folders import Course
-from propgrade.course.outputs import SHEETS, check_output
-from propgrade.errors import Problem
-from propgrade.files import write_file
-from propgrade.gradebook.given import Column, marker_of
-from propgrade.gradebook.student_record import StudentRecord
 from propgrade.lms.numbers import figure
+from propgrade.model.course.folders import Course
+from propgrade.model.course.outputs import SHEETS, check_output
+from propgrade.model.errors import Problem
+from propgrade.model.files import write_file
+from propgrade.model.terminal import say
+from propgrade.pages.marks import signed
 from propgrade.record.gate import may_leave, notes
+from propgrade.record.gradebook.given import Column, marker_of
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.opening import readers
 from propgrade.record.records import Records
-from propgrade.terminal import say
-from propgrade.views.marks import signed
 
 HEADER = (
     *("assignment", "student_id", "last_name", "first_name", "email", "status", "score"),

@@ -4,11 +4,11 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from propgrade.course.folders import Course
-from propgrade.course.outputs import check_feedback_zip
+from propgrade.lms.outbox import Outbox
+from propgrade.model.course.folders import Course
+from propgrade.model.course.outputs import check_feedback_zip
+from propgrade.model.terminal import say, say_some
 from propgrade.record.opening import recorders
-from propgrade.record.outbox import Outbox
-from propgrade.terminal import say, say_some
 
 
 def feedback(

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from propgrade.commands.changes import why_it_waits
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.files import write_file
-from propgrade.gradebook.facts import Sent
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.lms.closing import note_moodle_dues
 from propgrade.lms.columns import column_for, fitting
 from propgrade.lms.matching import Matcher
+from propgrade.lms.moodle import learn_from
 from propgrade.lms.numbers import as_number, figure, is_among
 from propgrade.lms.sheets import Column, Sheet
-from propgrade.record.closing import note_moodle_dues
-from propgrade.record.moodle import learn_from
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.files import write_file
+from propgrade.model.terminal import say, say_some
+from propgrade.record.gradebook.facts import Sent
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.opening import unlocked_recorders
 from propgrade.record.recorder import Recorder
-from propgrade.terminal import say, say_some
 
 UNCLEAR = (
     "Left as it was: cannot be told from another student "

@@ -6,11 +6,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from propgrade.classic.course import ClassicCourse
 from propgrade.commands.feedback import feedback
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
 from propgrade.lms.canvas import TOKEN
+from propgrade.model.course.classic import ClassicCourse
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
 
 
 def open_formgrader(course: Course, options: list[str]) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from propgrade.bundle.store import current_bundle
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.sandbox.policy import Confinement
-from propgrade.workers import cores
-from propgrade.workforce import Workforce
+from propgrade.grading.pool.processes import cores
+from propgrade.grading.pool.workforce import Workforce
+from propgrade.model.bundle.store import current_bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.policy import Confinement
 
 
 def grade(
@@ -52,7 +52,7 @@ def grade(
 
 def id_of(course: Course, name: str) -> str:
     """For an email, or an id in the LMS. The gradebook loads slowly, so only they wait for it."""
-    from propgrade.gradebook.database import Database
-    from propgrade.roster.roster import Roster
+    from propgrade.record.gradebook.database import Database
+    from propgrade.record.roster.roster import Roster
 
     return Roster(course, Database(course, writes=False)).resolve(name)

@@ -5,13 +5,13 @@ import re
 import zipfile
 from pathlib import Path
 
-from propgrade.bundle import store
-from propgrade.bundle.contents import Bundle
 from propgrade.commands.build import up_to_date
-from propgrade.course.folders import Course
-from propgrade.home import BUNDLED, ENGINE, STARTER
 from propgrade.kit.syntax import modules_imported, plain_statements
-from propgrade.terminal import say
+from propgrade.model.bundle import store
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.home import BUNDLED, ENGINE, STARTER
+from propgrade.model.terminal import say
 
 NOT_NEEDED = (
     r"(copydetect|flask|ipykernel|jupyter-client|jupytext|nbclient|nbformat|nbgrader|pandas|pytest"
@@ -44,7 +44,7 @@ def pack(course: Course, assignment: str, output: Path) -> None:
     with course.locked():
         (bundle,) = up_to_date(course, course.chosen([assignment]))
     files = {"bundle": store.pack(bundle)}
-    for file in sorted([*ENGINE.rglob("*.py"), *ENGINE.glob("views/templates/*")]):
+    for file in sorted([*ENGINE.rglob("*.py"), *ENGINE.glob("pages/templates/*")]):
         if not (
             file.is_relative_to(STARTER)
             or (BUNDLED.parent == ENGINE and file.is_relative_to(BUNDLED))

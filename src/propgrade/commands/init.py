@@ -4,10 +4,10 @@ import re
 import secrets
 from pathlib import Path
 
-from propgrade.errors import Problem
-from propgrade.files import write_tree
-from propgrade.home import BUNDLED, STARTER
-from propgrade.updating.copied import RECORD, Copied, course_files, digests
+from propgrade.build.updating.copied import RECORD, Copied, course_files, digests
+from propgrade.model.errors import Problem
+from propgrade.model.files import write_tree
+from propgrade.model.home import BUNDLED, STARTER
 
 IGNORED = """\
 __pycache__/

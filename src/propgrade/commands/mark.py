@@ -12,14 +12,14 @@ from urllib.parse import urlsplit
 
 from waitress.server import create_server
 
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.gradebook.database import Database
-from propgrade.marking.app import MAX_REQUEST, create_app
-from propgrade.marking.desk import Desk
-from propgrade.marking.links import link, new_token
-from propgrade.marking.redrawing import redrawing
-from propgrade.terminal import say
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say
+from propgrade.pages.marking.app import MAX_REQUEST, create_app
+from propgrade.pages.marking.desk import Desk
+from propgrade.pages.marking.links import link, new_token
+from propgrade.pages.marking.redrawing import redrawing
+from propgrade.record.gradebook.database import Database
 
 LOOPBACK, PORT = "127.0.0.1", 8750
 

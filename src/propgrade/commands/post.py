@@ -8,16 +8,16 @@ from typing import Any
 import typer
 
 from propgrade.commands.changes import why_it_waits
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.files import digest
-from propgrade.gradebook.facts import Attempts, InLms, Sent
-from propgrade.gradebook.student_record import StudentRecord
 from propgrade.lms import canvas
 from propgrade.lms.numbers import figure
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.files import digest
+from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.record.gradebook.facts import Attempts, InLms, Sent
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.opening import recorders
 from propgrade.record.recorder import Recorder
-from propgrade.terminal import say, say_some, with_progress
 
 NOT_OURS = "Left as it was: Canvas has a grade that we did not post (--overwrite replaces it)"
 OTHER_WORK = "Left as it was: Canvas has other work than was graded; collect again"

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from propgrade.course.folders import Course
-from propgrade.gradebook.database import Database
-from propgrade.roster.roster import SIMULATED, Roster
-from propgrade.terminal import say
+from propgrade.model.course.folders import Course
+from propgrade.model.terminal import say
+from propgrade.record.gradebook.database import Database
+from propgrade.record.roster.roster import SIMULATED, Roster
 
 FOLDER = "simulated"
 

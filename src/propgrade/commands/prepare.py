@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from propgrade.bundle.contents import Bundle, ClassicBundle
-from propgrade.classic.course import ClassicCourse
 from propgrade.commands.build import build
-from propgrade.course.folders import Course
-from propgrade.gradebook.database import Database
-from propgrade.gradebook.structure import note_graders
+from propgrade.model.bundle.contents import Bundle, ClassicBundle
+from propgrade.model.course.classic import ClassicCourse
+from propgrade.model.course.folders import Course
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.structure import note_graders
 
 
 def prepare(
@@ -16,7 +16,7 @@ def prepare(
     """Up-to-date bundles, for the commands that take work in."""
     if not isinstance(course, ClassicCourse):
         return build(course, ids)
-    from propgrade.classic.bundle import classic_bundle
+    from propgrade.record.classic_bundle import classic_bundle
 
     db = Database(course, writes=True)
     bundles = [classic_bundle(course, db, name) for name in course.chosen(ids)]

@@ -1,11 +1,11 @@
 """`propgrade release`: lets held grades go out as they stand."""
 
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say
+from propgrade.pages import number
 from propgrade.record.gate import STALE
 from propgrade.record.opening import recorders
-from propgrade.terminal import say
-from propgrade.views import number
 
 
 def release(course: Course, assignment: str, names: list[str]) -> None:

@@ -6,20 +6,20 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from propgrade.bundle.store import stored_bundle
-from propgrade.classic.course import ClassicCourse
-from propgrade.course.folders import Course
-from propgrade.course.outputs import PAGES, check_output
-from propgrade.course.times import now
-from propgrade.errors import Problem
-from propgrade.files import write_file
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.classic import ClassicCourse
+from propgrade.model.course.folders import Course
+from propgrade.model.course.outputs import PAGES, check_output
+from propgrade.model.course.times import now
+from propgrade.model.errors import Problem
+from propgrade.model.files import write_file
+from propgrade.model.terminal import say
+from propgrade.pages.class_report import report_page
+from propgrade.pages.class_summary import ClassSummary
 from propgrade.record.gate import notes
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.opening import readers
 from propgrade.record.records import Records
-from propgrade.terminal import say
-from propgrade.views.class_report import report_page
-from propgrade.views.class_summary import ClassSummary
 
 
 def report(course: Course, ids: Sequence[str] | None, output: Path) -> None:
@@ -91,7 +91,7 @@ def course_code(reader: Records) -> list[str]:
     """The stubs, the solutions and the other answers that the authors foresaw."""
     course, assignment = reader.course, reader.assignment
     if isinstance(course, ClassicCourse):
-        from propgrade.classic.bundle import cells_of
+        from propgrade.record.classic_bundle import cells_of
 
         folders = (course.folder(step, assignment) for step in ("source", "release"))
         notebooks = (file for folder in folders for file in folder.glob("*.ipynb"))

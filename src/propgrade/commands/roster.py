@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.gradebook.database import Database
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say, say_table
+from propgrade.record.gradebook.database import Database
 from propgrade.record.opening import unlocked_recorders
-from propgrade.roster import moves
-from propgrade.roster.naming import folder_name, identity
-from propgrade.roster.roster import Roster
-from propgrade.terminal import say, say_table
+from propgrade.record.roster import moves
+from propgrade.record.roster.naming import folder_name, identity
+from propgrade.record.roster.roster import Roster
 
 
 def list_roster(course: Course) -> None:

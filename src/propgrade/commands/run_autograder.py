@@ -8,13 +8,14 @@ from typing import Any
 
 import msgspec
 
-from propgrade.bundle.contents import Bundle
-from propgrade.errors import Problem
-from propgrade.grading.report import Report
-from propgrade.jobs import WORKER
-from propgrade.sandbox.policy import Policy
-from propgrade.submission.files import read_submission
-from propgrade.views.marks import marks_text
+from propgrade.grading.pool.jobs import WORKER
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.errors import Problem
+from propgrade.model.policy import Policy
+from propgrade.model.report import Report
+from propgrade.model.submission.files import read_submission
+from propgrade.pages.holds import concerns, hold_words
+from propgrade.pages.marks import marks_text
 
 
 def open_confined(base: Path, bundle: Bundle) -> None:
@@ -34,7 +35,7 @@ def open_confined(base: Path, bundle: Bundle) -> None:
 def as_results(report: Report, scale: float) -> dict[str, Any]:
     """Verdicts wait until grades are published, or resubmitting would reveal the hidden cases."""
     if report.faults or report.is_engine_failure:
-        raise Problem(f"A grader is at fault, so there is no score: {report.concerns[0]}")
+        raise Problem(f"A grader is at fault, so there is no score: {concerns(report)[0]}")
     if report.ungradable:
         return {"score": 0, "output": f"Not graded. {report.ungradable} Please submit again."}
     tests = [
@@ -52,7 +53,11 @@ def as_results(report: Report, scale: float) -> dict[str, Any]:
     ]
     if not report.holds:
         return {"output": "Your notebook was read and graded.", "tests": tests}
-    held = {"name": "Held for a person", "status": "failed", "output": "\n".join(report.holds)}
+    held = {
+        "name": "Held for a person",
+        "status": "failed",
+        "output": "\n".join(map(hold_words, report.holds)),
+    }
     return {
         "output": "Your notebook needs something that the grader lacks, so its score is not "
         "final. Please tell your instructor.",

@@ -5,17 +5,17 @@ from typing import Any
 
 import msgspec
 
-from propgrade.bundle.store import stored_bundle
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.pasting import as_code
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say, say_some, say_table
+from propgrade.pages import number
+from propgrade.pages.marks import marks_text
 from propgrade.record.gate import notes
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.opening import readers
-from propgrade.sandbox.codec import decode
-from propgrade.terminal import say, say_some, say_table
-from propgrade.views import number
-from propgrade.views.marks import marks_text
 
 
 def show(course: Course, assignment: str, student: str, inputs: bool, as_json: bool) -> None:

@@ -4,14 +4,14 @@ import random
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from propgrade.bundle.contents import Bundle
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.files import replace_folder
-from propgrade.simulation.answers import simulated_class
-from propgrade.simulation.notebooks import Clutter, tidy_notebook
-from propgrade.submission.files import SIMULATED
-from propgrade.terminal import say
+from propgrade.build.simulation.answers import simulated_class
+from propgrade.build.simulation.notebooks import Clutter, tidy_notebook
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.files import replace_folder
+from propgrade.model.submission.files import SIMULATED
+from propgrade.model.terminal import say
 
 
 def simulate(

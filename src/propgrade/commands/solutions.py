@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from propgrade.bundle.contents import Bundle
+from propgrade.build.solved_lesson.notebook import model_answers, run_notebook, solved_notebook
+from propgrade.build.solved_lesson.overlap import given_away
 from propgrade.commands.build import build
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.files import read_tree, replace_folder
-from propgrade.record.closing import Closing
-from propgrade.solutions.notebook import model_answers, run_notebook, solved_notebook
-from propgrade.solutions.overlap import given_away
-from propgrade.terminal import say
-from propgrade.views.solutions import solutions_page
+from propgrade.lms.closing import Closing
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.files import read_tree, replace_folder
+from propgrade.model.terminal import say
+from propgrade.pages.solutions import solutions_page
 
 
 def solutions(course: Course, ids: Sequence[str], force: bool, allow_overlap: bool) -> None:

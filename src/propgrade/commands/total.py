@@ -1,13 +1,13 @@
 """`propgrade total`: a grade that staff set by hand, for work on paper or an integrity case."""
 
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.gradebook.facts import Total
-from propgrade.gradebook.people import put_person
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say
+from propgrade.pages import number
+from propgrade.record.gradebook.facts import Total
+from propgrade.record.gradebook.people import put_person
 from propgrade.record.opening import recorders
-from propgrade.roster.naming import folder_name
-from propgrade.terminal import say
-from propgrade.views import number
+from propgrade.record.roster.naming import folder_name
 
 ADVICE = "If they have handed nothing in yet, add --new."
 

@@ -8,12 +8,12 @@ from propgrade.commands.grade import grade
 from propgrade.commands.init import init
 from propgrade.commands.report import report
 from propgrade.commands.simulate import simulate
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.sandbox.canary import prove_confinement
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.policy import Confinement
-from propgrade.terminal import say
+from propgrade.grading.sandbox.canary import prove_confinement
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.policy import Confinement
+from propgrade.model.terminal import say
 
 STUDENTS = 20
 

@@ -7,19 +7,26 @@ from pathlib import Path
 
 import typer
 
-from propgrade.classic.course import is_classic_course
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.files import write_file
-from propgrade.gradebook.database import Database
-from propgrade.home import BUNDLED
-from propgrade.terminal import say, say_some
-from propgrade.updating import journal
-from propgrade.updating.copied import RECORD, Copied, copied_from, course_files, digests, plain
-from propgrade.updating.effects import differences, new_tasks, outline_of
-from propgrade.updating.plan import Choices, Plan
-from propgrade.updating.trial import Trials
-from propgrade.updating.usage import lessons_in
+from propgrade.build.updating import journal
+from propgrade.build.updating.copied import (
+    RECORD,
+    Copied,
+    copied_from,
+    course_files,
+    digests,
+    plain,
+)
+from propgrade.build.updating.effects import differences, new_tasks, outline_of
+from propgrade.build.updating.plan import Choices, Plan
+from propgrade.build.updating.trial import Trials
+from propgrade.build.updating.usage import lessons_in
+from propgrade.model.course.classic import is_classic_course
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.files import write_file
+from propgrade.model.home import BUNDLED
+from propgrade.model.terminal import say, say_some
+from propgrade.record.gradebook.database import Database
 
 HOW_TO_SETTLE = """\
 To settle one, run this again with --take NAME for the bundled version (yours is kept in

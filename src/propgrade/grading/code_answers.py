@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 
-from propgrade.errors import Ungradable
 from propgrade.grading.programs import Notebook, Program
 from propgrade.grading.readings import Reading
-from propgrade.sandbox.process import Notes
-from propgrade.sandbox.session import Step, Workspace
-from propgrade.submission.notebook import Cell
-from propgrade.submission.outputs import Output, Room
+from propgrade.grading.sandbox.process import Notes
+from propgrade.grading.sandbox.session import Step, Workspace
+from propgrade.model.errors import Ungradable
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output, Room
 
 
 def outputs_of(

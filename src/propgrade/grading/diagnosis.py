@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from propgrade.bundle.contents import Fingerprint, Probe
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks
+from propgrade.grading.sandbox.codec import decode, encode
 from propgrade.grading.suite import Suite
 from propgrade.kit.expectations import is_close
 from propgrade.kit.fields import as_array
@@ -16,7 +15,8 @@ from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.trial import Raised, Stopped
-from propgrade.sandbox.codec import decode, encode
+from propgrade.model.bundle.contents import Fingerprint, Probe
+from propgrade.model.report import Marks
 
 PROBES = 6  # failing cases, and as many passing ones, per failed property
 AGREEMENT = 0.8  # of the wrong results: rounding can tip a wrong rule over one of its own ties

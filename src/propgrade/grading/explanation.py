@@ -5,17 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from propgrade.author.stored import StoredAnswer
-from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.near_misses.pointers import certain_line
 from propgrade.grading.near_misses.search import BRIEF, THOROUGH, USUAL, Effort, Search
 from propgrade.grading.near_misses.values import near_value
 from propgrade.grading.programs import Notebook, Program
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks, NearMiss
+from propgrade.grading.sandbox.session import Session
 from propgrade.grading.suite import Suite
 from propgrade.kit.unfinished import mistyped_function
-from propgrade.sandbox.session import Session
+from propgrade.model.bundle.contents import HEADROOM, Bundle
+from propgrade.model.report import Marks, NearMiss
 
 USUAL_SHARE = 0.65  # a course that gives only hints searches as far as one with this share
 

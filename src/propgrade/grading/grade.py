@@ -7,23 +7,23 @@ from functools import partial
 from pathlib import Path
 
 from propgrade.author.loading import load_graders
-from propgrade.bundle.contents import Bundle
-from propgrade.files import write_tree
 from propgrade.grading import layout
 from propgrade.grading.code_answers import outputs_of
 from propgrade.grading.holds import holds_for
 from propgrade.grading.marker import Marker
 from propgrade.grading.programs import Notebook
-from propgrade.grading.report import Report
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.suite import open_suite
 from propgrade.grading.written import gather_answers
 from propgrade.kit.shortcuts import module_names
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.session import Workspace
-from propgrade.submission.attached import show_pictures
-from propgrade.submission.choice import Choice, choose
-from propgrade.submission.files import SIMULATED, Submission
-from propgrade.submission.notebook import MAX_CODE
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.files import write_tree
+from propgrade.model.report import Report
+from propgrade.model.submission.attached import show_pictures
+from propgrade.model.submission.choice import Choice, choose
+from propgrade.model.submission.files import SIMULATED, Submission
+from propgrade.model.submission.notebook import MAX_CODE
 
 
 class OpenBundle(ExitStack):

@@ -1,31 +1,25 @@
-"""Why a grade is held, in words that tell staff what they can do."""
+"""Turns the obstacles that a failing answer met into holds."""
 
 from collections.abc import Iterable
 
-from propgrade.sandbox.policy import Obstacle
+from propgrade.model.holds import Hold, Reason
+from propgrade.model.policy import Obstacle
 
-UNCONFINED = "If you trust the code, grade this student with --force --unconfined."
-CAUSES = {
-    "library": "needs a library, or a part of one, that the grader lacks ({seen}). Install it, or "
-    "add the student's missing file, and grade with --force.",
-    "syntax": "uses syntax that is newer than the grader's Python ({seen}). Grade with a later "
-    "Python and --force, or respell that line in submitted/.",
-    "file": "needs a file that was not handed in ({seen}). Put it beside the notebook.",
-    "limit": "ran into a limit ({seen}). Raise `memory_mb` or `disk_mb`, if it is reasonable.",
-    "time": "needs a statement that did not finish ({seen}). Raise `cell_seconds`, if it is slow "
-    "and not endless.",
-    "ambiguous": "is wrong where it is checked, but right at another place in the notebook. "
-    "Decide which the student meant.",
-    "absent": "is not in the notebook at all, which may come from a release before it was added. "
-    "Mark it by hand, or take the exercise out.",
-    "command": "may need the command `{seen}`, which cannot run confined. " + UNCONFINED,
-    "refusal": "did something that confinement refuses ({seen}). " + UNCONFINED,
+REASONS = {
+    "library": Reason.MISSING_LIBRARY,
+    "syntax": Reason.NEWER_SYNTAX,
+    "file": Reason.MISSING_FILE,
+    "limit": Reason.RESOURCE_LIMIT,
+    "time": Reason.SLOW_STATEMENT,
+    "command": Reason.SHELL_COMMAND,
+    "ambiguous": Reason.RIGHT_ELSEWHERE,
+    "absent": Reason.EXERCISE_ABSENT,
 }
 
 
-def holds_for(subject: str, obstacles: Iterable[Obstacle]) -> list[str]:
-    """One reason for each kind of obstacle that a failing exercise or test met."""
-    first: dict[str, str] = {}
+def holds_for(subject: str, obstacles: Iterable[Obstacle]) -> list[Hold]:
+    """One for each kind of obstacle that a failing exercise or test met."""
+    first: dict[Reason, str] = {}
     for kind, seen in obstacles:
-        first.setdefault(kind if kind in CAUSES else "refusal", seen.partition("\n")[0])
-    return [f"{subject} {CAUSES[kind].format(seen=seen)}" for kind, seen in first.items()]
+        first.setdefault(REASONS.get(kind, Reason.REFUSED_BY_SANDBOX), seen.partition("\n")[0])
+    return [Hold(reason, subject, (seen,) if seen else ()) for reason, seen in first.items()]

@@ -4,11 +4,11 @@ import ast
 import re
 from dataclasses import dataclass
 
-from propgrade.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
-from propgrade.bundle.notebooks import notebook_cell, settings_of
-from propgrade.errors import Ungradable
 from propgrade.grading.statements import Statement, statements_in
-from propgrade.submission.notebook import Cell, same_text
+from propgrade.model.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
+from propgrade.model.bundle.notebooks import notebook_cell, settings_of
+from propgrade.model.errors import Ungradable
+from propgrade.model.submission.notebook import Cell, same_text
 
 
 @dataclass(eq=False)

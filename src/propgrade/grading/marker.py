@@ -5,21 +5,21 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
-from propgrade.bundle.contents import HEADROOM, Bundle
 from propgrade.grading.explanation import Failure
 from propgrade.grading.holds import holds_for
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.readings import Reading, Readings
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks, Report
+from propgrade.grading.sandbox.process import Notes, Sandbox
+from propgrade.grading.sandbox.session import Session, Workspace
 from propgrade.grading.shortcuts import shortcuts_in
 from propgrade.grading.stand_ins import model_session
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.grading.unfinished import explain_unfinished
 from propgrade.kit.wording import brief
-from propgrade.sandbox.policy import Obstacle
-from propgrade.sandbox.process import Notes, Sandbox
-from propgrade.sandbox.session import Session, Workspace
+from propgrade.model.bundle.contents import HEADROOM, Bundle
+from propgrade.model.policy import Obstacle
+from propgrade.model.report import Marks, Report
 
 
 @dataclass

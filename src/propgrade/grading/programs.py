@@ -12,12 +12,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from propgrade.bundle.contents import Bundle
-from propgrade.errors import Ungradable
 from propgrade.grading.layout import Placed, is_untouched
+from propgrade.grading.sandbox.session import Step
 from propgrade.grading.statements import Statement, statements_in
-from propgrade.sandbox.session import Step
-from propgrade.submission.notebook import Cell
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.errors import Ungradable
+from propgrade.model.submission.notebook import Cell
 
 # These only compute or draw, but for the functions in SIDE_EFFECT.
 INERT_LIBRARIES = re.compile(

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from propgrade.author.exercise import Exercise
 from propgrade.grading.programs import Located, Notebook, Program
+from propgrade.grading.sandbox.process import Sandbox
+from propgrade.grading.sandbox.session import Session, Workspace
 from propgrade.grading.stand_ins import foundations, install
-from propgrade.sandbox.process import Sandbox
-from propgrade.sandbox.session import Session, Workspace
 
 SOMETHING_MISSING = re.compile(r"NameError|FileNotFoundError|ModuleNotFoundError")
 

@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
-from propgrade.bundle.contents import HEADROOM
+from propgrade.grading.sandbox.meter import TOTAL_BUDGETS
+from propgrade.grading.sandbox.process import Notes
+from propgrade.grading.sandbox.session import Session
 from propgrade.kit.trial import Stopped
-from propgrade.sandbox.meter import TOTAL_BUDGETS
-from propgrade.sandbox.process import Notes
-from propgrade.sandbox.session import Session
+from propgrade.model.bundle.contents import HEADROOM
 
 
 class RemoteFunction:

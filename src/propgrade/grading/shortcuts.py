@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from propgrade.author.exercise import Exercise
+from propgrade.grading.sandbox.session import Session
 from propgrade.grading.statements import statements_in
 from propgrade.kit.shortcuts import Hit, find_shortcuts, module_names
 from propgrade.kit.trial import Stopped
-from propgrade.sandbox.session import Session
 
 
 def shortcuts_in(

@@ -7,12 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 from propgrade.author.exercise import Exercise
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import Sandbox
+from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.kit.fields import as_array
 from propgrade.kit.forms import ClassForm
 from propgrade.kit.trial import Raised
-from propgrade.sandbox.fork_server import ForkServer
-from propgrade.sandbox.process import Sandbox
-from propgrade.sandbox.session import Session, Step, Workspace
 
 
 def model_session(

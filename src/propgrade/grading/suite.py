@@ -15,14 +15,14 @@ from propgrade.author.exercise import Exercise, Law
 from propgrade.author.forms import read_form
 from propgrade.author.places import blame
 from propgrade.author.stored import StoredAnswer
-from propgrade.bundle.contents import BundledCase, BundledExercise
 from propgrade.grading.misfits import misfit_of
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks, Status, Verdict
+from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.selfcheck import is_unattempted
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.trial import Case, Discard, Raised, Stopped, Unusable, attempt, explain
-from propgrade.sandbox.codec import decode
+from propgrade.model.bundle.contents import BundledCase, BundledExercise
+from propgrade.model.report import Marks, Status, Verdict
 
 FIRST_BATCH = 4  # cases; most wrong answers fail on one of the smallest
 BATCH_BYTES = 200_000

@@ -1,9 +1,9 @@
 """Says why an exercise never ran, where "not attempted" or "not defined" would mislead."""
 
 from propgrade.grading.programs import Notebook
-from propgrade.grading.report import YOUR_LINE, Marks
 from propgrade.kit.unfinished import why_unfinished
 from propgrade.kit.wording import clip
+from propgrade.model.report import YOUR_LINE, Marks
 
 
 def explain_unfinished(marks: Marks, notebook: Notebook) -> None:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from propgrade.bundle.contents import Bundle, ReleaseCell
 from propgrade.grading.layout import Placed
 from propgrade.grading.statements import statements_in
-from propgrade.submission.notebook import Cell, same_text
+from propgrade.model.bundle.contents import Bundle, ReleaseCell
+from propgrade.model.submission.notebook import Cell, same_text
 
 STRING = re.compile(r"\"\"\"(.*?)\"\"\"|'''(.*?)'''|\"([^\"\n]*)\"|'([^'\n]*)'", re.DOTALL)
 LESSON_ID = re.compile(r"cell-[0-9a-f]{10}")  # Jupyter gives no new cell such an id

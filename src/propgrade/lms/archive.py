@@ -13,9 +13,9 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from propgrade.errors import Problem
-from propgrade.submission.files import entries_under, is_clutter
-from propgrade.submission.outputs import text_of
+from propgrade.model.errors import Problem
+from propgrade.model.submission.files import entries_under, is_clutter
+from propgrade.model.submission.outputs import text_of
 
 MAX_ENTRIES = 200_000
 MAX_TOTAL = 50 * 2**30

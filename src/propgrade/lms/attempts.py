@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from propgrade.errors import Problem
 from propgrade.lms.archive import Entry, list_inner_zip
 from propgrade.lms.downloads import Claim
-from propgrade.submission.files import MAX_BYTES, MAX_FILES
+from propgrade.model.errors import Problem
+from propgrade.model.submission.files import MAX_BYTES, MAX_FILES
 
 Claims = list[tuple[Claim, Entry]]
 MAX_ZIP_DEPTH = 3

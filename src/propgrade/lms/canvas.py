@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from propgrade.errors import Problem
 from propgrade.lms.archive import Entry
 from propgrade.lms.downloads import Claim, Download, restore_names
+from propgrade.model.errors import Problem
 
 T = TypeVar("T")
 TOKEN = "CANVAS_TOKEN"

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from propgrade.errors import Problem
 from propgrade.lms.sheets import Column, Sheet, plain_words
+from propgrade.model.errors import Problem
 
 # What a title may hold besides the assignment's name, as in `Homework 3: Perceptron`.
 LABEL = (

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from propgrade.course.times import parse_time
+from propgrade.model.course.times import parse_time
 
 
 @cache

@@ -4,7 +4,7 @@ import codecs
 import re
 from dataclasses import dataclass
 
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 DELIMITERS = ",;\t|"
 UNDECODED = re.compile("[\udc80-\udcff]")

@@ -5,11 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 
-from propgrade.gradebook.people import Origin
 from propgrade.lms.sheets import Sheet, plain_words
 from propgrade.lms.worksheet import participants
-from propgrade.roster.naming import folder_name
-from propgrade.roster.roster import Roster
+from propgrade.record.gradebook.people import Origin
+from propgrade.record.roster.naming import folder_name
+from propgrade.record.roster.roster import Roster
 
 EMAILS = ("email", "email address")
 IDENTITIES = (

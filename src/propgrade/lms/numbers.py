@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 NUMBER = r"\d[\d.,]*"
 

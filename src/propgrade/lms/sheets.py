@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from propgrade.errors import Problem
 from propgrade.lms.grid import DELIMITERS, Grid
 from propgrade.lms.numbers import NUMBER
+from propgrade.model.errors import Problem
 
 MAX_SHEET = 100 * 2**20
 BLACKBOARD_COLUMN = re.compile(rf"(.*?)\s*(?:\[[^\]]*?({NUMBER})?[^\]\d]*\])?\s*\|\s*\d+")

@@ -10,7 +10,7 @@ from typing import Any
 from nbgrader.apps import api
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
-from propgrade.views import render
+from propgrade.pages import render
 
 REFUSALS = (".ExchangeError: ", ".NbGraderException: ")  # each has been logged in words
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from propgrade.gradebook.facts import Attempts, EarlierMark, Released
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.pages.holds import concerns, hold_words
+from propgrade.record.gradebook.facts import Attempts, EarlierMark, Released
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.hand_ins import HandIns
-from propgrade.roster.roster import by_case
+from propgrade.record.roster.roster import by_case
 
 NEW_WORK = "This submission has not been graded yet."
 STALE = "The graders have changed since it was graded. Run `propgrade grade`."
@@ -54,7 +55,7 @@ class Gate:
 
     def about_the_work(self, record: StudentRecord) -> Iterator[str]:
         owner, attempts = record.owner, self.hand_ins.facts.get(Attempts, record.owner)
-        yield from record.report.holds
+        yield from map(hold_words, record.report.holds)
         yield UNFINISHED if self.hand_ins.is_unfinished(owner) else attempts.doubt
         if record.work and not record.is_outdated:
             yield self.hand_ins.time_doubt(owner, record.due)
@@ -90,10 +91,11 @@ def notes(record: StudentRecord) -> list[str]:
         return [*record.holds, f"The total was set by hand: {record.total.reason}"]
     if record.is_outdated:
         return [NEW_WORK]
-    found = [concern for concern in record.report.concerns if concern not in record.report.holds]
+    held = [hold_words(hold) for hold in record.report.holds]
+    found = [concern for concern in concerns(record.report) if concern not in held]
     found += record.holds
     if record.status == "held":
-        is_only_flagged = record.flagged and not any(h in record.holds for h in record.report.holds)
+        is_only_flagged = record.flagged and not any(h in record.holds for h in held)
         found += [STALE] * record.is_stale + [FLAGGED] * is_only_flagged
     if record.status != "graded":
         said = " ".join(found)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from functools import cached_property
 
-from propgrade.gradebook.facts import Facts, Total
+from propgrade.record.gradebook.facts import Facts, Total
 from propgrade.record.hand_ins import HandIns
 
 

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from propgrade.course.times import as_utc, parse_time, zone_named
-from propgrade.errors import Problem
-from propgrade.gradebook.facts import Attempts, Due, Facts, Group, InLms, Released
-from propgrade.gradebook.people import Origin, origins
-from propgrade.roster.roster import Roster
-from propgrade.submission.files import RECEIPTS, Submission, read_submission
+from propgrade.model.course.times import as_utc, parse_time, zone_named
+from propgrade.model.errors import Problem
+from propgrade.model.submission.files import RECEIPTS, Submission, read_submission
+from propgrade.record.gradebook.facts import Attempts, Due, Facts, Group, InLms, Released
+from propgrade.record.gradebook.people import Origin, origins
+from propgrade.record.roster.roster import Roster
 
 MAX_RECEIPT = 1000  # bytes
 

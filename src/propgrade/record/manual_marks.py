@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from propgrade.files import digest
-from propgrade.gradebook.assignment import Gradebook
-from propgrade.gradebook.facts import EarlierMark, EarlierMarks, LastSeen
-from propgrade.gradebook.rubric import rescaled
-from propgrade.gradebook.student_record import StudentRecord
-from propgrade.grading.report import Report
-from propgrade.submission.notebook import Cell, same_text
+from propgrade.model.files import digest
+from propgrade.model.report import Report
+from propgrade.model.submission.notebook import Cell, same_text
+from propgrade.record.gradebook.assignment import Gradebook
+from propgrade.record.gradebook.facts import EarlierMark, EarlierMarks, LastSeen
+from propgrade.record.gradebook.rubric import rescaled
+from propgrade.record.gradebook.student_record import StudentRecord
 
 # What is shown in place of an answer that may be somewhere else.
 NOTHING_HERE = (

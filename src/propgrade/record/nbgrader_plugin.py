@@ -18,15 +18,16 @@ from nbformat import from_dict
 from nbgrader.converters.base import NbGraderException
 from nbgrader.exchange.default import ExchangeReleaseFeedback
 
-from propgrade.bundle.notebooks import new_cell
-from propgrade.classic.course import classic_course, is_classic_course
-from propgrade.course.folders import Course
-from propgrade.course.sharing import share
-from propgrade.errors import Problem
-from propgrade.files import saved_since_built, write_file
+from propgrade.model.bundle.notebooks import new_cell
+from propgrade.model.course.classic import is_classic_course
+from propgrade.model.course.folders import Course
+from propgrade.model.course.sharing import share
+from propgrade.model.errors import Problem
+from propgrade.model.files import saved_since_built, write_file
+from propgrade.model.terminal import inert
+from propgrade.pages import render
+from propgrade.record.classic_course import classic_course
 from propgrade.record.formgrader import adapt_formgrader
-from propgrade.terminal import inert
-from propgrade.views import render
 
 
 class Command(NotebookExporter):
@@ -118,8 +119,8 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
             self.fail(str(problem))
 
     def release(self, root: Path) -> None:
+        from propgrade.lms.outbox import Outbox
         from propgrade.record.opening import recorders
-        from propgrade.record.outbox import Outbox
 
         course = classic_course(self.config) if is_classic_course(root) else Course.at(root)
         share(course)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from propgrade.bundle.store import current_bundle, stored_bundle
-from propgrade.classic.course import ClassicCourse, classic_course, is_classic_course
-from propgrade.course.folders import Course
-from propgrade.errors import Problem
-from propgrade.gradebook.database import Database
-from propgrade.gradebook.structure import set_due_date
+from propgrade.model.bundle.store import current_bundle, stored_bundle
+from propgrade.model.course.classic import ClassicCourse, is_classic_course
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.record.classic_course import classic_course
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.structure import set_due_date
 from propgrade.record.recorder import Recorder
 from propgrade.record.records import Records
 

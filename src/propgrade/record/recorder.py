@@ -7,28 +7,26 @@ from pathlib import Path
 
 import msgspec
 
-from propgrade.classic.course import ClassicCourse
-from propgrade.errors import Ungradable
-from propgrade.files import digest, write_file
-from propgrade.gradebook.facts import InLms, Released, Sent, Total
-from propgrade.gradebook.student_record import StudentRecord
-from propgrade.grading.report import Report
+from propgrade.model.course.classic import ClassicCourse
+from propgrade.model.errors import Ungradable
+from propgrade.model.files import digest, write_file
+from propgrade.model.holds import Hold, Reason
+from propgrade.model.report import Report
+from propgrade.model.submission.files import RECEIPTS, Submission, choose_notebook
+from propgrade.model.submission.notebook import Cell, read_cells
+from propgrade.pages import number
+from propgrade.pages.autograded import autograded_notebook
+from propgrade.pages.feedback import feedback_page
+from propgrade.pages.holds import concerns
 from propgrade.record.gate import notes, open_marks
+from propgrade.record.gradebook.facts import InLms, Released, Sent, Total
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.manual_marks import Answers, carry_over, follow_points, note_points
 from propgrade.record.records import Records
-from propgrade.roster.moves import forget_simulated, remove_views
-from propgrade.submission.files import RECEIPTS, Submission, choose_notebook
-from propgrade.submission.notebook import Cell, read_cells
-from propgrade.views import number
-from propgrade.views.autograded import autograded_notebook
-from propgrade.views.feedback import feedback_page
+from propgrade.record.roster.moves import forget_simulated, remove_views
 
 DOUBTFUL = "The manual marks were given to an earlier submission."  # version 0.1 flagged this
-RESCALED = "If it was marked after the reweighting, mark it again. Then release it."
-UNREPEATABLE = (
-    "The same work and the same graders gave other marks than last time, so the answer depends on "
-    "the clock or is very close to a time limit. Read it, and set the mark by hand if need be."
-)
+UNREPEATABLE = Hold(Reason.UNREPEATABLE)
 
 
 class Recorder(Records):
@@ -47,18 +45,20 @@ class Recorder(Records):
         if is_unrepeatable(before, report, work, bundle):
             report.holds.append(UNREPEATABLE)
         if not is_new:
-            report.holds += [hold for hold in before.report.holds if hold.endswith(RESCALED)]
+            report.holds += [
+                hold for hold in before.report.holds if hold.reason is Reason.POINTS_CHANGED
+            ]
         if before.flagged and DOUBTFUL in before.report.attention:
             report.attention.append(DOUBTFUL)
-        is_news = report.concerns != before.report.concerns or (is_new and report.concerns)
-        flag = bool(report.concerns) if is_news else None  # a marker's own flag stays
+        is_news = concerns(report) != concerns(before.report) or (is_new and concerns(report))
+        flag = bool(concerns(report)) if is_news else None  # a marker's own flag stays
         old = Answers(before.work, book.report_of(student), book.stubs) if is_new else None
         with self.db.transaction():
             book.lock()  # markers may be at work, so their marks are read from here on
             for change, is_sure in follow_points(book, student):
                 self.rescaled.append(f"{student}: {change}")
                 if not is_sure:
-                    report.holds.append(f"Rescaled {change}. {RESCALED}")
+                    report.holds.append(Hold(Reason.POINTS_CHANGED, change))
             book.set_report(student, report, work, "" if report.faults else bundle, flag)
             record = book.records(student)[student]
             if carry_over(book, record, old, Answers(work, report, book.stubs)):
@@ -202,7 +202,7 @@ def for_markers(record: StudentRecord) -> Report:
         told.append(f"It is late: {number(record.penalty)} comes off the sum of the marks here.")
     if len(record.members) > 1:
         told.append(f"These marks go to {', '.join(record.members)}.")
-    told = [words for words in dict.fromkeys(told) if words not in record.report.concerns]
+    told = [words for words in dict.fromkeys(told) if words not in concerns(record.report)]
     return msgspec.structs.replace(record.report, attention=[*record.report.attention, *told])
 
 

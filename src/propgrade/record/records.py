@@ -5,17 +5,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
-from propgrade.course.folders import Course
-from propgrade.course.times import local_time
-from propgrade.gradebook.assignment import Gradebook
-from propgrade.gradebook.database import Database
-from propgrade.gradebook.facts import EarlierMarks, Facts, Graders, Rubrics, Total
-from propgrade.gradebook.student_record import StudentRecord
+from propgrade.model.course.folders import Course
+from propgrade.model.course.times import local_time
+from propgrade.model.submission.files import Submission
 from propgrade.record.gate import Gate
 from propgrade.record.grace_days import GraceDays
+from propgrade.record.gradebook.assignment import Gradebook
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.facts import EarlierMarks, Facts, Graders, Rubrics, Total
+from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.hand_ins import HandIns
-from propgrade.roster.roster import Roster
-from propgrade.submission.files import Submission
+from propgrade.record.roster.roster import Roster
 
 
 class Records:

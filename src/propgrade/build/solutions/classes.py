@@ -16,8 +16,8 @@ from propgrade.build.solutions.text import (
     rewritten_class,
 )
 from propgrade.build.sources import Piece
-from propgrade.errors import Problem
 from propgrade.kit.syntax import roots_used
+from propgrade.model.errors import Problem
 
 
 def helpers_behind(nodes: Iterable[ast.AST], helpers: list[Piece]) -> list[str]:

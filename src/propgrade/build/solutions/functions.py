@@ -9,7 +9,7 @@ from propgrade.author.exercise import Answer, Exercise
 from propgrade.author.places import PACKAGES
 from propgrade.build.solutions.text import BEGIN, END, UNSOLVED, as_docstring, indented, pieces_of
 from propgrade.build.sources import Library, Piece
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 
 def with_helpers_inside(pieces: list[Piece]) -> str:

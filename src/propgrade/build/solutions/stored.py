@@ -15,10 +15,10 @@ from propgrade.author.stored import StoredAnswer
 from propgrade.build.solutions.functions import Solutions, with_helpers_inside
 from propgrade.build.solutions.text import BEGIN, END, commented, pieces_of
 from propgrade.build.sources import Library
-from propgrade.errors import Problem
 from propgrade.kit.fields import FIELD_KINDS
 from propgrade.kit.forms import ChoiceForm
 from propgrade.kit.pasting import as_code
+from propgrade.model.errors import Problem
 
 
 class StoredSolutions(Solutions):

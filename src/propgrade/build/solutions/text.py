@@ -12,7 +12,7 @@ from typing import Any
 from propgrade.author.exercise import Answer
 from propgrade.author.places import PACKAGES, Place
 from propgrade.build.sources import Library, Piece, check_flattens
-from propgrade.errors import Problem
+from propgrade.model.errors import Problem
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 DECLARES = re.compile(r"\.(mistake|variation)\(")

@@ -21,12 +21,12 @@ from propgrade.grading.near_misses.tables import table_edits
 from propgrade.grading.near_misses.tokens import token_edits
 from propgrade.grading.near_misses.trials import Candidate, GiveUp, Trials, tree_of
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.report import Marks, NearMiss
+from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.kit.syntax import parses
 from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.trial import Raised
-from propgrade.sandbox.codec import decode
+from propgrade.model.report import Marks, NearMiss
 
 WORTH_POINTING = 0.1  # the share of the points that a partial repair must win
 LONGEST = 20_000  # characters of code; more is not searched

@@ -1,0 +1,270 @@
+"""Audits one exercise."""
+
+import contextlib
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from propgrade.author.exercise import Answer
+from propgrade.build.assignment import Authored, stored_cases
+from propgrade.build.audit.mutants import diff, mutants
+from propgrade.build.audit.trivial import Named, delegates, trivial_answers, unrepairable, wild
+from propgrade.build.calibrate import first_failure, suite_of
+from propgrade.build.cases import LawCases, settle_form
+from propgrade.build.reference_runner import ReferenceRunner
+from propgrade.build.solutions import Solutions
+from propgrade.grading.diagnosis import diagnose, is_telling
+from propgrade.grading.near_misses.search import BRIEF, Search
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.session import Step
+from propgrade.grading.stand_ins import foundations, install, model_session
+from propgrade.grading.suite import GraderFault, Suite, open_suite
+from propgrade.kit.shortcuts import find_shortcuts
+from propgrade.model.bundle.contents import HEADROOM, Bundle, BundledExercise
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.policy import Policy
+from propgrade.model.report import Marks
+
+LEAST_KEPT = 0.1  # the share of drawn cases that a precondition must keep
+
+
+@dataclass
+class Tally:
+    good: int = 0
+    total: int = 0
+
+    def count(self, is_good: object) -> bool:
+        self.good, self.total = self.good + bool(is_good), self.total + 1
+        return bool(is_good)
+
+    def __str__(self) -> str:
+        return f"{self.good}/{self.total}"
+
+
+@dataclass
+class Findings:
+    assignment: str
+    exercise: str
+    properties: int = 0
+    cases: int = 0
+    right: Tally = field(default_factory=Tally)
+    caught: Tally = field(default_factory=Tally)
+    named: Tally = field(default_factory=Tally)
+    by_hand: Tally = field(default_factory=Tally)
+    trivial: Tally = field(default_factory=Tally)
+    killed: Tally = field(default_factory=Tally)
+    equivalent: int = 0
+    failures: list[str] = field(default_factory=list)
+
+
+@lru_cache(maxsize=1)
+def shared_server(policy: Policy, libraries: tuple[str, ...]) -> ForkServer:
+    """One for a worker's exercises of one assignment. It ends when its handle is dropped."""
+    return ForkServer(policy, libraries)
+
+
+def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> Findings:
+    authored = Authored.load(course.root, bundle.assignment)
+    models = {name: exercise.solution for name, exercise in bundle.exercises.items()}
+    exercises = authored.graders.exercises
+    suites = {n: open_suite(course.root, exercises[n], e) for n, e in bundle.exercises.items()}
+    authored.graders.exercises = {name: exercises[name]}
+    cases = stored_cases(course, bundle.assignment, authored.graders)[name]
+    server = shared_server(course.policy("none"), tuple(bundle.libraries))
+    with ReferenceRunner(server, models, bundle.data) as runner:
+        findings = Findings(bundle.assignment, name)
+        audit = Audit(
+            runner, authored.solutions[name], bundle.exercises[name], suites[name], cases, findings
+        )
+        audit.preconditions()
+        audit.right_answers(audit.suite, "the stored cases")
+        for seed in seeds:
+            audit.fresh_seed(seed)
+        audit.mistakes()
+        audit.trivial_answers()
+        audit.follow_through()
+        if audit.exercise.kind != "stored":  # whose code is never run, repaired or mutated
+            audit.repairs()
+            audit.mutants()
+    return findings
+
+
+class Audit:
+    def __init__(
+        self,
+        runner: ReferenceRunner,
+        solutions: Solutions,
+        bundled: BundledExercise,
+        suite: Suite,
+        cases: list[LawCases],
+        findings: Findings,
+    ) -> None:
+        self.runner, self.solutions, self.bundled, self.cases = runner, solutions, bundled, cases
+        self.findings, self.exercise = findings, solutions.exercise
+        self.suite = suite
+        self.right = [(answer, solutions.source(answer)) for answer in self.exercise.variations]
+        self.right.insert(
+            0, (Answer("the reference", {}, place=self.exercise.place), bundled.solution)
+        )
+        findings.properties, findings.cases = len(bundled.cases), sum(map(len, bundled.cases))
+
+    def fail(self, cause: str, source: str | None = None) -> None:
+        changes = diff(self.bundled.solution, source) if source else ""
+        self.findings.failures.append(f"{cause}\n{changes}".strip())
+
+    def mark(self, source: str, suite: Suite | None = None, hasty: bool = False) -> Marks:
+        """`hasty` stops at the first failure, and gives a hang a tenth of the budget."""
+        invoke = self.runner.load(
+            self.exercise, source, self.bundled.budget / (HEADROOM if hasty else 1)
+        )
+        try:
+            return (suite or self.suite).mark(invoke, until_failure=hasty)
+        except GraderFault as fault:
+            self.fail(f"{fault} A property must fail by `assert`, whatever the answer.", source)
+            return Marks(self.exercise.name, self.exercise.points, fault=str(fault))
+
+    def preconditions(self) -> None:
+        for cases in self.cases:
+            kept, discarded = len(cases.hidden), cases.stored.discarded
+            if discarded and kept < LEAST_KEPT * (kept + discarded):
+                self.fail(
+                    f"{cases.law.place}: {cases.law.name} is vacuous: its precondition held for "
+                    f"{kept} of {kept + discarded} cases."
+                )
+
+    def right_answers(self, suite: Suite, which: str) -> None:
+        for answer, source in self.right:
+            marks = self.mark(source, suite)
+            shortcut = find_shortcuts(
+                self.exercise.name, self.exercise.forbid, ["import numpy as np", source], {}
+            )
+            if not self.findings.right.count(marks.is_full and not shortcut) and not marks.fault:
+                cause = shortcut[0].rule if shortcut else first_failure(marks)
+                self.fail(
+                    f"{answer.place}: {answer.name!r} loses points on {which}.\n{cause}", source
+                )
+
+    def fresh_seed(self, seed: int) -> None:
+        fresh = [LawCases(cases.root, self.exercise, cases.law) for cases in self.cases]
+        form, self.exercise.form = self.exercise.form, self.exercise.declared_form
+        try:
+            for cases in fresh:
+                cases.draw(seed)
+            settle_form(self.exercise, fresh)
+            self.right_answers(suite_of(fresh), f"the fresh seed {seed}")
+        except Problem as problem:
+            self.findings.right.count(False)
+            self.fail(f"On the fresh seed {seed}: {problem}")
+        self.exercise.form = form
+
+    def mistakes(self) -> None:
+        findings = self.findings
+        for mistake in self.exercise.mistakes:
+            source = self.solutions.source(mistake)
+            marks, subject = self.mark(source), f"{mistake.place}: the mistake {mistake.name!r}"
+            if not findings.caught.count(not marks.is_full):
+                self.fail(f"{subject} keeps full marks.", source)
+                continue
+            if mistake.minor and marks.score < marks.points / 2:
+                lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
+                kept = f"{marks.score:g} of {marks.points:g}"
+                self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
+            invoke = self.runner.load(self.exercise, source, self.bundled.budget)
+            known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
+            if not findings.named.count(known and known.mistake == mistake.name):
+                self.fail(
+                    f"{subject} is not named: {self.why_unnamed(mistake.name)}\n"
+                    + ("" if marks.fault else first_failure(marks)),
+                    source,
+                )
+            sizes = [
+                cases.size(stored[verdict.tried - 1].values)
+                for cases, stored, verdict in zip(self.cases, self.bundled.cases, marks.verdicts)
+                if verdict.lines
+            ]
+            findings.by_hand.count(any(size and not size[0] for size in sizes))
+
+    def why_unnamed(self, name: str) -> str:
+        prints = self.bundled.fingerprints
+        own = next(known for known in prints if known.mistake == name)
+        if not is_telling(own):
+            return "it raises or hangs on everything, like any crash. Let it give a wrong result."
+        for twin in (k for k in prints if k is not own and k.outcome == own.outcome):
+            return (
+                f"it fails like {twin.mistake!r}. Join them, or add a case that tells them apart."
+            )
+        return "it does not give the same results twice."
+
+    def trivial_answers(self) -> None:
+        stub = self.runner.load(self.exercise, self.solutions.stub(), self.bundled.budget)
+        trivial: list[Named] = [("the untouched stub", stub), *trivial_answers(self.suite)]
+        for position, (name, invoke) in enumerate([*trivial, *wild(self.exercise)]):
+            try:
+                marks = self.suite.mark(invoke)
+            except GraderFault as fault:
+                self.fail(f"{fault} That was for {name}; a property must fail by `assert`.")
+                continue
+            if position < len(trivial) and not self.findings.trivial.count(marks.score == 0):
+                passed = ", ".join(v.law for v in marks.verdicts if v.status == "pass")
+                self.fail(
+                    f"{self.exercise.place}: {name} earns {marks.score:g} points, from {passed}. "
+                    "Strengthen those properties, or declare them weak."
+                )
+
+    def repairs(self) -> None:
+        """No search for a near miss may turn an answer that does no work into a right one."""
+        exercise, budget = self.exercise, self.bundled.budget / HEADROOM
+        for words, source in unrepairable(exercise, self.solutions):
+            function = self.runner.load(exercise, source, budget)
+            with contextlib.suppress(GraderFault):  # reported with the wild results
+                marks = self.suite.mark(function, until_failure=True)
+                found = Search(self.suite, function, [source], self.runner.solutions).run(
+                    marks, BRIEF
+                )
+                if not self.findings.trivial.count(not (found and found.edits)) and found:
+                    self.fail(
+                        f"{exercise.place}: {words} earns marks by repair.\n{found.repair[0]}"
+                    )
+            if function.candidate:
+                self.runner.close()
+
+    def follow_through(self) -> None:
+        exercise, runner = self.exercise, self.runner
+        if not exercise.builds_on:
+            return
+        for call, source in delegates(exercise):
+            if not self.findings.trivial.count(not self.mark(source, hasty=True).is_full):
+                self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
+        bases, budget, workspace = (
+            foundations(exercise.builds_on),
+            self.bundled.budget,
+            runner.workspace,
+        )
+        models = model_session(workspace.server, runner.solutions.values(), workspace.files)
+        with runner, models:
+            invoke = runner.load(exercise, self.bundled.solution, budget)
+            invoke.is_quick = False  # a new process would not have the stand-ins
+            install(invoke.sandbox, models, bases, budget)
+            if exercise.kind == "stored":
+                runner.run(Step(f"del {exercise.name}\n{self.solutions.solution_cell()}"))
+                invoke.connect()
+            with contextlib.suppress(GraderFault):  # reported with the right answers
+                if not (marks := self.suite.mark(invoke)).is_full:
+                    cause = first_failure(marks)
+                    self.fail(f"{exercise.place}: the reference fails with stand-ins.\n{cause}")
+
+    def mutants(self) -> None:
+        excused = self.exercise.equivalents
+        candidates = mutants(self.bundled.solution, self.exercise.provided)
+        for mutant in candidates:
+            survives = self.mark(mutant.source, hasty=True).is_full
+            if survives and mutant.name in excused:
+                self.findings.equivalent += 1
+            elif not self.findings.killed.count(not survives):
+                self.fail(
+                    f"{self.exercise.place}: a mutant survives: {mutant.name!r}\n"
+                    "Add a case that shows it. If it is right, give that text to `.equivalent`.",
+                    mutant.source,
+                )
+        for name in excused.keys() - {mutant.name for mutant in candidates}:
+            self.fail(f"{excused[name].place}: there is no mutant {name!r} to excuse.")

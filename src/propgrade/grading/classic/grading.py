@@ -1,0 +1,154 @@
+"""Grades an ordinary nbgrader assignment, whose test cells run in the student's own process."""
+
+import builtins
+import math
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import PurePosixPath
+
+from propgrade.grading.classic.cells import is_test, restore, work_in
+from propgrade.grading.holds import holds_for
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import Notes
+from propgrade.grading.sandbox.session import Session, Step, Workspace
+from propgrade.grading.statements import statements_in
+from propgrade.grading.written import has_prose
+from propgrade.model.bundle.contents import ClassicBundle
+from propgrade.model.errors import Ungradable
+from propgrade.model.files import digest
+from propgrade.model.holds import Hold, Reason
+from propgrade.model.policy import Obstacle
+from propgrade.model.report import Report
+from propgrade.model.submission.attached import show_pictures
+from propgrade.model.submission.choice import Choice, choose, copies_of
+from propgrade.model.submission.files import Submission, read_submission
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output
+
+
+def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submission) -> Report:
+    """The notebooks share one folder, in order. One that is missing scores 0, as in nbgrader."""
+    report, choices = Report(), choose_notebooks(bundle, submission)
+    files = {n: c for choice in choices.values() for n, c in submission.beside(choice.name).items()}
+    own = {name for name, content in files.items() if not is_intact(bundle, name, content)}
+    own -= {PurePosixPath(name).name for name in submission.notebooks()}
+    report.holds += [
+        Hold(Reason.FILE_REPLACED, name, (bundle.assignment,))
+        for name in sorted(own & bundle.files.keys())
+    ]
+    report.attached = sorted(own)
+    files |= {f"{name}.ipynb": submission.files[choice.name] for name, choice in choices.items()}
+    files |= bundle.files
+    earlier: list[Obstacle] = []
+    for name in bundle.notebooks:
+        if not (choice := choices.get(name)):
+            report.scores[name] = dict.fromkeys(bundle.released[name], 0.0)
+            report.notes.append(f"{name}.ipynb was not handed in.")
+            report.attention.append(report.notes[-1])
+            continue
+        cells = report.notebooks[name] = restore(bundle, name, choice.cells)
+        ran, files = run_cells(bundle, server, cells, files)
+        scores = report.scores[name] = {
+            cell.grade_id: score(cell, ran.get(cell), bundle.released[name][cell.grade_id])
+            for cell in cells
+            if "points" in cell.nbgrader
+        }
+        failed = [c for c in cells if is_test(c) and scores[c.grade_id] != c.nbgrader["points"]]
+        for cell in failed:
+            report.holds += holds_for(cell.grade_id, [*obstacles_to(cell, ran), *earlier])
+        earlier += [o for notes in ran.values() for o in notes.obstacles if o[0] == "command"]
+        report.notes += choice.notes()
+        report.holds += choice.holds() if failed else []
+        doubt_blanks(bundle, name, cells, scores, bool(own))
+        show_pictures(cells, files, own)
+    return report
+
+
+def is_intact(bundle: ClassicBundle, name: str, content: bytes) -> bool:
+    """Whether a file is the instructor's own, as it is now or as it was handed out."""
+    known = [bundle.handed_out.get(name), name in bundle.files and text_digest(bundle.files[name])]
+    return text_digest(content) in known
+
+
+def text_digest(content: bytes) -> str:
+    return digest(content.replace(b"\r\n", b"\n").rstrip())
+
+
+def choose_notebooks(bundle: ClassicBundle, submission: Submission) -> dict[str, Choice]:
+    choices, expected = {}, {f"{name}.ipynb" for name in bundle.notebooks}
+    for name in bundle.notebooks:
+        file = f"{name}.ipynb"
+        candidates = submission.notebooks() if len(expected) == 1 else copies_of(submission, file)
+        candidates = [other for other in candidates if other == file or other not in expected]
+        if candidates or len(expected) == 1 or submission.refusal:
+            choices[name] = choose(submission, file, candidates, partial(work_in, bundle, name))
+    placed = {other for choice in choices.values() for other in (choice.name, *choice.others)}
+    if not choices or (len(choices) < len(expected) and {*submission.notebooks()} - placed):
+        missing = ", ".join(f"{name}.ipynb" for name in bundle.notebooks if name not in choices)
+        raise Ungradable(f"No notebook is clearly {missing}.")
+    return choices
+
+
+def run_cells(
+    bundle: ClassicBundle, server: ForkServer, cells: list[Cell], files: dict[str, bytes]
+) -> tuple[dict[Cell, Notes], dict[str, bytes]]:
+    """Gives each code cell its outputs. Also gives the folder as the notebook left it."""
+    ran = {}
+    with Session(Workspace(server, files, bundle.total_seconds)) as session:
+        for cell in (cell for cell in cells if cell.kind == "code"):
+            step = Step(cell.source, bundle.cell_seconds, is_test=is_test(cell), shows=True)
+            notes = ran[cell] = session.run(step)
+            cell.outputs = notes.outputs + ([Output("error", notes.error)] if notes.error else [])
+        if len(bundle.notebooks) > 1:
+            scratch = session.alive().scratch
+            files = read_submission("", scratch, scratch, 2**40).files or files
+    return ran, files
+
+
+def score(cell: Cell, notes: Notes | None, released: str) -> float | None:
+    """As nbgrader scores a cell, except that stderr costs nothing and nonsense earns nothing."""
+    points = float(cell.nbgrader["points"])
+    if not (notes and is_test(cell)):
+        return 0.0 if cell.nbgrader["solution"] and cell.source == released else None
+    if notes.error or math.isnan(credit := points if notes.credit is None else notes.credit):
+        return 0.0
+    return min(max(credit, 0.0), points)
+
+
+def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
+    """Those met by the test, by an earlier cell that it may depend on, or by any shell command."""
+    cells = list(ran)[: list(ran).index(test) + 1]
+    if not any(ran[cell].obstacles for cell in cells):
+        return
+    statements = [(cell, s) for cell in cells for s in statements_in(cell.source)][::-1]
+    libraries = {name for _, statement in statements for name in statement.imports}
+    lacks_a_name = "NameError" in ran[test].error
+    needed, names, size = {test}, set[str](), 0
+    while size < len(needed) + len(names):
+        size = len(needed) + len(names)
+        variables = names - libraries - vars(builtins).keys()
+        for cell, statement in statements:
+            may_change = not statement.is_function and statement.reads & variables
+            may_bind = statement.binds & names or (statement.may_bind_any and lacks_a_name)
+            if cell is test or may_bind or may_change:
+                needed.add(cell)
+                names |= statement.reads
+    for cell in cells:
+        yield from (o for o in ran[cell].obstacles if cell in needed or o[0] == "command")
+
+
+def doubt_blanks(
+    bundle: ClassicBundle,
+    name: str,
+    cells: list[Cell],
+    scores: dict[str, float | None],
+    has_files: bool,
+) -> None:
+    """An untouched written answer goes to a marker if anything was added elsewhere."""
+    release = bundle.release_text[name]
+    if has_files or any(
+        has_prose(cell, release) for cell in cells if not cell.nbgrader.get("grade")
+    ):
+        for cell in cells:
+            if cell.grade_id in scores and cell.kind != "code":
+                scores[cell.grade_id] = None

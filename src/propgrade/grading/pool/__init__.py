@@ -1,0 +1,1 @@
+"""Runs jobs on local processes or on a cluster."""

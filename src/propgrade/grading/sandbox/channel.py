@@ -1,0 +1,166 @@
+"""One end of the boundary. Either end can call a function that the other has passed to it.
+
+A message is four bytes of length, one for its kind, and a value from `codec`.
+"""
+
+import socket
+from collections.abc import Callable
+from typing import Any
+
+from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
+from propgrade.kit.subjects import Invoke
+from propgrade.kit.trial import Raised, fresh
+
+MAX_MESSAGE = 4 * 2**20
+MAX_NESTED_CALLS = 16
+CALL, REPLY, NOTE = b"?", b"=", b"!"  # a note gets no reply
+RELAYED = {kind.__name__: kind for kind in (ValueError, TypeError, IndexError, KeyError)}
+
+
+class Channel:
+    """`wrap` makes an exported function invocable, and `find` a named one. `hear` takes notes.
+
+    `watch(stalled)` is called at every message and every wait, and may raise to end the exchange.
+    """
+
+    def __init__(
+        self,
+        connection: socket.socket,
+        wrap: Callable[[Callable[..., Any]], Invoke],
+        find: Callable[[str], Invoke] | None = None,
+        watch: Callable[[bool], None] = lambda stalled: None,
+        hear: Callable[[Any], None] = lambda note: None,
+    ) -> None:
+        self.connection, self.wrap, self.find = connection, wrap, find
+        self.watch, self.hear = watch, hear
+        self.exported: dict[int, Invoke] = {}
+        self.buffer = b""
+        self.depth = 0
+
+    def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
+        return calling(target, args, kwargs, self.export)
+
+    def ask(self, request: bytes) -> bytes:
+        """The reply, still encoded. Calls from the other side are served meanwhile."""
+        self.send(CALL, request)
+        return self.listen()
+
+    def listen(self) -> bytes:
+        while True:
+            kind, body = self.receive()
+            if kind == REPLY:
+                return body
+            if kind == NOTE:
+                self.hear(decode(body))
+            else:
+                self.send(REPLY, self.reply_to(body))
+
+    def reply_to(self, request: bytes) -> bytes:
+        target, args, kwargs = call_in(request, self.adopt)
+        if type(target) is str and self.find:
+            invoke = self.find(target)
+        elif type(target) is int and target in self.exported and self.depth < MAX_NESTED_CALLS:
+            invoke = self.exported[target]
+        else:
+            raise Garbled("not a call")
+        self.depth += 1
+        try:
+            return within_limit(returning(*invoke(args, kwargs)))
+        except Raised as error:
+            return encode(("raise", *map(printable, (error.kind, error.message, error.line))))
+        except NotPlain as error:
+            return encode(("refuse", str(error)))
+        finally:
+            self.depth -= 1
+
+    def export(self, function: Callable[..., Any]) -> int:
+        self.exported[handle := len(self.exported)] = self.wrap(function)
+        return handle
+
+    def adopt(self, handle: int) -> Callable[..., Any]:
+        def remote(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return fresh(outcome_of(self.ask(self.request(handle, args, kwargs)))[0])
+            except Raised as error:
+                raise RELAYED.get(error.kind, RuntimeError)(error.message) from None
+
+        return remote
+
+    def send(self, kind: bytes, body: bytes) -> None:
+        unsent = framed(kind, body)
+        while unsent:
+            try:
+                unsent = unsent[self.connection.send(unsent) :]
+            except BlockingIOError:
+                self.watch(True)
+
+    def receive(self) -> tuple[bytes, bytes]:
+        self.fill(5)
+        if (end := 5 + int.from_bytes(self.buffer[:4])) > len(self.buffer):
+            if end > 5 + MAX_MESSAGE:
+                raise Garbled("too long")
+            self.fill(end)
+        kind, body, self.buffer = self.buffer[4:5], self.buffer[5:end], self.buffer[end:]
+        self.watch(False)
+        return kind, body
+
+    def fill(self, length: int) -> None:
+        """Reads until the buffer is at least this long."""
+        while len(self.buffer) < length:
+            if self.buffer:
+                self.watch(True)
+            try:
+                if not (chunk := self.connection.recv(100_000)):
+                    raise ConnectionResetError
+                self.buffer += chunk
+            except BlockingIOError:
+                self.watch(True)
+
+
+def within_limit(body: bytes) -> bytes:
+    if len(body) > MAX_MESSAGE:
+        raise NotPlain(f"more than {MAX_MESSAGE >> 20} MB of data")
+    return body
+
+
+def framed(kind: bytes, body: bytes) -> bytes:
+    return len(within_limit(body)).to_bytes(4) + kind + body
+
+
+def calling(
+    target: str | int,
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    export: Callable[[Any], int] | None = None,
+) -> bytes:
+    """Calls and replies are flat, since each level of nesting takes time to encode."""
+    return encode((target, kwargs or None, *args), export)
+
+
+def call_in(
+    request: bytes, adopt: Callable[[int], Any] | None = None
+) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
+    call = decode(request, adopt)
+    if type(call) is not tuple or len(call) < 2 or not (call[1] is None or type(call[1]) is dict):
+        raise Garbled("not a call")
+    return call[0], call[2:], call[1] or {}
+
+
+def returning(result: Any, changed: list[int]) -> bytes:
+    return encode(("return", result, *changed))
+
+
+def outcome_of(reply: bytes) -> tuple[Any, list[int]]:
+    """The result, and the positions of the arguments that the other side says it changed."""
+    match outcome if type(outcome := decode(reply)) is tuple else None:
+        case ("return", result, *changed) if not changed or {*map(type, changed)} == {int}:
+            return result, changed
+        case ("raise", str(kind), str(text), str(line)):
+            raise Raised(kind[:100], text[:500], line[:300])
+        case ("refuse", str(what)):
+            raise AssertionError(f"The result holds {what[:200]}. Return plain data.")
+    raise Garbled("not a reply")
+
+
+def printable(text: str) -> str:
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,177 @@
+"""Does what the judge asks: runs cells, and calls what they define.
+
+The student can change all of it, and gains nothing by doing so.
+"""
+
+import builtins
+import contextlib
+import gc
+import importlib
+import linecache
+import os
+import socket
+import sys
+import tempfile
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, NoReturn
+
+from propgrade.grading.sandbox.channel import NOTE, Channel
+from propgrade.grading.sandbox.codec import encode
+from propgrade.grading.sandbox.inside import adjustments
+from propgrade.grading.sandbox.inside.candidates import Candidates
+from propgrade.grading.sandbox.inside.obstacles import (
+    Folder,
+    forgive_imports,
+    is_theirs,
+    obstacle_in,
+)
+from propgrade.grading.sandbox.inside.shell import Shell, Stream
+from propgrade.kit.forms import ClassForm, Form
+from propgrade.kit.objects import ObjectStore
+from propgrade.kit.shortcuts import names_exported
+from propgrade.kit.subjects import Invoke, Subject
+from propgrade.kit.trial import Raised, call_here, fresh
+from propgrade.model.policy import Policy
+
+PRINT = print
+
+
+class Kernel:
+    def __init__(self, policy: Policy, libraries: list[str]) -> None:
+        """Runs once, in the fork server."""
+        self.shell = Shell.start(is_confined=policy.confinement != "none")
+        self.variables = self.shell.user_ns
+        self.plots_left, self.candidates = 5.0, Candidates(self.variables)
+        self.objects = ObjectStore()
+        self.import_early(libraries)
+        self.shell.run("def _(): pass\ndel _", [], False, False)  # IPython loads much on first use
+        self.shell.reset(new_session=True)  # type: ignore[no-untyped-call]
+        adjustments.make_repeatable()
+        if self.shell.is_confined:
+            adjustments.suit_confinement(self.shell.system)
+        forgive_imports(lambda obstacle: self.note("obstacle", obstacle))
+        sys.setswitchinterval(1e-4)  # a thread left spinning must not slow each call to 5 ms
+        gc.set_threshold(20_000)
+
+    def serve(self, connection: socket.socket, scratch: str) -> None:
+        sys.stdout, sys.stderr = Stream(self.shell, "stdout"), Stream(self.shell, "stderr")
+        sys.path[:0], Folder.path = [scratch, ""], scratch
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
+        adjustments.seed_generators()
+        self.shell.note = self.note
+        self.channel = Channel(connection, self.invocable, self.find)
+        self.channel.listen()
+
+    def note(self, kind: str, content: Any) -> None:
+        self.channel.send(NOTE, encode((kind, content)))
+
+    def invocable(self, function: Callable[..., Any]) -> Invoke:
+        call = call_here(function, is_theirs)
+
+        def invoke(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+            try:
+                return call(args, kwargs)
+            except Raised as error:
+                if obstacle := obstacle_in(error.__cause__):
+                    self.note("obstacle", obstacle)
+                error.message = error.message.replace(Folder.path, ".")
+                raise
+            finally:
+                if "matplotlib.pyplot" in sys.modules and adjustments.close_figures():
+                    self.allow_plots(self.plots_left - 1)
+
+        return invoke
+
+    def find(self, target: str) -> Invoke:
+        """What the notebook defines under a kind and a name, such as "class Scaler". With a
+        leading dot, one of the methods below."""
+        if target.startswith("."):
+            return lambda args, kwargs: (getattr(self, target[1:])(*args), [])
+        kind, _, name = target.rpartition(" ")
+        if name in self.variables:
+            function = self.objects.function_for(kind, self.variables[name])
+            wrap = self.candidates.counting if self.candidates.allowance else self.invocable
+            return wrap(function)
+
+        def missing(*_: Any) -> NoReturn:
+            raise Raised("NameError", f"the notebook does not define {name}")
+
+        return missing
+
+    def import_early(self, modules: list[str]) -> None:
+        """A slow import is paid for beforehand, not from a cell's or an exercise's budget."""
+        for module in modules:
+            with contextlib.suppress(Exception):
+                importlib.import_module(module)
+
+    def run_cell(self, source: str, skipped: list[int], is_strict: bool, shows: bool) -> None:
+        builtins.print = PRINT
+        self.shell.run(source, skipped, is_strict, shows)
+
+    def begin_law(self) -> None:
+        """Every law starts from the same random state, and debugging prints are free."""
+        adjustments.seed_generators()
+        builtins.print = print_only_to_files
+
+    def call_all(self, requests: list[bytes]) -> list[bytes]:
+        return [self.channel.reply_to(request) for request in requests]
+
+    def define(self, name: str, value: Any) -> None:
+        """Replaces a function, also in the student's module if it came from one."""
+        home = getattr(self.variables.get(name), "__globals__", {})
+        home[name] = self.variables[name] = fresh(value)
+
+    def define_class(self, name: str, methods: list[str], obey: Callable[..., Any]) -> None:
+        """Replaces a class with one whose objects live in another sandbox."""
+        form = ClassForm(methods=methods)
+        self.define(name, Subject(name, form, lambda args, kwargs: (obey(*args, **kwargs), [])))
+
+    def conform(self, name: str, *declaration: Any) -> None:
+        """Has a function give its callers its result as a law gets it, in its declared form."""
+        function, form = self.variables.get(name), Form(*declaration)
+
+        def conforming(*args: Any, **kwargs: Any) -> Any:
+            result = function(*args, **kwargs)
+            with contextlib.suppress(Exception):
+                return form.conform(result, args, kwargs)
+            return result
+
+        self.define(name, conforming)
+
+    def allow_plots(self, calls: float) -> None:
+        """Nobody sees what an answer draws, so once a few calls have drawn, pyplot does nothing."""
+        self.plots_left = calls
+        if calls == 0:
+            adjustments.mute_plots()
+
+    def try_out(self, allowance: int | None, *definitions: str) -> bool:
+        builtins.print = print_only_to_files
+        return self.candidates.load(list(definitions), allowance)
+
+    def lines_run(self) -> list[tuple[int, int]]:
+        return self.candidates.lines_run()
+
+    def names_exported(self, module: str) -> list[str]:
+        return names_exported(module)
+
+    def watch_lines(self, lines: list[str]) -> None:
+        """Tells the judge of the first of these lines of the student's that runs."""
+
+        def trace(frame: FrameType, event: str, _: Any) -> Any:
+            file = frame.f_code.co_filename
+            is_unreadable = file.startswith(("<timed", "<magic"))  # as under %%time
+            if not (is_theirs(file) or is_unreadable):
+                return None
+            line = lines[0] if is_unreadable else linecache.getline(file, frame.f_lineno).strip()
+            if event == "line" and line in lines:
+                sys.settrace(None)
+                self.note("ran", line)
+            return trace
+
+        sys.settrace(trace)
+
+
+def print_only_to_files(*values: Any, **options: Any) -> None:
+    if not isinstance(options.get("file") or sys.stdout, Stream):
+        PRINT(*values, **options)

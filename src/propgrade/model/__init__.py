@@ -1,0 +1,1 @@
+"""What the other parts pass to each other: a course, a submission, a bundle and a report."""

@@ -1,0 +1,69 @@
+"""Writes notebooks with nbgrader's metadata, without paying for nbgrader's import."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from propgrade.model.bundle.contents import ReleaseCell
+from propgrade.model.submission.outputs import Output, picture_type
+
+CellJson = dict[str, Any]
+TEXT_TYPES = {"html": "html", "markdown": "markdown"}
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def settings_of(cell: CellJson) -> Any:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def is_test(cell: CellJson) -> bool:
+    settings = settings_of(cell)
+    return bool(settings.get("grade") and not settings["solution"] and cell["cell_type"] == "code")
+
+
+def new_cell(kind: str, source: str, identifier: str) -> CellJson:
+    cell: CellJson = {"cell_type": kind, "id": identifier[:64], "metadata": {}, "source": source}
+    return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell
+
+
+def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
+    """The release's cell, or the same cell with another source."""
+    cell = new_cell(released.kind, released.source if source is None else source, released.id)
+    if released.role in ("lesson", "setup"):
+        return cell
+    grade, solution = released.role != "solution", released.role != "tests"
+    hashed = [released.source, released.kind, grade, solution, not solution, released.id]
+    hashed += [float(released.points)] if grade else []
+    cell["metadata"] = {
+        "deletable": False,
+        **({} if solution else {"editable": False}),
+        "nbgrader": {
+            "cell_type": released.kind,
+            "checksum": hashlib.md5("".join(map(str, hashed)).encode()).hexdigest(),
+            "grade": grade,
+            "grade_id": released.id,
+            "locked": not solution,
+            **({"points": released.points} if grade else {}),
+            "schema_version": 3,
+            "solution": solution,
+            "task": False,
+        },
+    }
+    return cell
+
+
+def saved_output(output: Output) -> dict[str, Any]:
+    """One of our own cells' outputs, as Jupyter saves it."""
+    media_type = picture_type(output.picture) or f"text/{TEXT_TYPES.get(output.kind, 'plain')}"
+    content = output.text or base64.b64encode(output.picture).decode()
+    is_svg = media_type == "image/svg+xml"
+    data = {media_type: output.picture.decode() if is_svg else content}
+    return {"output_type": "display_data", "data": data, "metadata": {}}
+
+
+def notebook_bytes(cells: Iterable[CellJson], indent: int | None = None) -> bytes:
+    metadata = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}}
+    notebook = {"cells": list(cells), "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=indent).encode()

@@ -1,0 +1,30 @@
+"""Everything that is shown as HTML. Students' text is escaped or cleaned here, and only here."""
+
+import base64
+from collections.abc import Callable
+from typing import Any
+
+import jinja2
+
+
+def number(value: float | None) -> str:
+    return "–" if value is None else f"{round(value, 2) + 0.0:g}"
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("propgrade.pages"),
+    autoescape=True,
+    auto_reload=False,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    undefined=jinja2.StrictUndefined,
+)
+FILTERS: dict[str, Callable[[Any], str]] = {
+    "number": number,
+    "base64": lambda data: base64.b64encode(data).decode(),
+}
+TEMPLATES.filters.update(FILTERS)
+
+
+def render(template: str, **values: Any) -> str:
+    return TEMPLATES.get_template(template).render(values)

@@ -1,0 +1,170 @@
+"""What to tell a student about one exercise: what is wrong, where, and on which input.
+
+One counterexample is told, and what the student's own code can put into it is cut short. So a page
+shows a few hidden inputs, even to an answer that has logged them all.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from propgrade.kit.wording import brief, clip
+from propgrade.model.report import YOUR_LINE, Marks, Story, Verdict
+from propgrade.pages import number
+
+DOCSTRING = re.compile(r'(?ms)^([ \t]*def [^\n]*\n)\s*r?""".*?"""[ \t]*\n')
+CONTEXT = 6  # lines of code on either side of a marked one
+GAP = ("…", False)
+LONGEST_CALL = 1200
+EDITS = {1: "one small edit", 2: "two small edits"}
+
+
+@dataclass
+class Advice:
+    is_blank: bool = False  # not attempted
+    headline: str = ""
+    details: list[str] = field(default_factory=list)
+    credit: str = ""  # how near to right it is, and what that earns
+    code: list[tuple[str, bool]] = field(default_factory=list)  # each line; whether it is marked
+    caption: str = ""
+    repair: list[str] = field(default_factory=list)
+    verdict: Verdict | None = None  # whose counterexample is told
+    example_title: str = ""
+    example: Story = field(default_factory=list)
+    stand_ins: str = ""
+
+
+def advice_on(marks: Marks, for_staff: bool) -> Advice:
+    near_miss, advice = marks.near_miss, Advice()
+    if marks.is_unattempted and not near_miss:
+        return Advice(is_blank=True)
+    if marks.stand_ins:
+        advice.stand_ins = (
+            f"Marked with a right stand-in for your {' and '.join(marks.stand_ins)}, "
+            "so that one mistake costs only once."
+        )
+    if marks.is_stored:
+        tell_value(advice, marks)
+        return advice
+    if marks.shortcut:
+        advice.headline = marks.shortcut[0][1]
+    elif verdict := most_telling(marks):
+        tell_failure(advice, marks, verdict)
+    advice.credit = credit(marks)
+    advice.code = marked_code(marks)
+    advice.caption = caption(marks, advice.code) if advice.example else ""
+    advice.repair = near_miss.repair if near_miss and for_staff else []
+    return advice
+
+
+def tell_value(advice: Advice, marks: Marks) -> None:
+    """A stored answer has no counterexample, and no code to point at."""
+    story = [(kind, shortened(kind, words)) for v in marks.verdicts for kind, words in v.lines]
+    told = [words for _, words in without_lines(story)]
+    advice.verdict, advice.headline = (
+        marks.verdicts[0],
+        ". ".join(w.rstrip(".") for w in told) + ".",
+    )
+    if marks.is_full:
+        advice.headline = ""
+    elif marks.hint:
+        advice.details = [f"This matches a known mistake, “{marks.mistake}”. Hint: {marks.hint}"]
+    elif marks.near_miss and marks.near_miss.slips:
+        advice.details = [f"What to look at: {marks.near_miss.slips[0]}."]
+    if not marks.is_full and marks.score:
+        advice.credit = (
+            f"It is partly right, and earns {number(marks.score)} of {number(marks.points)}."
+        )
+
+
+def most_telling(marks: Marks) -> Verdict | None:
+    """The smallest counterexample; if the marked line is one that raised, the smallest to raise."""
+    failed = [verdict for verdict in marks.verdicts if verdict.lines]
+    is_located = marks.hint or (marks.near_miss and marks.near_miss.lines)
+    raising = [] if is_located else [v for v in failed if YOUR_LINE in v.lines]
+    drawn = [verdict for verdict in failed if verdict.has_picture]
+    return min(raising or drawn or failed, key=size, default=None)
+
+
+def size(verdict: Verdict) -> int:
+    return sum(len(words) for kind, words in without_lines(verdict.lines) if kind == "code")
+
+
+def without_lines(story: Story) -> Story:
+    """The student's own lines are left to the marked code."""
+    return story[: story.index(YOUR_LINE)] if YOUR_LINE in story else story
+
+
+def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
+    """The named mistake, else the kind of slip, else the failure itself."""
+    story = [(kind, shortened(kind, words)) for kind, words in without_lines(verdict.lines)]
+    errors = [words for kind, words in story if kind == "error"]
+    has_call = len(errors) < len(story)  # if not, the error says why the code never ran
+    advice.verdict, advice.example, advice.example_title = verdict, story, "For example:"
+    if marks.hint:
+        advice.headline = f"This matches a known mistake, “{marks.mistake}”."
+        advice.details = [f"Hint: {marks.hint}"]
+    elif marks.near_miss and marks.near_miss.slips and has_call:
+        advice.headline = f"What to look at: {'; and '.join(marks.near_miss.slips)}."
+    elif errors:
+        advice.headline = errors[0]
+        advice.example = [(kind, words) for kind, words in story if kind != "error"]
+    else:
+        advice.headline = f"Your answer breaks this property: {verdict.sentence}"
+        return
+    if not errors:  # an error would have broken any property
+        advice.example_title = f"For example, it breaks “{verdict.sentence}”"
+
+
+def shortened(kind: str, words: str) -> str:
+    if kind == "code":
+        return clip(words, LONGEST_CALL)
+    if kind == "error" or words.startswith("It raised"):  # as in reports of format 1
+        return brief(words, 220, numbers=12)
+    return brief(words, 240, 30) if words.startswith("returned") else brief(words, 420, 50)
+
+
+def credit(marks: Marks) -> str:
+    if not (near_miss := marks.near_miss):
+        return ""
+    passed = sum(verdict.points for verdict in marks.verdicts if verdict.status == "pass")
+    earns = (
+        f"earns {number(marks.score)} of {number(marks.points)}, "
+        f"where the properties alone would give {number(passed)}."
+    )
+    if not near_miss.edits:
+        return f"An answer with this mistake {earns}" if near_miss.earned > passed else ""
+    distance = EDITS.get(near_miss.edits, f"{near_miss.edits} small edits")
+    ending = f". That {earns}" if near_miss.earned > passed else "."
+    return f"Your code is {distance} from right{ending}"
+
+
+def marked_code(marks: Marks) -> list[tuple[str, bool]]:
+    """The code around each suspect line. One that is in neither text stands alone."""
+    suspects = [line.strip() for line in marks.suspect_lines if line.strip()]
+    source = DOCSTRING.sub(r"\1", f"{marks.helpers}\n{marks.code}\n")
+    lines = [line.rstrip() for line in source.split("\n") if line.strip()]
+    marked = [at for at, line in enumerate(lines) if line.strip() in suspects]
+    code: list[tuple[str, bool]] = []
+    for at, line in enumerate(lines if marked else []):
+        if any(abs(at - other) <= CONTEXT for other in marked) or line.startswith("def "):
+            code.append((clip(line, 200), at in marked))
+        elif code and code[-1] != GAP:
+            code.append(GAP)
+    found = {lines[at].strip() for at in marked}
+    for line in (line for line in suspects if line not in found):
+        code += [GAP] if code and code[-1] != GAP else []
+        code.append((brief(line, 100, 12), True))
+    return code
+
+
+def caption(marks: Marks, code: list[tuple[str, bool]]) -> str:
+    """How far the marked lines can be trusted."""
+    marked = [line.strip() for line, is_marked in code if is_marked]
+    if not marked:
+        return ""
+    if not (marks.near_miss and marks.near_miss.lines):
+        where = "on the marked line" if len(marked) == 1 else "at the marked lines"
+        return f"The error came up {where}. Its cause may lie earlier."
+    if len(set(marked)) < len(marked):
+        return "Some marked lines read the same; the slip may be in only one of them."
+    return ""

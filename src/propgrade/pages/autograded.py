@@ -1,0 +1,61 @@
+"""The notebooks in `autograded/`, which the formgrader shows. They hold nothing that can run."""
+
+import base64
+from typing import Any
+
+from propgrade.model.bundle.notebooks import new_cell, notebook_bytes
+from propgrade.model.report import Marks, Report
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output, picture_type
+from propgrade.pages import render
+from propgrade.pages.cells import Formatter
+from propgrade.pages.holds import concerns
+from propgrade.pages.marks import marks_html, marks_text
+
+
+def autograded_notebook(report: Report, cells: list[Cell]) -> bytes:
+    formatter, tests = Formatter(), {f"{m.exercise}-tests": m for m in report.exercises}
+    preface = (
+        render("for_markers.html", report=report, concerns=concerns(report))
+        .replace("\n", " ")
+        .replace("$", "&#36;")
+    )
+    shown = [new_cell("markdown", preface, "for-markers")] if "<p" in preface else []
+    for position, cell in enumerate(cells):
+        if cell.kind != "code":
+            shown.append(new_cell("markdown", formatter.text(cell), f"cell-{position}"))
+        else:
+            shown.append(new_cell("code", cell.source, f"cell-{position}"))
+            shown[-1]["outputs"] = [as_jupyter(output, formatter) for output in cell.outputs]
+        if cell.nbgrader:
+            shown[-1]["metadata"] = {"nbgrader": cell.nbgrader}
+            if cell.grade_id in tests:
+                shown[-1]["outputs"] = verdict_outputs(tests[cell.grade_id])
+    return notebook_bytes(shown)
+
+
+def as_jupyter(output: Output, formatter: Formatter) -> dict[str, Any]:
+    if output.kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": output.kind, "text": output.text}
+    if output.kind == "error":
+        lines = output.text.split("\n")
+        name, _, value = lines[0].partition(": ")
+        return {"output_type": "error", "ename": name, "evalue": value, "traceback": lines}
+    if output.kind == "text":
+        return display({"text/plain": output.text})
+    if picture_type(output.picture) == "image/png":
+        return display({"image/png": base64.b64encode(output.picture).decode()})
+    return display({"text/html": formatter.output(output), "text/plain": output.text})
+
+
+def display(data: dict[str, str]) -> dict[str, Any]:
+    return {"output_type": "display_data", "data": data, "metadata": {}}
+
+
+def verdict_outputs(marks: Marks) -> list[dict[str, Any]]:
+    """The verdicts, then the score as nbgrader reads partial credit."""
+    html, text = marks_html(marks, for_staff=True), marks_text(marks, for_staff=True)
+    verdicts = display({"text/html": html, "text/plain": text})
+    score = display({"text/plain": repr(marks.score)})
+    score |= {"output_type": "execute_result", "execution_count": None}
+    return [verdicts] if marks.fault else [verdicts, score]

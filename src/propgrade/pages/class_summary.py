@@ -1,0 +1,160 @@
+"""How a class did on one assignment. Every count is kept as its list of students."""
+
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from propgrade.model.report import Marks
+from propgrade.model.submission.notebook import Cell
+from propgrade.pages.classic_marks import is_code_answer, tests_in
+from propgrade.pages.failures import Group, grouped
+from propgrade.pages.similarity import Match, similar_work
+from propgrade.record.gradebook.student_record import Mark, StudentRecord
+
+BINS = 10
+LOW = 0.5  # of the marks
+LOWEST = 5  # so many are named even if nobody's mark is low
+NAMED_PARTS = 4  # more are only counted
+OUTCOMES = {"pass": "passed", "fail": "failed", "stopped": "failed", "withheld": "withheld"}
+
+
+def lists() -> defaultdict[str, list[str]]:
+    return defaultdict(list)
+
+
+@dataclass
+class Part:
+    """An exercise, a test cell or a question."""
+
+    name: str
+    shares: list[float] = field(default_factory=list)  # of its points, for each marked attempt
+    outcomes: dict[str, str] = field(default_factory=dict)  # of each student without full marks
+    properties: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(lists))
+    failures: dict[str, Marks] = field(default_factory=dict)
+    is_marked: bool = True  # for everyone
+
+    def add(self, student: str, mark: Mark, marks: Marks | None) -> None:
+        if mark.score is None:
+            self.is_marked = False
+            return
+        is_blank = marks.is_unattempted if marks else not mark.is_automatic and mark.manual is None
+        if is_blank and not mark.score:
+            self.outcomes[student] = "not attempted"
+            return
+        self.shares.append(min(1, mark.score / mark.points) if mark.points else 1)
+        if mark.score < mark.points - 1e-6:
+            self.outcomes[student] = "lost marks"
+            if marks and not marks.is_full:
+                self.failures[student] = marks
+        for verdict in marks.verdicts if marks else ():
+            if verdict.sentence:
+                outcome = OUTCOMES.get(verdict.status, "not tried")
+                self.properties[verdict.sentence][outcome].append(student)
+
+    def students(self) -> dict[str, list[str]]:
+        """By outcome."""
+        found = lists()
+        for student, outcome in self.outcomes.items():
+            found[outcome].append(student)
+        return found
+
+    @property
+    def mean(self) -> float | None:
+        return statistics.fmean(self.shares) if self.shares else None
+
+
+@dataclass
+class ClassSummary:
+    """Work counts once in the exercises, and for each member of its group in the marks."""
+
+    assignment: str
+    title: str
+    records: Mapping[str, StudentRecord]  # by owner
+    grades: Mapping[str, StudentRecord]  # by person
+    missing: list[str]  # who should have handed in by now
+    notes: Mapping[str, list[str]]  # why each person's grade waits
+    pages: Mapping[str, Mapping[str, str]]  # the address of each person's page, by notebook
+    notebooks_of: Callable[[str], Mapping[str, list[Cell]]]
+    models: Iterable[str]  # the course's own code
+
+    def __post_init__(self) -> None:
+        self.statuses = lists()
+        for student, record in self.grades.items():
+            self.statuses[record.status].append(student)
+        self.shares = {s: part for s, r in self.grades.items() if (part := share(r)) is not None}
+        self.parts: dict[str, Part] = {}
+        self.code: dict[str, dict[str, str]] = defaultdict(dict)
+        for record in self.records.values():
+            if not record.is_ungraded:
+                self.add(record)
+        self.matches: list[Match] = similar_work(self.code, self.models)
+
+    def add(self, record: StudentRecord) -> None:
+        student, report = record.student, record.report
+        notebooks = {} if report.exercises else self.notebooks_of(student)
+        self.code[student] |= {marks.exercise: marks.code for marks in report.exercises}
+        for notebook, marks in record.marks.items():
+            prefix = f"{notebook}: " if len(record.marks) > 1 else ""
+            cells = notebooks.get(notebook, [])
+            answers = filter(is_code_answer, cells)
+            self.code[student] |= {prefix + cell.grade_id: cell.source for cell in answers}
+            found = {f"{each.exercise}-tests": each for each in report.exercises}
+            found |= {t.exercise: t for t in tests_in(cells, report.scores.get(notebook, {}))}
+            for cell in dict.fromkeys([*(cell for cell in found if cell in marks), *marks]):
+                name = prefix + (found[cell].exercise if cell in found else cell)
+                if name not in self.parts:
+                    self.parts[name] = Part(name)
+                self.parts[name].add(student, marks[cell], found.get(cell))
+
+    def mistakes(self) -> list[tuple[str, Group]]:
+        """Each way of going wrong, with its exercise. The commonest comes first."""
+        groups = [(p.name, group) for p in self.parts.values() for group in grouped(p.failures)]
+        return sorted(groups, key=lambda each: -len(each[1].students))
+
+    def causes(self) -> list[tuple[str, list[str]]]:
+        """Why grades wait for a person, and whose."""
+        causes = lists()
+        for student, notes in self.notes.items():
+            causes[" ".join(notes) or "It must be graded again."].append(student)
+        return list(causes.items())
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.shares.values())
+
+    def bins(self) -> list[list[str]]:
+        bins: list[list[str]] = [[] for _ in range(BINS)]
+        for student, part in self.shares.items():
+            bins[min(int(part * BINS + 1e-9), BINS - 1)].append(student)
+        return bins
+
+    def lowest(self) -> list[str]:
+        """All with a low mark, and at least the lowest few of those below the median."""
+        ranked, median = sorted(self.shares, key=self.shares.__getitem__), self.median
+        return [
+            student
+            for place, student in enumerate(ranked)
+            if self.shares[student] < (max(median, LOW) if place < LOWEST else LOW)
+        ]
+
+    def why_low(self, student: str) -> str:
+        record = self.grades[student]
+        if record.total:
+            return f"Set by hand: {record.total.reason}"
+        told = []
+        for outcome, words in ("not attempted", "Did not attempt"), ("lost marks", "Lost marks in"):
+            names = [n for n, p in self.parts.items() if p.outcomes.get(record.owner) == outcome]
+            if len(names) > NAMED_PARTS:
+                told.append(f"{words} {len(names)} of the {len(self.parts)} parts.")
+            elif names:
+                told.append(f"{words} {', '.join(names)}.")
+        return " ".join(told + ["It was late."] * bool(record.penalty))
+
+
+def share(record: StudentRecord) -> float | None:
+    """Their grade, as a share of the points that have been marked so far."""
+    if record.total:
+        return record.grade(1)
+    marked = record.points - record.unmarked_points
+    return record.score / marked if marked > 1e-9 and not record.is_ungraded else None

@@ -1,0 +1,71 @@
+"""Each reason to hold a grade, in words that tell staff what they can do."""
+
+from propgrade.model.holds import Hold, Reason
+from propgrade.model.report import Report
+
+UNCONFINED = "If you trust the code, grade this student with --force --unconfined."
+
+# `{0}` is a hold's first detail, and `{all}` is all of them.
+WORDS = {
+    Reason.MISSING_LIBRARY: (
+        "{subject} needs a library, or a part of one, that the grader lacks ({0}). Install it, or "
+        "add the student's missing file, and grade with --force."
+    ),
+    Reason.NEWER_SYNTAX: (
+        "{subject} uses syntax that is newer than the grader's Python ({0}). Grade with a later "
+        "Python and --force, or respell that line in submitted/."
+    ),
+    Reason.MISSING_FILE: (
+        "{subject} needs a file that was not handed in ({0}). Put it beside the notebook."
+    ),
+    Reason.RESOURCE_LIMIT: (
+        "{subject} ran into a limit ({0}). Raise `memory_mb` or `disk_mb`, if it is reasonable."
+    ),
+    Reason.SLOW_STATEMENT: (
+        "{subject} needs a statement that did not finish ({0}). Raise `cell_seconds`, if it is "
+        "slow and not endless."
+    ),
+    Reason.SHELL_COMMAND: (
+        "{subject} may need the command `{0}`, which cannot run confined. " + UNCONFINED
+    ),
+    Reason.REFUSED_BY_SANDBOX: (
+        "{subject} did something that confinement refuses ({0}). " + UNCONFINED
+    ),
+    Reason.RIGHT_ELSEWHERE: (
+        "{subject} is wrong where it is checked, but right at another place in the notebook. "
+        "Decide which the student meant."
+    ),
+    Reason.EXERCISE_ABSENT: (
+        "{subject} is not in the notebook at all, which may come from a release before it was "
+        "added. Mark it by hand, or take the exercise out."
+    ),
+    Reason.RIVAL_FILES: (
+        "{subject} lost marks, and {all} may hold other answers. To grade another file, take the "
+        "rest out of submitted/."
+    ),
+    Reason.FILE_REPLACED: (
+        "The student changed {subject}, and the copy in source/ replaced it in grading. If theirs "
+        "should count, add it to c.Autograde.exclude_overwriting[{0!r}]."
+    ),
+    Reason.UNREPEATABLE: (
+        "The same work and the same graders gave other marks than last time, so the answer "
+        "depends on the clock or is very close to a time limit. Read it, and set the mark by hand "
+        "if need be."
+    ),
+    Reason.POINTS_CHANGED: (
+        "Rescaled {subject}. If it was marked after the reweighting, mark it again. "
+        "Then release it."
+    ),
+}
+
+
+def hold_words(hold: Hold) -> str:
+    words, details = WORDS[hold.reason], hold.details or ("",)
+    return words.format(*details, subject=hold.subject, all=", ".join(details))
+
+
+def concerns(report: Report) -> list[str]:
+    """Why a person should look at this submission."""
+    ungradable = [report.ungradable] if report.ungradable else []
+    faults = [f"A fault in the grader: {fault}" for fault in report.faults]
+    return [*ungradable, *faults, *map(hold_words, report.holds), *report.attention]

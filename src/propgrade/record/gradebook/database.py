@@ -1,0 +1,181 @@
+"""nbgrader's gradebook, reached directly: its own API commits after every row, and loads slowly."""
+
+import os
+import sys
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sql
+from sqlalchemy import Boolean, Column, Float, Interval, LargeBinary, String, Table, Text
+
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+
+NBGRADER_TABLES = """course assignment notebook base_cell grade_cells solution_cells task_cells
+    source_cell student submitted_notebook grade comment"""
+
+
+def per_student(name: str, schema: sql.MetaData, *columns: Column[Any]) -> Table:
+    keys = [Column(key, String(128), primary_key=True) for key in ("assignment", "student")]
+    return Table(name, schema, *keys, *columns)
+
+
+def our_tables(schema: sql.MetaData) -> list[Table]:
+    """Kept in the gradebook, so that one transaction records a student, and one backup all."""
+    return [
+        per_student(  # a report without its notebooks; `plan` is the bundle's digest
+            "propgrade_result",
+            schema,
+            *(Column(name, String(64)) for name in ("work", "plan", "page")),
+            Column("result", Text),
+        ),
+        per_student(  # a report's notebooks, which are large and seldom needed
+            "propgrade_notebooks", schema, Column("notebooks", LargeBinary(2**31))
+        ),
+        per_student(  # all else that we remember; see facts.py
+            "propgrade_fact",
+            schema,
+            Column("kind", String(32), primary_key=True),
+            Column("fact", Text),
+        ),
+        per_student(  # who gave each manual mark; see given.py
+            "propgrade_signature",
+            schema,
+            *(Column(name, String(128), primary_key=True) for name in ("notebook", "cell")),
+            Column("signatures", Text),
+        ),
+        per_student(  # where a collected submission came from
+            "propgrade_origin",
+            schema,
+            *(Column(name, Text) for name in ("system", "key", "name", "prefix")),
+            Column("late", Boolean),
+        ),
+        per_student(  # manual marks on cells that have left the assignment
+            "propgrade_shelf",
+            schema,
+            Column("cell", String(128), primary_key=True),
+            Column("manual_score", Float),
+            Column("extra_credit", Float),
+            Column("manual_comment", Text),
+        ),
+    ]
+
+
+def create_gradebook(file: Path, is_group_shared: bool) -> None:
+    """nbgrader makes it, under another name until it is whole."""
+    from nbgrader.api import Gradebook
+
+    draft = file.with_name(f"{file.name}.draft")
+    draft.unlink(missing_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
+    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
+    Gradebook(f"sqlite:///{draft}").close()  # it runs alembic from PATH
+    if is_group_shared:  # SQLite ignores the umask's leave to write
+        draft.chmod(draft.stat().st_mode | 0o660)
+    draft.replace(file)
+
+
+class Database:
+    """Only a writer creates anything. To a reader, a table of ours that is absent is empty."""
+
+    def __init__(self, course: Course, *, writes: bool) -> None:
+        if course.db_file and not course.db_file.exists():
+            if not writes:
+                raise Problem("There is no gradebook yet. Build and grade first.")
+            create_gradebook(course.db_file, course.is_group_shared)
+        options = {"timeout": 60} if course.db_file else {}
+        engine = sql.create_engine(course.db_url, connect_args=options, poolclass=sql.NullPool)
+        schema, self.writes = sql.MetaData(), writes
+        with reported():
+            self.connection = engine.connect()
+            extension = Column("extension", Interval)
+            Table("submitted_assignment", schema, extension, autoload_with=self.connection)
+            schema.reflect(self.connection, only=NBGRADER_TABLES.split())
+            present = sql.inspect(self.connection).get_table_names()
+            absent = [table for table in our_tables(schema) if table.name not in present]
+            if writes:
+                schema.create_all(self.connection, absent)
+            self.connection.commit()
+        self.tables, self.absent = schema.tables, set() if writes else {t.name for t in absent}
+        self.statements: dict[object, Any] = {}
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        assert self.writes
+        with reported():
+            try:
+                yield
+                self.connection.commit()
+            finally:
+                self.connection.rollback()
+
+    def end_reading(self) -> None:
+        """So that a database server shows this connection what others write next."""
+        self.connection.rollback()
+
+    def execute(self, verb: str, table: str, keys: dict[str, Any], **values: Any) -> Any:
+        """Each shape of statement is made once. A key given as a list matches any of it."""
+        shape = verb, table, *((name, isinstance(key, list)) for name, key in keys.items())
+        if shape not in self.statements:
+            columns = self.tables[table].c
+            conditions = [
+                columns[name].in_(sql.bindparam(f"key_{name}", expanding=True))
+                if isinstance(key, list)
+                else columns[name] == sql.bindparam(f"key_{name}")
+                for name, key in keys.items()
+            ]
+            self.statements[shape] = getattr(self.tables[table], verb)().where(*conditions)
+        bound = {f"key_{name}": key for name, key in keys.items()}
+        return self.connection.execute(self.statements[shape], bound | values)
+
+    def rows(self, table: str, **keys: Any) -> Sequence[Any]:
+        with reported():
+            return [] if table in self.absent else self.execute("select", table, keys).all()
+
+    def columns(self, table: str, names: Sequence[str], **keys: Any) -> Sequence[Any]:
+        """For a table whose other columns are large."""
+        query = sql.select(*self.tables[table].c[tuple(names)]).filter_by(**keys)
+        with reported():
+            return self.connection.execute(query).all()
+
+    def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
+        if "id" in self.tables[table].c:
+            rows = [{"id": uuid.uuid4().hex} | row for row in rows]
+        if rows:
+            self.connection.execute(self.tables[table].insert(), rows)
+
+    def update(self, table: str, values: dict[str, Any], **keys: Any) -> int:
+        return int(self.execute("update", table, keys, **values).rowcount)
+
+    def put(self, table: str, values: dict[str, Any], **keys: Any) -> None:
+        """Updates the row with these keys, or adds it."""
+        if not (self.update(table, values, **keys) if values else self.rows(table, **keys)):
+            self.insert(table, [keys | values])
+
+    def ensure(self, table: str, initial: dict[str, Any], **keys: Any) -> Any:
+        """The row with these keys, added with the initial values if it is new."""
+        if not (found := self.rows(table, **keys)):
+            self.insert(table, [keys | initial])
+        return (found or self.rows(table, **keys))[0]
+
+    def delete(self, table: str, **keys: Any) -> None:
+        self.execute("delete", table, keys)
+
+    def has_results(self) -> bool:
+        return bool(self.rows("propgrade_result"))
+
+    def assignments(self) -> list[str]:
+        return [row.name for row in self.rows("assignment")]
+
+
+@contextmanager
+def reported() -> Iterator[None]:
+    try:
+        yield
+    except (sql.exc.NoSuchTableError, sql.exc.InvalidRequestError):
+        raise Problem("The gradebook lacks nbgrader's tables. Try `nbgrader db upgrade`.") from None
+    except sql.exc.DBAPIError as error:
+        raise Problem(f"The gradebook cannot be used: {error.orig}.") from None

@@ -1,0 +1,186 @@
+"""What we remember beside nbgrader's tables, as JSON under the name of its class.
+
+They are stored, so no class is ever renamed, and its fields only grow. A fact that was never
+recorded reads as its defaults.
+"""
+
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.rubric import Rubric
+
+# Of the course.
+
+
+class Links(Struct, omit_defaults=True):
+    """Who may open the marking page. A link itself is never stored."""
+
+    markers: dict[str, str] = {}  # each one's name, and a digest of their link's token
+
+
+# Of a student, for the whole course.
+
+
+class Person(Struct, omit_defaults=True):
+    is_dropped: bool = False
+    is_team: bool = False  # not a person: the name under which Moodle files a group's work
+    differs_from: list[str] = []  # ids that differ only in case, and are other people's
+
+
+# Of a student's work on one assignment.
+
+
+class Attempt(Struct, omit_defaults=True):
+    """One hand-in, as the LMS gave it. Staff's repairs in submitted/ do not change it."""
+
+    content: str = ""  # a digest
+    time: datetime | None = None  # with no zone attached, it is in the course's
+    upload: int = 0  # Canvas numbers its files in order
+    packed: datetime | None = None  # the files' own date, which is weak evidence of order
+    collected: datetime | None = None
+    stamp: str = ""  # what we wrote into timestamp.txt
+
+
+class Attempts(Struct, omit_defaults=True):
+    history: list[Attempt] = []  # the last is the one that counts
+    is_unfinished: bool = False  # the last is not yet known to be in submitted/
+    doubt: str = ""  # why it may not be the student's latest
+    time_doubt: str = ""  # why its time is not known, though the LMS has one
+
+    @property
+    def last(self) -> Attempt:
+        return self.history[-1] if self.history else Attempt()
+
+
+class AwaitedDues(Struct, omit_defaults=True):
+    """A fact of an assignment: people's own due dates, by what the LMS calls them.
+
+    `Due` is known only for those who have handed in, and this for the others too.
+    """
+
+    dates: dict[str, datetime | None] = {}  # None: no date, or one that cannot be read
+
+
+class Group(Struct, omit_defaults=True):
+    """Who shares this student's work, as the LMS has it."""
+
+    members: list[str] = []
+
+
+class Due(Struct, omit_defaults=True):
+    is_own: bool = False  # the LMS gives this student another due date than the class
+    when: datetime | None = None
+
+
+class EarlierMark(Struct, omit_defaults=True):
+    """What a marker gave an answer that has since changed."""
+
+    notebook: str
+    cell: str
+    points: float
+    manual: float | None = None
+    extra: float | None = None
+    comment: str = ""
+    answer: str = ""  # its digest, by which the mark returns if the answer does
+
+    def __str__(self) -> str:
+        given = [f"{self.manual:g} of {self.points:g}"] if self.manual is not None else []
+        given += [f"{self.extra:g} of extra credit"] if self.extra else []
+        given += [f"the comment “{self.comment}”"] if self.comment else []
+        name = self.cell.removesuffix("-tests")
+        return f"{name} has changed since it was marked. It had {' and '.join(given)}."
+
+
+class EarlierMarks(Struct, omit_defaults=True):
+    marks: list[EarlierMark] = []
+
+
+class LastSeen(Struct, omit_defaults=True):
+    """In an ordinary nbgrader course, each cell's manual mark and points, by notebook."""
+
+    marks: dict[str, dict[str, tuple[float | None, float]]] = {}
+
+
+class Total(Struct, omit_defaults=True):
+    score: float = 0.0
+    out_of: float = 0.0
+    reason: str = ""  # empty if staff have set no total
+    work: str = ""  # the digest of what had been handed in by then
+
+
+class Released(Struct, omit_defaults=True):
+    work: str = ""
+    holds: list[str] = []
+
+
+class Sent(Struct, omit_defaults=True):
+    """The grades that we have given to the LMS, and so may replace."""
+
+    grades: list[float] = []
+
+
+# Of an assignment.
+
+
+class Graders(Struct, omit_defaults=True):
+    bundle: str = ""  # digests: of the latest bundle, and of the gradebook's cells at that time
+    cells: str = ""
+
+
+class RemovedCells(Struct, omit_defaults=True):
+    points: dict[str, float] = {}  # what their marks on the shelf are out of
+
+
+class Rubrics(Struct, omit_defaults=True):
+    """Those that markers have used or edited, by notebook and cell."""
+
+    cells: dict[str, dict[str, Rubric]] = {}
+
+
+class InLms(Struct, omit_defaults=True):
+    system: str = ""
+    points: float = 0.0  # of its column there
+    address: str = ""  # of its page in Canvas
+    due: datetime | None = None  # for the class
+
+
+Fact = TypeVar("Fact", bound=Struct)
+
+
+class Facts:
+    """One assignment's, or with "" the course's. Whoever writes holds the transaction.
+
+    They are read once, all together. `only` narrows that to one `student` or one `kind`.
+    """
+
+    def __init__(self, db: Database, assignment: str, **only: str) -> None:
+        self.db, self.assignment, self.only = db, assignment, only
+
+    @cached_property
+    def stored(self) -> dict[tuple[str, str], str]:
+        rows = self.db.rows("propgrade_fact", assignment=self.assignment, **self.only)
+        return {(kind, student): fact for _, student, kind, fact in rows}
+
+    def get(self, kind: type[Fact], student: str = "") -> Fact:
+        return msgspec.json.decode(self.stored.get((kind.__name__, student), "{}"), type=kind)
+
+    def all(self, kind: type[Fact]) -> dict[str, Fact]:
+        students = [student for name, student in self.stored if name == kind.__name__]
+        return {student: self.get(kind, student) for student in sorted(students)}
+
+    def put(self, fact: Struct, student: str = "") -> None:
+        kind, text = type(fact).__name__, msgspec.json.encode(fact).decode()
+        keys = {"assignment": self.assignment, "student": student, "kind": kind}
+        if text == self.stored.get((kind, student), "{}"):
+            return
+        if text == "{}":
+            self.db.delete("propgrade_fact", **keys)
+            del self.stored[kind, student]
+        else:
+            self.db.put("propgrade_fact", {"fact": text}, **keys)
+            self.stored[kind, student] = text

@@ -1,0 +1,88 @@
+"""The course's students. Each has one id, which is also the name of their folders."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.facts import Facts, Person
+from propgrade.record.gradebook.people import Origin, origins, people
+
+SIMULATED = re.compile(r"simulated-\d{4,}")
+
+
+def by_case(ids: Iterable[str]) -> dict[str, list[str]]:
+    found = defaultdict(list)
+    for student in sorted(ids):
+        found[student.casefold()].append(student)
+    return dict(found)
+
+
+class Roster:
+    """As it was when this was made. Whatever looks at every assignment is worked out on demand."""
+
+    def __init__(self, course: Course, db: Database) -> None:
+        self.course, self.db = course, db
+        self.people, self.facts = people(db), Facts(db, "")
+
+    @cached_property
+    def ids(self) -> set[str]:
+        """Everyone in the gradebook, or with a folder in submitted/."""
+        folders = (self.course.students(name) for name in self.course.chosen(None))
+        return set(self.people).union(*folders)
+
+    @cached_property
+    def origins(self) -> dict[str, dict[str, Origin]]:
+        """By student, and then by assignment in the course's order."""
+        found: dict[str, dict[str, Origin]] = defaultdict(dict)
+        for assignment in self.course.chosen(None):
+            for student, origin in origins(self.db, assignment).items():
+                found[student][assignment] = origin
+        return dict(found)
+
+    @cached_property
+    def is_real(self) -> bool:
+        """Simulated students count only in a course that has no others."""
+        return not all(map(SIMULATED.fullmatch, self.ids))
+
+    def is_intruder(self, student: str) -> bool:
+        return bool(SIMULATED.fullmatch(student)) and self.is_real
+
+    def person(self, student: str) -> Person:
+        return self.facts.get(Person, student)
+
+    def gets_grades(self, student: str) -> bool:
+        is_excluded = student in self.course.excluded_students
+        return not (self.person(student).is_dropped or is_excluded or self.is_intruder(student))
+
+    @cached_property
+    def other_names(self) -> dict[str, set[str]]:
+        """What staff may call a student: their id in any case, their LMS id, or their email."""
+        found = defaultdict(set)
+        for student in self.ids:
+            person, known = self.people.get(student), self.origins.get(student, {}).values()
+            names = [student, *([person.email, person.lms_user_id] if person else [])]
+            names += [o.key for o in known if o.system in ("Canvas", "Brightspace", "folders")]
+            for name in filter(None, names):
+                found[name.casefold()].add(student)
+        return dict(found)
+
+    def resolve(self, name: str) -> str:
+        """The id that a name stands for. That of someone not yet known stays as it is."""
+        if name in self.people or name in self.ids:
+            return name
+        found = sorted(self.other_names.get(name.casefold(), [name]))
+        if len(found) > 1:
+            raise Problem(f"{name!r} could be {' or '.join(found)}. Use one of those ids.")
+        return found[0]
+
+    def known(self, name: str, advice: str = "`propgrade roster` lists them.") -> str:
+        if (student := self.resolve(name)) in self.people or student in self.ids:
+            return student
+        near = difflib.get_close_matches(name, self.ids, 3)
+        guess = f" Did you mean {' or '.join(near)}?" if near else ""
+        raise Problem(f"There is no student {name!r}.{guess} {advice}")
