@@ -19,6 +19,7 @@ from propgrade.grading.sandbox.codec import decode
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.course.folders import Course
 
 HERE = Path(__file__).resolve().parent
@@ -34,7 +35,7 @@ def stock_course(ours: Course, bundle: Bundle, root: Path, students: list[str]) 
     """The same notebooks and submissions in a course that knows nothing of propgrade."""
     name = bundle.assignment
     sources = {
-        f"{exercise}-tests": f"import sys; sys.path += {[str(ours.root), str(HERE)]}\n"
+        id_of_tests(exercise): f"import sys; sys.path += {[str(ours.root), str(HERE)]}\n"
         "from stock_tests import score\n"
         f"score({name!r}, {exercise!r}, {exercise}, {list(map(len, bundled.cases))}, "
         f"{bundled.form!r}, {decode(bundled.value) if bundled.value else None!r})"
@@ -77,7 +78,7 @@ def differences(ours: Course, stock: Path, name: str) -> list[str]:
     for (student, cell), score in scores(stock, name).items():
         if score != own[student, cell]:
             marks = next(
-                m for m in results[student]["exercises"] if f"{m['exercise']}-tests" == cell
+                m for m in results[student]["exercises"] if id_of_tests(m["exercise"]) == cell
             )
             why = "follow-through" if marks.get("stand_ins") else "other cases"
             why = (

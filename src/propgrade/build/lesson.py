@@ -19,6 +19,7 @@ from propgrade.grading.stand_ins import foundations
 from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
 from propgrade.kit.wording import clip
 from propgrade.model.bundle.contents import ANSWER_STUB, ReleaseCell
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 
@@ -172,7 +173,7 @@ def mentioned(
     check = f'from {lesson.file.stem}_support import check\n\ncheck("{name}")'
     cells = [
         ReleaseCell(name, "code", "solution", solutions[name].stub()),
-        ReleaseCell(f"{name}-tests", "code", "tests", check, points),
+        ReleaseCell(id_of_tests(name), "code", "tests", check, points),
     ]
     if isinstance(choice := graders.exercises[name], MultipleChoice):
         options = "\n".join(f"- **{letter}.** {text}" for letter, text in choice.options.items())

@@ -11,6 +11,7 @@ from propgrade.grading.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
 from propgrade.grading.statements import statements_in
 from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.model.bundle.contents import Bundle, ReleaseCell
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.errors import Problem
 from propgrade.model.policy import Policy
 from propgrade.model.submission.outputs import Output
@@ -79,7 +80,7 @@ def refuse_failure(lesson: Lesson, cell: ReleaseCell, notes: Notes) -> None:
     errors = [output.text for output in notes.outputs if output.kind == "stderr"]
     complaints = [text for text in errors if cell.role == "tests" or CELL_STOPPED in text]
     if trouble := notes.stopped or notes.error or "".join(complaints):
-        anchor = cell.source if cell.role == "lesson" else cell.id.removesuffix("-tests")
+        anchor = cell.source if cell.role == "lesson" else exercise_of(cell.id)
         place = lesson.place_of(anchor)
         advice = f"\n{SHIPPING}" if "FileNotFoundError" in trouble else ""
         raise Problem(f"{place}: this cell fails with the model solutions.\n{trouble}{advice}")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from propgrade.commands.changes import say_held
 from propgrade.lms.numbers import figure
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import SHEETS, check_output
 from propgrade.model.errors import Problem
@@ -122,6 +123,6 @@ def question_rows(reader: Records, grades: dict[str, StudentRecord]) -> Iterator
                     for amount in (mark.score, mark.auto, mark.extra)
                 )
                 words = [as_text(text) * counts for text in (items, said.comment, marker)]
-                place = map(as_text, (notebook, cell.removesuffix("-tests")))
+                place = map(as_text, (notebook, exercise_of(cell)))
                 numbers = score, figure(mark.points), auto, extra
                 yield [*who(reader, student), record.status, *place, *numbers, *words]

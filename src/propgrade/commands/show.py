@@ -8,6 +8,7 @@ import msgspec
 from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.pasting import as_code
 from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_some, say_table
@@ -31,7 +32,7 @@ def show(course: Course, assignment: str, student: str, inputs: bool, as_json: b
         total = f"{number(record.grade())} / {number(record.worth)}, "
         say(f"{student}: {total * (record.status != 'ungraded')}{record.status}.")
         say(reader.timing(record))
-        order = {f"{m.exercise}-tests": at for at, m in enumerate(record.report.exercises)}
+        order = {id_of_tests(m.exercise): at for at, m in enumerate(record.report.exercises)}
         rows = [
             [name, *map(number, (mark.auto, mark.manual, mark.extra, mark.points))]
             for marks in record.marks.values()

@@ -18,6 +18,7 @@ from propgrade.grading.suite import open_suite
 from propgrade.grading.written import gather_answers
 from propgrade.kit.shortcuts import module_names
 from propgrade.model.bundle.contents import Bundle
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.files import write_tree
 from propgrade.model.report import Report
 from propgrade.model.submission.attached import show_pictures
@@ -62,7 +63,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
 
     report.attached = attached
     report.scores[bundle.assignment] = {
-        **{f"{m.exercise}-tests": None if m.fault else m.score for m in report.exercises},
+        **{id_of_tests(m.exercise): None if m.fault else m.score for m in report.exercises},
         **dict.fromkeys(sorted(written.blank), 0.0),
     }
     shown = report.notebooks[bundle.assignment] = layout.as_shown(bundle, written.cells)

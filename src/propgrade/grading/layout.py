@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from propgrade.grading.statements import Statement, statements_in
 from propgrade.model.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
 from propgrade.model.bundle.notebooks import notebook_cell, settings_of
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.errors import Ungradable
 from propgrade.model.submission.notebook import Cell, same_text
 
@@ -71,7 +72,7 @@ def check_is_this_assignment(bundle: Bundle, cells: list[Cell]) -> None:
 def never_given(bundle: Bundle, cells: list[Cell]) -> list[str]:
     """The exercises of which a handed-out notebook has no trace. Jupyter does not let their cells
     be deleted, so it probably comes from a release before they were added."""
-    ids = {cell.grade_id.removesuffix("-tests") for cell in cells}
+    ids = {exercise_of(cell.grade_id) for cell in cells}
     words = set(re.findall(r"\w+", "\n".join(cell.source for cell in cells)))
     is_handed_out = not ids.isdisjoint(bundle.exercises)
     return [name for name in bundle.exercises if is_handed_out and name not in ids | words]

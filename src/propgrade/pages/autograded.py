@@ -4,6 +4,7 @@ import base64
 from typing import Any
 
 from propgrade.model.bundle.notebooks import new_cell, notebook_bytes
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.report import Marks, Report
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output, picture_type
@@ -14,7 +15,7 @@ from propgrade.pages.marks import marks_html, marks_text
 
 
 def autograded_notebook(report: Report, cells: list[Cell]) -> bytes:
-    formatter, tests = Formatter(), {f"{m.exercise}-tests": m for m in report.exercises}
+    formatter, tests = Formatter(), {id_of_tests(m.exercise): m for m in report.exercises}
     preface = (
         render("for_markers.html", report=report, concerns=concerns(report))
         .replace("\n", " ")

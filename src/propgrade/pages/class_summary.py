@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.report import Marks
 from propgrade.model.submission.notebook import Cell
 from propgrade.pages.classic_marks import is_code_answer, tests_in
@@ -99,7 +100,7 @@ class ClassSummary:
             cells = notebooks.get(notebook, [])
             answers = filter(is_code_answer, cells)
             self.code[student] |= {prefix + cell.grade_id: cell.source for cell in answers}
-            found = {f"{each.exercise}-tests": each for each in report.exercises}
+            found = {id_of_tests(each.exercise): each for each in report.exercises}
             found |= {t.exercise: t for t in tests_in(cells, report.scores.get(notebook, {}))}
             for cell in dict.fromkeys([*(cell for cell in found if cell in marks), *marks]):
                 name = prefix + (found[cell].exercise if cell in found else cell)
