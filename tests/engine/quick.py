@@ -80,8 +80,8 @@ class QuickCourse(Classroom):
         if gradebook:
             shutil.copy(gradebook, self.root)
         monkeypatch.chdir(self.root)
-        monkeypatch.setattr("propgrade.commands.grade.Workforce", Workforce)
-        monkeypatch.setattr("propgrade.commands.build.up_to_date", self.bundles)
+        monkeypatch.setattr("propgrade.cli.grade.Workforce", Workforce)
+        monkeypatch.setattr("propgrade.cli.building.up_to_date", self.bundles)
 
     def bundles(self, course, ids, redraw=False):
         return [

@@ -183,7 +183,7 @@ def test_simulated_students_leave_when_a_real_one_arrives(quick):
 
 def test_simulating_in_a_real_course_uses_a_copy(quick, monkeypatch):
     roots = []
-    monkeypatch.setattr("propgrade.commands.simulate.simulate", lambda c, *_: roots.append(c.root))
+    monkeypatch.setattr("propgrade.cli.simulate.write_class", lambda c, *_: roots.append(c.root))
     quick.run("simulate", "one")
     quick.hand_in("ada")
     assert "simulated/" in quick.run("simulate", "one")

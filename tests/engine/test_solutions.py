@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from propgrade.build.solved_lesson.notebook import for_students
-from propgrade.commands.solutions import solutions
+from propgrade.cli.solutions import write_solutions
 from propgrade.lms.closing import Closing
 from propgrade.model.course.folders import Course
 from propgrade.model.course.times import now
@@ -108,11 +108,11 @@ def test_the_solutions_are_run_and_hold_nothing_for_staff(toy, monkeypatch):
     source.write_text(json.dumps(notebook))
     write_tree(toy.root / "release/averages", {"data/note.txt": b"from a subfolder"})
     with pytest.raises(Problem, match="no due date"):
-        solutions(Course.at(toy.root), ["averages"], False, False)
+        write_solutions(Course.at(toy.root), ["averages"], False, False)
     assert not (toy.root / "solutions").exists()
 
     toy.edit("course.yml", "id: averages", "id: averages\n    due: 2020-01-01")
-    solutions(Course.at(toy.root), ["averages"], False, False)
+    write_solutions(Course.at(toy.root), ["averages"], False, False)
     files = read_tree(toy.root / "solutions/averages")
     solved = {"averages-solutions.ipynb", "averages-solutions.html"}
     assert files.keys() == {*solved, "averages_support.py", "data/note.txt"}
@@ -127,8 +127,8 @@ def test_it_neither_gives_away_an_open_assignment_nor_replaces_the_instructors_f
     (toy.root / "graders/later.py").write_text("from graders.averages import median\n")
     toy.edit("course.yml", "- id: averages", "- id: averages\n  - id: later")
     with pytest.raises(Problem, match="give away median in later"):
-        solutions(Course.at(toy.root), ["averages"], True, False)
+        write_solutions(Course.at(toy.root), ["averages"], True, False)
     write_tree(toy.root / "solutions/averages", {"mine.tex": b"My own."})
     with pytest.raises(Problem, match="Move it first"):
-        solutions(Course.at(toy.root), ["averages"], True, True)
+        write_solutions(Course.at(toy.root), ["averages"], True, True)
     assert read_tree(toy.root / "solutions") == {"averages/mine.tex": b"My own."}

@@ -70,7 +70,7 @@ def bundled(tmp_path, monkeypatch):
     files["course.yml"] = b"seed: 1\nassignments: [one, two]\n"
     write_tree(root := tmp_path / "bundled", files)
     for command in "init", "update":
-        monkeypatch.setattr(f"propgrade.commands.{command}.BUNDLED", root)
+        monkeypatch.setattr(f"propgrade.cli.{command}.BUNDLED", root)
     return root
 
 
@@ -83,7 +83,7 @@ def course(bundled, tmp_path, monkeypatch):
 
 @pytest.fixture
 def all_builds(monkeypatch):
-    monkeypatch.setattr("propgrade.commands.update.Trials", lambda course: lambda *_: "")
+    monkeypatch.setattr("propgrade.cli.update.Trials", lambda course: lambda *_: "")
 
 
 def shelved(course):

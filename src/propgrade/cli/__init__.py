@@ -1,25 +1,93 @@
-"""The command line. Each command imports its module only when it runs."""
+"""The command line. A command's module is imported only when that command is used."""
 
 import atexit
 import gc
 import os
+import pkgutil
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperGroup
 
-from propgrade.cli import course, grading, marking, results, roster
 from propgrade.model.errors import Problem
 
+# Under each heading of `--help`: a command's name, its "module:function" here, and its summary.
+SECTIONS = {
+    "To start": [
+        ("tour", "tour:tour", "Make a course, simulate a class and grade it."),
+        ("init", "init:init", "Copy the bundled course, with a fresh seed."),
+        ("update", "update:update", "Bring in the bundled course's improvements."),
+    ],
+    "Before an assignment goes out": [
+        ("build", "build:build", "Write the releases, and enter them in the gradebook."),
+        ("audit", "audit:audit", "Grade the graders."),
+        ("simulate", "simulate:simulate", "Fill submitted/ with a simulated class."),
+        ("demo", "demo:demo", "Show a demo. `demo ID --help` lists its options."),
+        ("gradescope", "gradescope:gradescope", "Pack an assignment as a Gradescope autograder."),
+    ],
+    "When work comes in": [
+        ("collect", "collect:collect", "Put an LMS's download, or work in Canvas, in submitted/."),
+        ("grade", "grade:grade", "Grade what is new in submitted/, and write the feedback."),
+        ("mark", "mark:mark", "Open the marking page."),
+        ("report", "report:report", "Write the class report."),
+    ],
+    "To hand back": [
+        ("feedback", "feedback:feedback", "Update the feedback pages; with -o, zip them."),
+        ("export", "export:export", "Write the grades as CSV, or into the LMS's own sheet."),
+        ("post", "post:post", "Post grades and feedback pages to Canvas."),
+        ("solutions", "solutions:solutions", "Write the solved lessons, after the deadline."),
+    ],
+    "To settle one student's grade": [
+        ("show", "show:show", "Show one student's verdicts, with the inputs behind them."),
+        ("release", "release:release", "Let held grades go out as they stand."),
+        ("total", "total:total", "Set a student's grade by hand."),
+    ],
+    "To keep the roster": [
+        ("roster", "roster:list_roster", "List the course's students."),
+        ("drop", "roster:drop", "Leave students out from now on. Nothing is deleted."),
+        ("restore", "roster:restore", "Bring dropped students back."),
+        ("merge", "roster:merge", "Say that two ids are one person, who keeps the second."),
+    ],
+}
+COMMANDS = {name: (place, summary) for rows in SECTIONS.values() for name, place, summary in rows}
+PASSING_ON_OPTIONS = ("demo", "mark")  # to a demo, and to JupyterLab
+PLAIN: dict[str, Any] = {"add_completion": False, "rich_markup_mode": None}
+
+
+class LazyGroup(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = {name: TyperCommand(name) for name in COMMANDS}  # to suggest, after a typo
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        place, summary = COMMANDS[cmd_name]
+        function = pkgutil.resolve_name(f"{__name__}.{place}")
+        passes_on = cmd_name in PASSING_ON_OPTIONS
+        single = typer.Typer(**PLAIN)
+        single.command(
+            cmd_name,
+            help=f"{summary}\n\n{function.__doc__ or ''}",
+            context_settings={"allow_extra_args": passes_on, "ignore_unknown_options": passes_on},
+        )(function)
+        return typer.main.get_command(single)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, rows in SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), summary) for name, _, summary in rows])
+
+
 app = typer.Typer(
+    cls=LazyGroup,
     help="Property-based autograding for nbgrader. Run commands in a course's folder.",
-    add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+    **PLAIN,
 )
-for group in (course, grading, marking, roster, results):
-    app.add_typer(group.app)
 
 
 def print_version(is_wanted: bool) -> None:

@@ -1,44 +1,78 @@
-"""Commands that say who is in the course."""
+"""`propgrade roster`, `drop`, `restore` and `merge`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
-import typer
 from typer import Argument
 
-from propgrade.cli.shared import Students, here
-
-app = typer.Typer()
-
-
-@app.command()
-def roster() -> None:
-    """List the course's students."""
-    from propgrade.commands.roster import list_roster
-
-    list_roster(here(or_classic=True))
+from propgrade.cli.arguments import Students, here
+from propgrade.model.course.folders import Course
+from propgrade.model.errors import Problem
+from propgrade.model.terminal import say, say_table
+from propgrade.record.gradebook.database import Database
+from propgrade.record.opening import unlocked_recorders
+from propgrade.record.roster import moves
+from propgrade.record.roster.naming import folder_name, identity
+from propgrade.record.roster.roster import Roster
 
 
-@app.command()
+def list_roster() -> None:
+    course = here(or_classic=True)
+    with course.locked(writes=False):
+        roster = Roster(course, Database(course, writes=False))
+        students = sorted(s for s in roster.ids if not roster.is_intruder(s))
+        rows = [row_of(roster, student) for student in students]
+    say_table(f"{len(rows)} on the roster", ["student", "in the LMS", "email", ""], rows)
+
+
+def row_of(roster: Roster, student: str) -> list[str]:
+    origins, person = roster.origins.get(student, {}).values(), roster.person(student)
+    known = {" ".join(found) for o in origins if o.system != "folders" and (found := identity(o))}
+    states = {
+        "dropped": person.is_dropped,
+        "a team": person.is_team,
+        "excluded in nbgrader_config.py": student in roster.course.excluded_students,
+    }
+    email = getattr(roster.people.get(student), "email", None) or ""
+    return [student, ", ".join(sorted(known)), email, ", ".join(s for s in states if states[s])]
+
+
+@contextmanager
+def changing(course: Course) -> Iterator[Roster]:
+    """Afterwards, the pages are as the new roster has them."""
+    with course.locked():
+        yield Roster(course, Database(course, writes=True))
+        for recorder in unlocked_recorders(course, None):
+            recorder.refresh()
+
+
 def drop(students: Students) -> None:
-    """Leave students out of grading, exports and reports. Nothing is deleted."""
-    from propgrade.commands.roster import set_dropped
-
-    set_dropped(here(or_classic=True), students, True)
+    set_dropped(students, True)
 
 
-@app.command()
 def restore(students: Students) -> None:
-    """Bring dropped students back."""
-    from propgrade.commands.roster import set_dropped
-
-    set_dropped(here(or_classic=True), students, False)
+    set_dropped(students, False)
 
 
-@app.command()
+def set_dropped(names: list[str], is_dropped: bool) -> None:
+    course = here(or_classic=True)
+    with changing(course) as roster, roster.db.transaction():
+        students = [roster.known(name) for name in names]
+        for student in students:
+            (person := roster.person(student)).is_dropped = is_dropped
+            roster.facts.put(person, student)
+    outcome = "Dropped; their work and marks are kept" if is_dropped else "Restored"
+    say(f"{outcome}: {', '.join(students)}.")
+
+
 def merge(
-    old: Annotated[str, Argument(metavar="OLD")], new: Annotated[str, Argument(metavar="NEW")]
+    name: Annotated[str, Argument(metavar="OLD")], new: Annotated[str, Argument(metavar="NEW")]
 ) -> None:
-    """Say that two ids are one person, who keeps the second."""
-    from propgrade.commands.roster import merge
-
-    merge(here(or_classic=True), old, new)
+    course = here(or_classic=True)
+    with changing(course) as roster:
+        old = roster.known(name)
+        if old == new or not (new in roster.ids or (new and new == folder_name(new))):
+            raise Problem("Give another student's id, or this student's username in the LMS.")
+        moves.merge(course, roster.db, old, new)
+    say(f"{old} is now {new}, in every assignment. Use that id in course.yml too.")

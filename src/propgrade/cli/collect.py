@@ -5,8 +5,16 @@ from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Annotated
 
-from propgrade.commands.prepare import prepare
+from typer import Argument, Option
+
+from propgrade.cli.arguments import (
+    Id,
+    Student,
+    here,
+)
+from propgrade.cli.building import prepare
 from propgrade.lms.archive import list_download
 from propgrade.lms.attempts import Claims, files_of, latest
 from propgrade.lms.canvas import CanvasAssignment, is_address
@@ -15,7 +23,6 @@ from propgrade.lms.downloads import Download, sort_out
 from propgrade.lms.intake import Arrival, Intake
 from propgrade.lms.moodle import learn_from
 from propgrade.lms.sheets import Sheet
-from propgrade.model.course.folders import Course
 from propgrade.model.course.times import as_utc
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_some, with_progress
@@ -28,13 +35,15 @@ SAMPLE = 9  # students whose work shows whether this is the right download
 
 
 def collect(
-    course: Course,
-    assignment: str,
-    source: str,
-    worksheet: Path | None = None,
-    only: str | None = None,
-    force: bool = False,
+    assignment: Id,
+    source: Annotated[str, Argument(metavar="ZIP_DIR_OR_URL")],
+    worksheet: Annotated[
+        Path | None, Option("--sheet", help="Moodle's worksheet, for times and teams.")
+    ] = None,
+    student: Student = None,
+    force: Annotated[bool, Option("--force", help="Take it, whatever is there now.")] = False,
 ) -> None:
+    course = here(or_classic=True)
     (assignment,) = course.chosen([assignment])
     sheet = Sheet.read(worksheet) if worksheet else None
     if sheet and sheet.system != "Moodle":
@@ -50,7 +59,7 @@ def collect(
     with course.locked():
         recorder = Recorder(course, prepare(course, [assignment])[1], assignment)
         collection = Collection(recorder, download, force)
-        collection.run(only)
+        collection.run(student)
         recorder.read_roster()
         renamed = learn_from(sheet, recorder) if sheet else []
         if download.address:

@@ -1,14 +1,14 @@
 """`propgrade report`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
+from propgrade.cli.arguments import Ids, Output, here
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.classic import ClassicCourse
-from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import PAGES, check_output
 from propgrade.model.course.times import now
 from propgrade.model.errors import Problem
@@ -22,7 +22,8 @@ from propgrade.record.opening import readers
 from propgrade.record.records import Records
 
 
-def report(course: Course, ids: Sequence[str] | None, output: Path) -> None:
+def report(ids: Ids = None, output: Output = Path("report.html")) -> None:
+    course = here(or_classic=True)
     check_output(course, output, PAGES)
     classes, dues, names = [], {}, {}
     for reader in readers(course, ids):

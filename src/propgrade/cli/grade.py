@@ -1,25 +1,30 @@
 """`propgrade grade`: finds what has changed, spreads it over workers, and records the results."""
 
-from collections.abc import Sequence
+from typing import Annotated
 
+from typer import Option
+
+from propgrade.cli.arguments import Ids, Jobs, Student, here
 from propgrade.grading.pool.processes import cores
 from propgrade.grading.pool.workforce import Workforce
 from propgrade.model.bundle.store import current_bundle
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
-from propgrade.model.policy import Confinement
 
 
 def grade(
-    course: Course,
-    ids: Sequence[str] | None,
-    *,
-    student: str | None = None,
-    force: bool = False,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    confinement: Confinement = "landlock",
+    ids: Ids = None,
+    jobs: Jobs = None,
+    student: Student = None,
+    force: Annotated[bool, Option("--force", help="Also what has not changed.")] = False,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
+    unconfined: Annotated[
+        bool,
+        Option("--unconfined", envvar="PROPGRADE_UNCONFINED", help="For trusted code only."),
+    ] = False,
 ) -> None:
+    course = here(or_classic=True)
+    policy = course.policy("none" if unconfined else "landlock")
     handed_in = {name: course.students(name) for name in course.chosen(ids)}
     if student is not None and not any(student in all_ for all_ in handed_in.values()):
         student = id_of(course, student)
@@ -30,13 +35,13 @@ def grade(
         print("There are no submissions in submitted/ yet.")
         return
     jobs = 1 if student else min(jobs or cores(), max(map(len, handed_in.values())))
-    workforce, faults = Workforce(course.policy(confinement), jobs, scheduler, not student), set()
+    workforce, faults = Workforce(policy, jobs, scheduler, not student), set()
     with course.locked(), workforce:
         if (student or force) and (ready := current_bundle(course, wanted[0])):
             workforce.start(ready)
         # These load slowly, and by now the workers are loading theirs beside them.
-        from propgrade.commands.batch import grade_assignment
-        from propgrade.commands.prepare import prepare
+        from propgrade.cli.building import prepare
+        from propgrade.cli.grade_assignment import grade_assignment
         from propgrade.record.recorder import Recorder
 
         bundles, db = prepare(course, wanted)

@@ -6,8 +6,18 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Annotated
 
-from propgrade.commands.changes import say_held
+from typer import Option
+
+from propgrade.cli.arguments import (
+    Ids,
+    Output,
+    Overwrite,
+    Partial,
+    here,
+)
+from propgrade.cli.summaries import say_held
 from propgrade.lms.numbers import figure
 from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.folders import Course
@@ -34,22 +44,33 @@ QUESTION_HEADER = (
 
 
 def export(
-    course: Course,
-    ids: Sequence[str] | None,
-    output: Path,
-    template: Path | None = None,
-    column: str | None = None,
-    partial: bool = False,
-    overwrite: bool = False,
+    output: Output,
+    ids: Ids = None,
+    template: Annotated[Path | None, Option(help="The LMS's grade sheet, to fill in.")] = None,
+    column: Annotated[str | None, Option(help="The title of the column to fill in.")] = None,
+    partial: Partial = False,
+    overwrite: Overwrite = False,
+    per_question: Annotated[
+        bool, Option("--per-question", help="A row for each mark, with its comments.")
+    ] = False,
 ) -> None:
+    if per_question and (template or column):
+        raise Problem("--per-question writes a CSV of its own, and fills in no sheet.")
+    course = here(or_classic=True)
     check_output(course, output, SHEETS)
     if template:
-        from propgrade.commands.fill import fill_sheet
+        from propgrade.cli.fill_sheet import fill_sheet
 
         fill_sheet(course, ids, output, template, column, partial, overwrite)
-        return
-    if column:
+    elif column:
         raise Problem("--column names a column of the sheet, so it needs --template.")
+    elif per_question:
+        export_questions(course, ids, output)
+    else:
+        export_totals(course, ids, output)
+
+
+def export_totals(course: Course, ids: Sequence[str] | None, output: Path) -> None:
     rows: list[list[str]] = []
     for reader in readers(course, ids):
         grades = reader.grades()
@@ -61,7 +82,6 @@ def export(
 
 
 def export_questions(course: Course, ids: Sequence[str] | None, output: Path) -> None:
-    check_output(course, output, SHEETS)
     rows: list[list[str]] = []
     for reader in readers(course, ids):
         grades = reader.grades()

@@ -4,8 +4,10 @@ import difflib
 import re
 from functools import cached_property
 from pathlib import Path
+from typing import Annotated
 
 import typer
+from typer import Option
 
 from propgrade.build.updating import journal
 from propgrade.build.updating.copied import (
@@ -20,6 +22,10 @@ from propgrade.build.updating.effects import differences, new_tasks, outline_of
 from propgrade.build.updating.plan import Choices, Plan
 from propgrade.build.updating.trial import Trials
 from propgrade.build.updating.usage import lessons_in
+from propgrade.cli.arguments import (
+    Yes,
+    here,
+)
 from propgrade.model.course.classic import is_classic_course
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
@@ -33,6 +39,23 @@ To settle one, run this again with --take NAME for the bundled version (yours is
 superseded/), or with --keep NAME to keep your files as they are and update the rest."""
 
 
+def update(
+    take: Annotated[
+        list[str] | None, Option(metavar="NAME", help="The bundled version, over your edits.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Your edited files, and the rest updated.")
+    ] = None,
+    skip: Annotated[list[str] | None, Option(metavar="NAME", help="Leave it as it is.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only say what would change.")] = False,
+    yes: Yes = False,
+) -> None:
+    """A NAME is an assignment, or the path of a file. Each option can be repeated."""
+    refuse_classic_course(Path.cwd())
+    with (course := here()).locked():
+        update_course(course, Choices(take or [], keep or [], skip or []), dry_run, yes)
+
+
 def refuse_classic_course(root: Path) -> None:
     if is_classic_course(root):
         raise Problem(
@@ -41,7 +64,7 @@ def refuse_classic_course(root: Path) -> None:
         )
 
 
-def update(course: Course, choices: Choices, dry_run: bool, yes: bool) -> None:
+def update_course(course: Course, choices: Choices, dry_run: bool, yes: bool) -> None:
     if dry_run:
         journal.refuse_if_unfinished(course.root)
     elif journal.is_unfinished(course.root):

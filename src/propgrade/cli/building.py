@@ -1,21 +1,38 @@
-"""`propgrade build`."""
+"""Brings the bundles up to date, for each command that needs them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 from propgrade.build.updating.journal import refuse_if_unfinished
 from propgrade.grading.pool.processes import as_finished, cores, local_pool
-from propgrade.model.bundle.contents import Bundle
+from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.bundle.store import current_bundle
+from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
 from propgrade.model.course.nbgrader_config import write_config
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_some, with_progress
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.structure import register
+from propgrade.record.gradebook.structure import note_graders, register
 
 
-def build(
+def prepare(
+    course: Course, ids: Sequence[str] | None
+) -> tuple[Sequence[Bundle | ClassicBundle], Database]:
+    """Up-to-date bundles, for the commands that take work in."""
+    if not isinstance(course, ClassicCourse):
+        return build_course(course, ids)
+    from propgrade.record.classic_bundle import classic_bundle
+
+    db = Database(course, writes=True)
+    bundles = [classic_bundle(course, db, name) for name in course.chosen(ids)]
+    with db.transaction():
+        for bundle in bundles:
+            note_graders(db, bundle.assignment, bundle.digest)
+    return bundles, db
+
+
+def build_course(
     course: Course, ids: Sequence[str] | None, redraw: bool = False
 ) -> tuple[list[Bundle], Database]:
     """Brings the releases, the gradebook and nbgrader's configuration up to date."""

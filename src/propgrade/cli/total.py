@@ -1,5 +1,10 @@
 """`propgrade total`: a grade that staff set by hand, for work on paper or an integrity case."""
 
+from typing import Annotated
+
+from typer import Argument, Option
+
+from propgrade.cli.arguments import Id, StudentId, here
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
@@ -10,6 +15,22 @@ from propgrade.record.opening import recorders
 from propgrade.record.roster.naming import folder_name
 
 ADVICE = "If they have handed nothing in yet, add --new."
+
+
+def total(
+    assignment: Id,
+    student: StudentId,
+    score: Annotated[str | None, Argument(metavar="[SCORE]", help="As it is exported.")] = None,
+    reason: Annotated[str, Option(help="Why. The student sees it.")] = "",
+    new: Annotated[bool, Option("--new", help="The student is not on the roster yet.")] = False,
+    clear: Annotated[bool, Option("--clear", help="Go back to the marks.")] = False,
+) -> None:
+    if clear == (score is not None):
+        raise Problem("Give either a score and --reason, or --clear.")
+    if score is None:
+        clear_total(here(or_classic=True), assignment, student)
+    else:
+        set_total(here(or_classic=True), assignment, student, score, reason, new)
 
 
 def set_total(

@@ -1,25 +1,23 @@
 """`propgrade feedback`: brings the pages up to date with manual marks, and zips them."""
 
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path
 
+from propgrade.cli.arguments import Ids, OptionalOutput, Student, here
 from propgrade.lms.outbox import Outbox
-from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import check_feedback_zip
 from propgrade.model.terminal import say, say_some
 from propgrade.record.opening import recorders
 
 
-def feedback(
-    course: Course, ids: Sequence[str] | None, only: str | None, output: Path | None
-) -> None:
+def feedback(ids: Ids = None, student: Student = None, output: OptionalOutput = None) -> None:
+    course = here(or_classic=True)
     if output:
         check_feedback_zip(course, output)
     pages: dict[str, Path] = {}
     ready, waiting = 0, []
     for recorder in recorders(course, ids):
-        outbox = Outbox(recorder, only and recorder.roster.known(only))
+        outbox = Outbox(recorder, student and recorder.roster.known(student))
         pages.update(outbox.for_lms() if output else ())
         ready += sum(len(outbox.pages(record)) for record in outbox.ready)
         waiting += outbox.waiting

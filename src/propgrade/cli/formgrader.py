@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from propgrade.commands.feedback import feedback
+from propgrade.cli.feedback import feedback
 from propgrade.lms.canvas import TOKEN
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
@@ -26,4 +26,4 @@ def open_formgrader(course: Course, options: list[str]) -> None:
                 server.wait()
     if server.returncode > 0:
         raise Problem("JupyterLab could not start; its message is above.")
-    feedback(course, None, None, None)
+    feedback()

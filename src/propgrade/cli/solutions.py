@@ -2,10 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from propgrade.build.solved_lesson.notebook import model_answers, run_notebook, solved_notebook
 from propgrade.build.solved_lesson.overlap import given_away
-from propgrade.commands.build import build
+from propgrade.cli.arguments import (
+    here,
+)
+from propgrade.cli.building import build_course
 from propgrade.lms.closing import Closing
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.course.folders import Course
@@ -15,9 +21,20 @@ from propgrade.model.terminal import say
 from propgrade.pages.solutions import solutions_page
 
 
-def solutions(course: Course, ids: Sequence[str], force: bool, allow_overlap: bool) -> None:
+def solutions(
+    ids: Annotated[list[str], Argument(metavar="ID...", help="Assignments.")],
+    force: Annotated[bool, Option("--force", help="Even if work can still come in.")] = False,
+    allow_overlap: Annotated[
+        bool, Option("--allow-overlap", help="Even if they solve part of an open assignment.")
+    ] = False,
+) -> None:
+    with (course := here()).locked():
+        write_solutions(course, ids, force, allow_overlap)
+
+
+def write_solutions(course: Course, ids: Sequence[str], force: bool, allow_overlap: bool) -> None:
     """Every check comes before anything is written."""
-    bundles, db = build(course, ids)
+    bundles, db = build_course(course, ids)
     closings = {name: Closing(course, db, name) for name in course.chosen(None)}
     answers = {bundle.assignment: model_answers(course, bundle) for bundle in bundles}
     for name in answers:

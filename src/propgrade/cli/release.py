@@ -1,6 +1,6 @@
 """`propgrade release`: lets held grades go out as they stand."""
 
-from propgrade.model.course.folders import Course
+from propgrade.cli.arguments import Id, Students, here
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
 from propgrade.pages import number
@@ -8,7 +8,8 @@ from propgrade.record.gate import STALE
 from propgrade.record.opening import recorders
 
 
-def release(course: Course, assignment: str, names: list[str]) -> None:
+def release(assignment: Id, names: Students) -> None:
+    course = here(or_classic=True)
     for recorder in recorders(course, [assignment]):
         students = [recorder.roster.known(name) for name in names]
         for student in students:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from propgrade.commands.changes import why_it_waits
+from propgrade.cli.summaries import why_it_waits
 from propgrade.lms.closing import note_moodle_dues
 from propgrade.lms.columns import column_for, fitting
 from propgrade.lms.matching import Matcher

@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 import typer
+from typer import Argument
 
-from propgrade.commands.changes import why_it_waits
+from propgrade.cli.arguments import Id, Overwrite, Partial, Yes, here
+from propgrade.cli.summaries import why_it_waits
 from propgrade.lms import canvas
 from propgrade.lms.numbers import figure
-from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 from propgrade.model.terminal import say, say_some, with_progress
@@ -53,13 +54,13 @@ def score_of(submission: Any) -> float | None:
 
 
 def post(
-    course: Course,
-    assignment: str,
-    address: str | None = None,
-    partial: bool = False,
-    overwrite: bool = False,
-    yes: bool = False,
+    assignment: Id,
+    address: Annotated[str | None, Argument(metavar="[URL]", help="Default: as collected.")] = None,
+    partial: Partial = False,
+    overwrite: Overwrite = False,
+    yes: Yes = False,
 ) -> None:
+    course = here(or_classic=True)
     for recorder in recorders(course, [assignment]):
         if not (address := address or recorder.facts.get(InLms).address):
             raise Problem("Give the assignment's address in Canvas, or collect it from there.")

@@ -5,11 +5,12 @@ import re
 import zipfile
 from pathlib import Path
 
-from propgrade.commands.build import up_to_date
+from propgrade.cli.arguments import Id, OptionalOutput, here
+from propgrade.cli.building import up_to_date
 from propgrade.kit.syntax import modules_imported, plain_statements
 from propgrade.model.bundle import store
 from propgrade.model.bundle.contents import Bundle
-from propgrade.model.course.folders import Course
+from propgrade.model.course.outputs import ZIPS, check_output
 from propgrade.model.home import BUNDLED, ENGINE, STARTER
 from propgrade.model.terminal import say
 
@@ -36,11 +37,13 @@ $python -m venv venv
 venv/bin/pip install -r source/requirements.txt
 """
 RUN = """\
-PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.commands.run_autograder "$PWD" {}
+PYTHONPATH=source/engine exec venv/bin/python -P -m propgrade.pages.autograder "$PWD" {}
 """
 
 
-def pack(course: Course, assignment: str, output: Path) -> None:
+def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
+    course, output = here(), output or Path(f"{assignment}-gradescope.zip")
+    check_output(course, output, ZIPS)
     with course.locked():
         (bundle,) = up_to_date(course, course.chosen([assignment]))
     files = {"bundle": store.pack(bundle)}

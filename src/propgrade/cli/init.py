@@ -3,6 +3,9 @@
 import re
 import secrets
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
 
 from propgrade.build.updating.copied import RECORD, Copied, course_files, digests
 from propgrade.model.errors import Problem
@@ -29,7 +32,15 @@ superseded/
 """
 
 
-def init(folder: Path, empty: bool) -> None:
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    empty: Annotated[bool, Option("--empty", help="A tiny course to write your own from.")] = False,
+) -> None:
+    copy_course(folder, empty)
+    print(f"The course is in {folder}. Go there and run `propgrade build`.")
+
+
+def copy_course(folder: Path, empty: bool) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Problem(f"{folder} already exists and is not empty. Choose a new folder.")
     model = STARTER if empty else BUNDLED

@@ -2,7 +2,7 @@
 
 import time
 
-from propgrade.commands.changes import say_changes, say_summary
+from propgrade.cli.summaries import say_changes, say_summary
 from propgrade.grading.pool.workforce import Workforce
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.submission.files import Submission

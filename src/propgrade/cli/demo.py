@@ -6,19 +6,32 @@ import io
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import matplotlib.pyplot as plt
+import typer
+from typer import Argument, Option
 
 from propgrade.author.loading import import_afresh
 from propgrade.author.places import blame
+from propgrade.cli.arguments import (
+    here,
+)
 from propgrade.demo import has_screen, present, save
-from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
 
 
-def demo(course: Course, assignment: str, out: Path | None, arguments: list[str]) -> None:
+def demo(
+    context: typer.Context,
+    assignment: Annotated[str | None, Argument(metavar="ID", help="An assignment.")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write pages, not a window.")] = None,
+    wants_help: Annotated[bool, Option("--help", help="With an ID, that demo's options.")] = False,
+) -> None:
+    if assignment is None:
+        print(context.get_help())
+        raise typer.Exit(0 if wants_help else 2)
+    course, arguments = here(), ["--help"] if wants_help else context.args
     (assignment,) = course.chosen([assignment])
     function = import_afresh(course.root, f"demos.{assignment}").demo
     values = vars(parser_for(function, assignment).parse_args(arguments))
@@ -51,7 +64,7 @@ def parser_for(function: Callable[..., Any], assignment: str) -> argparse.Argume
     """An option for each parameter. `Annotated[float, "words"]` gives it its help."""
     about = inspect.getdoc(function)
     parser = argparse.ArgumentParser(f"propgrade demo {assignment}", description=about)
-    out = "write pages and pictures there, and open no window"  # `cli` has already taken it
+    out = "write pages and pictures there, and open no window"  # `demo` has already taken it
     parser.add_argument("--out", metavar="DIR", default=argparse.SUPPRESS, help=out)
     for name, parameter in inspect.signature(function).parameters.items():
         default, words = parameter.default, getattr(parameter.annotation, "__metadata__", [])

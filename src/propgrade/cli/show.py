@@ -1,15 +1,16 @@
 """`propgrade show`: one student's verdicts and the inputs behind them, for an appeal."""
 
 import json
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
+from typer import Option
 
+from propgrade.cli.arguments import Id, StudentId, here
 from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.pasting import as_code
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.cell_ids import id_of_tests
-from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_some, say_table
 from propgrade.pages import number
@@ -19,7 +20,13 @@ from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.opening import readers
 
 
-def show(course: Course, assignment: str, student: str, inputs: bool, as_json: bool) -> None:
+def show(
+    assignment: Id,
+    student: StudentId,
+    inputs: Annotated[bool, Option("--inputs", help="List every case that was tried.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    course = here(or_classic=True)
     for reader in readers(course, [assignment]):
         student = reader.roster.resolve(student)
         if reader.roster.person(student).is_dropped:

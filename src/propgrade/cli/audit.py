@@ -1,12 +1,14 @@
 """`propgrade audit`."""
 
 import secrets
-from collections.abc import Sequence
+from typing import Annotated
+
+from typer import Option
 
 from propgrade.build.audit.exercise import Findings, audit_exercise
-from propgrade.commands.build import up_to_date
+from propgrade.cli.arguments import Ids, Jobs, here
+from propgrade.cli.building import up_to_date
 from propgrade.grading.pool.processes import as_finished, cores, local_pool
-from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_table, with_progress
 
@@ -17,13 +19,17 @@ COLUMNS = (
 
 
 def audit(
-    course: Course, ids: Sequence[str] | None, count: int, first_seed: int | None, jobs: int | None
+    ids: Ids = None,
+    seeds: Annotated[int, Option(min=0, help="Fresh seeds for the right answers.")] = 2,
+    first_seed: Annotated[int | None, Option(help="To repeat a run; default: random.")] = None,
+    jobs: Jobs = None,
 ) -> None:
+    course = here()
     first = secrets.randbits(32) if first_seed is None else first_seed
-    seeds = range(first, first + count)
+    fresh = range(first, first + seeds)
     with course.locked():
         bundles = up_to_date(course, course.chosen(ids))
-    work = [(course, bundle, name, seeds) for bundle in bundles for name in bundle.exercises]
+    work = [(course, bundle, name, fresh) for bundle in bundles for name in bundle.exercises]
     jobs = jobs or cores()
     with local_pool(jobs) as pool:
         done = with_progress(as_finished(pool, audit_exercise, work, jobs), len(work), "Auditing")
@@ -36,7 +42,7 @@ def audit(
                 say(f"✗ {findings.exercise}: {failure}\n")
     if faults := sum(len(findings.failures) for findings in found.values()):
         raise Problem(f"The audit failed. Faults in the graders: {faults}.")
-    say(f"The audit passed, on the stored cases and {count} fresh seeds from {first}.")
+    say(f"The audit passed, on the stored cases and {seeds} fresh seeds from {first}.")
 
 
 def row(f: Findings) -> list[object]:

@@ -8,10 +8,17 @@ import tempfile
 import threading
 import webbrowser
 from pathlib import Path
+from typing import Annotated
 from urllib.parse import urlsplit
 
+import typer
+from typer import Option
 from waitress.server import create_server
 
+from propgrade.cli.arguments import (
+    here,
+)
+from propgrade.cli.formgrader import open_formgrader
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
@@ -25,6 +32,32 @@ LOOPBACK, PORT = "127.0.0.1", 8750
 
 
 def mark(
+    context: typer.Context,
+    port: Annotated[int | None, Option(min=0, max=65535, help="Default: 8750.")] = None,
+    url: Annotated[str | None, Option(help="The https:// address of your proxy for it.")] = None,
+    host: Annotated[str | None, Option(help="Listen here, for a proxy on another machine.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
+    formgrader: Annotated[
+        bool, Option("--formgrader", help="Open nbgrader's page. Options go to JupyterLab.")
+    ] = False,
+) -> None:
+    if formgrader:
+        if url or host:
+            raise Problem("--url and --host are for our own page, not the formgrader.")
+        options = [] if port is None else [f"--port={port}"]
+        if no_browser:
+            options.append("--no-browser")
+        open_formgrader(here(or_classic=True), options + context.args)
+    elif context.args:
+        raise Problem(
+            f"`mark` does not take {context.args[0].partition('=')[0]}. "
+            "To pass options to JupyterLab, use `propgrade mark --formgrader`."
+        )
+    else:
+        serve(here(or_classic=True), host, port, url, opens_browser=not no_browser)
+
+
+def serve(
     course: Course, host: str | None, port: int | None, url: str | None, opens_browser: bool
 ) -> None:
     if host not in (None, LOOPBACK, "localhost") and not url:
