@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from propgrade.grading.suite import failure_of
 from propgrade.kit import Subject, expect_close
 from propgrade.kit.forms import Form
 from propgrade.kit.trial import attempt, call_here, explain
@@ -23,8 +24,9 @@ def marked(function, **fields):
     subject = Subject("mean", Form("xs", "mean: float"), call_here(function, __file__.__eq__))
     verdicts = []
     for n, xs in enumerate([[101, 102, 104], [1, 2], [201, 202, 204, 206]]):
-        lines = explain(subject, attempt(is_the_mean, subject, {"xs": xs}))
-        verdicts.append(Verdict(f"law{n}", f"Property {n}.", 2, "fail", 1, lines))
+        failure = attempt(is_the_mean, subject, {"xs": xs})
+        lines, kept = explain(subject, failure), failure_of(failure)
+        verdicts.append(Verdict(f"law{n}", f"Property {n}.", 2, "fail", 1, lines, failure=kept))
     return Marks("mean", 6, verdicts, **fields)
 
 

@@ -16,9 +16,9 @@ from hypothesis.extra import numpy as arrays
 from propgrade.grading.sandbox.channel import CALL, REPLY, Channel, framed, outcome_of
 from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
 from propgrade.grading.sandbox.process import serve_callback
+from propgrade.kit.failures import Raised
 from propgrade.kit.forms import Form
 from propgrade.kit.pasting import as_code
-from propgrade.kit.trial import Raised
 from propgrade.kit.wording import show
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)

@@ -136,7 +136,7 @@ def test_an_ordinary_courses_failures_are_grouped_by_error():
     for student, error in errors.items():
         answer = Cell("code", f"# by {student}", grade_id="f", nbgrader={"solution": True})
         test = Cell("code", "", grade_id="f-tests", nbgrader={"points": 100})
-        test.outputs = [Output("error", error)]
+        test.outputs = [Output("error", error, raised=error.split()[0])]
         notebooks[student] = {"a": [answer, test]}
     records = [record(student, 0, scores={"a": {"f-tests": 0}}) for student in errors]
     found = summary(records, notebooks=notebooks)

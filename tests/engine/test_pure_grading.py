@@ -16,7 +16,7 @@ from propgrade.grading.pool.processes import quotas
 from propgrade.grading.sandbox import meter
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Sandbox
-from propgrade.kit.trial import Stopped
+from propgrade.kit.failures import Stopped
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course
 from propgrade.model.policy import Policy

@@ -10,8 +10,8 @@ from propgrade.grading.diagnosis import outcome, take_probes
 from propgrade.grading.near_misses.pointers import functions_called
 from propgrade.grading.sandbox.codec import encode
 from propgrade.grading.suite import Suite
+from propgrade.kit.failures import Stopped
 from propgrade.kit.subjects import Invoke
-from propgrade.kit.trial import Stopped
 from propgrade.model.bundle.contents import HEADROOM, BundledExercise, Fingerprint
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest

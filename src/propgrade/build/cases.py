@@ -23,10 +23,11 @@ from propgrade.build.sources import Library
 from propgrade.build.strategy import format_1_digest, strategy_digest
 from propgrade.grading.sandbox.channel import calling, returning
 from propgrade.grading.sandbox.codec import NotPlain, decode, encode
+from propgrade.kit.failures import Unusable
 from propgrade.kit.fields import parts_of
 from propgrade.kit.pasting import as_call
 from propgrade.kit.subjects import Call, Invoke
-from propgrade.kit.trial import Case, Discard, Unusable, attempt, explain, keys_used
+from propgrade.kit.trial import Case, Discard, attempt, explain, keys_used
 from propgrade.model.bundle.contents import BundledCase
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest, write_file

@@ -58,4 +58,4 @@ def run(reading: Reading, steps: list[Step], workspace: Workspace) -> list[Outpu
 
 def told(notes: Notes) -> list[Output]:
     outputs = [output for output in notes.outputs if output.text.strip() or output.picture]
-    return [*outputs, Output("error", notes.error)] if notes.error else outputs
+    return outputs + notes.error_outputs()

@@ -10,11 +10,11 @@ from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.codec import decode, encode
 from propgrade.grading.suite import Suite
 from propgrade.kit.expectations import is_close
+from propgrade.kit.failures import Raised, Stopped
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
-from propgrade.kit.trial import Raised, Stopped
 from propgrade.model.bundle.contents import Fingerprint, Probe
 from propgrade.model.report import Marks
 

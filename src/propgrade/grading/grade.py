@@ -9,7 +9,6 @@ from pathlib import Path
 from propgrade.author.loading import load_graders
 from propgrade.grading import layout
 from propgrade.grading.code_answers import outputs_of
-from propgrade.grading.holds import holds_for
 from propgrade.grading.marker import Marker
 from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.fork_server import ForkServer
@@ -20,6 +19,7 @@ from propgrade.kit.shortcuts import module_names
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.files import write_tree
+from propgrade.model.holds import Hold, Reason
 from propgrade.model.report import Report
 from propgrade.model.submission.attached import show_pictures
 from propgrade.model.submission.choice import Choice, choose
@@ -75,7 +75,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
         report.holds += choice.holds()
     lost = {marks.exercise for marks in report.exercises if not marks.is_full}
     for name in (name for name in layout.never_given(bundle, choice.cells) if name in lost):
-        report.holds += holds_for(name, [("absent", "")])
+        report.holds.append(Hold(Reason.EXERCISE_ABSENT, name))
     if submission.ignored:
         report.notes.append(f"Links are not followed: {', '.join(submission.ignored[:5])}.")
     return report

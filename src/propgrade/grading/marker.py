@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from propgrade.grading.explanation import Failure
-from propgrade.grading.holds import holds_for
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.readings import Reading, Readings
 from propgrade.grading.remote import RemoteFunction
@@ -16,9 +15,10 @@ from propgrade.grading.shortcuts import shortcuts_in
 from propgrade.grading.stand_ins import model_session
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.grading.unfinished import explain_unfinished
+from propgrade.kit.failures import Stopped, is_unattempted
 from propgrade.kit.wording import brief
 from propgrade.model.bundle.contents import HEADROOM, Bundle
-from propgrade.model.policy import Obstacle
+from propgrade.model.holds import Obstacle, Reason, holds_for
 from propgrade.model.report import Marks, Report
 
 
@@ -48,7 +48,7 @@ class Marker(ExitStack):
         self.report = Report()
         self.hanging: set[str] = set()
         self.obstacles: list[Obstacle] = []  # that the present exercise has met
-        self.errors: dict[Located, str] = {}
+        self.errors: dict[Located, Notes] = {}
 
     def mark_all(self) -> Report:
         for name, suite in self.suites.items():
@@ -64,9 +64,9 @@ class Marker(ExitStack):
             self.report.exercises.append(marks)
         self.report.notes = [
             f"`{located.source.splitlines()[0][:60]}` did not finish: "
-            + brief(error.splitlines()[0], 100, numbers=4)  # it may hold logged hidden inputs
-            for located, error in self.errors.items()
-            if located.is_edited and not error.startswith("NotImplemented")
+            + brief(notes.error.splitlines()[0], 100, numbers=4)  # it may hold logged hidden inputs
+            for located, notes in self.errors.items()
+            if located.is_edited and not is_unattempted(notes.failure)
         ][:5]
         return self.report
 
@@ -127,7 +127,7 @@ class Marker(ExitStack):
         if first.has_error:
             return not other.has_error
         if other.is_full:
-            self.obstacles.append(("ambiguous", ""))
+            self.obstacles.append(Obstacle(Reason.RIGHT_ELSEWHERE))
         return False
 
     def other_readings(self, name: str, marks: Marks, is_blocked: bool) -> Iterator[Reading]:
@@ -139,9 +139,9 @@ class Marker(ExitStack):
         is_afresh = is_first or (helped and not helped[0].stand_ins)
         if is_blocked or not (is_afresh or marks.is_unattempted or marks.shortcut):
             yield Reading(program, is_brief=has_hung and not is_blocked)
-        told = [words for verdict in marks.verdicts for _, words in verdict.lines]
-        told += [self.errors.get(located, "") for located in program.reach]
-        yield from self.readings.elsewhere(name, program, has_hung, " ".join(told))
+        raised = {failure.raised for failure in marks.failures}
+        raised |= {self.errors[step].raised for step in program.reach if step in self.errors}
+        yield from self.readings.elsewhere(name, program, has_hung, raised)
 
     def attempt(
         self, suite: Suite, reading: Reading, session: Session, known: Marks | None = None
@@ -177,18 +177,17 @@ class Marker(ExitStack):
     def note_trouble(self, session: Session, program: Program, marks: Marks, calls: Notes) -> None:
         """An obstacle counts if it met a call, or a statement that the exercise may have needed."""
         self.obstacles += calls.obstacles
-        told = " ".join(words for verdict in marks.verdicts for _, words in verdict.lines)
-        lacks_a_name = marks.is_unattempted or "NameError" in told
+        lacks_a_name = marks.is_unattempted or any(f.raised == "NameError" for f in marks.failures)
         reach = set(program.reach)
         for step, notes in session.notes.items():
             if not isinstance(step, Located):
                 continue
-            if notes.error:
-                self.errors.setdefault(step, notes.error)
+            if notes.failure:
+                self.errors.setdefault(step, notes)
             if step in reach or (step.statement.may_bind_any and lacks_a_name):
                 self.obstacles += notes.obstacles
                 is_its_work = step.is_edited or marks.is_stored
-                if notes.error.startswith("Stopped") and not notes.obstacles and is_its_work:
-                    self.obstacles.append(("time", step.source[:60]))
+                if isinstance(notes.failure, Stopped) and not notes.obstacles and is_its_work:
+                    self.obstacles.append(Obstacle(Reason.SLOW_STATEMENT, step.source[:60]))
             elif not marks.is_unattempted:
-                self.obstacles += [seen for seen in notes.obstacles if seen[0] == "command"]
+                self.obstacles += [o for o in notes.obstacles if o.reason is Reason.SHELL_COMMAND]

@@ -11,7 +11,7 @@ from propgrade.grading.sandbox.process import Sandbox
 from propgrade.grading.sandbox.session import Session, Workspace
 from propgrade.grading.stand_ins import foundations, install
 
-SOMETHING_MISSING = re.compile(r"NameError|FileNotFoundError|ModuleNotFoundError")
+SOMETHING_MISSING = {"NameError", "FileNotFoundError", "ModuleNotFoundError"}
 
 
 @dataclass
@@ -87,14 +87,14 @@ class Readings:
         return any(name in located.statement.binds for located in program.reach)
 
     def elsewhere(
-        self, name: str, program: Program, has_hung: bool, told: str
+        self, name: str, program: Program, has_hung: bool, raised: set[str]
     ) -> Iterator[Reading]:
-        """At other places in the notebook, with all of it, or with other plots. `told` is what its
-        failure said."""
+        """At other places in the notebook, with all of it, or with other plots. `raised` names
+        the exceptions that it met."""
         for other in self.notebook.other_programs(name):
             yield Reading(other)
             yield from self.followed_through(name, other, has_hung)
-        if self.notebook.is_uncertain(program) or SOMETHING_MISSING.search(told):
+        if self.notebook.is_uncertain(program) or raised & SOMETHING_MISSING:
             yield Reading(self.notebook.in_full(program.end))
         libraries = " ".join(library for step in program.steps for library in step.imports)
         if re.search("matplotlib|seaborn|_support", libraries):  # its plots were slow, or needed

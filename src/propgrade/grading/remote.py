@@ -8,7 +8,7 @@ from typing import Any
 from propgrade.grading.sandbox.meter import TOTAL_BUDGETS
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session
-from propgrade.kit.trial import Stopped
+from propgrade.kit.failures import Stopped
 from propgrade.model.bundle.contents import HEADROOM
 
 

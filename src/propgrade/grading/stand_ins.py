@@ -10,9 +10,9 @@ from propgrade.author.exercise import Exercise
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Sandbox
 from propgrade.grading.sandbox.session import Session, Step, Workspace
+from propgrade.kit.failures import Raised
 from propgrade.kit.fields import as_array
 from propgrade.kit.forms import ClassForm
-from propgrade.kit.trial import Raised
 
 
 def model_session(

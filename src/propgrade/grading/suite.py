@@ -18,15 +18,35 @@ from propgrade.author.stored import StoredAnswer
 from propgrade.grading.misfits import misfit_of
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.codec import decode
-from propgrade.kit.selfcheck import is_unattempted
+from propgrade.kit.failures import (
+    ChangedArgument,
+    Imprecise,
+    NoResult,
+    Raised,
+    Stopped,
+    Undefined,
+    Unusable,
+    WrongForm,
+    is_unattempted,
+    lines_behind,
+)
 from propgrade.kit.subjects import Call, Invoke, Subject
-from propgrade.kit.trial import Case, Discard, Raised, Stopped, Unusable, attempt, explain
+from propgrade.kit.trial import Case, Discard, attempt, explain
 from propgrade.model.bundle.contents import BundledCase, BundledExercise
-from propgrade.model.report import Marks, Status, Verdict
+from propgrade.model.report import Cause, Failure, Marks, Status, Verdict
 
 FIRST_BATCH = 4  # cases; most wrong answers fail on one of the smallest
 BATCH_BYTES = 200_000
 READ_ONLY = {np.ndarray, int, float, bool, str, type(None)}  # as they come from the codec
+CAUSES: dict[type, Cause] = {
+    Imprecise: Cause.IMPRECISE,
+    ChangedArgument: Cause.CHANGED_ARGUMENT,
+    WrongForm: Cause.WRONG_FORM,
+    NoResult: Cause.NO_RESULT,
+    Raised: Cause.RAISED,
+    Stopped: Cause.STOPPED,
+    Undefined: Cause.UNDEFINED,
+}
 
 
 class GraderFault(Exception):
@@ -85,10 +105,9 @@ class Suite:
                 if self.try_case(law, self.exercise.model(), cases[index].values):
                     place = law.place.within(self.root)
                     raise GraderFault(f"{place}: the reference fails {law.name} too.")
-                status: Status = "stopped" if isinstance(failure, Stopped) else "fail"
-                status = "unattempted" if is_unattempted(failure) else status
-                lines = explain(subject, failure)
-                return Verdict(law.name, law.sentence, law.points, status, index + 1, lines)
+                verdict = Verdict(law.name, law.sentence, law.points, status_of(failure), index + 1)
+                verdict.lines, verdict.failure = explain(subject, failure), failure_of(failure)
+                return verdict
         return Verdict(law.name, law.sentence, law.points, "pass", len(cases))
 
     def mark(self, invoke: Invoke, *, until_failure: bool = False) -> Marks:
@@ -110,7 +129,7 @@ class Suite:
 
     def counterexamples(self, marks: Marks) -> Iterator[tuple[Verdict, Law, bytes]]:
         for law, cases, verdict in zip(self.exercise.laws, self.cases, marks.verdicts):
-            if verdict.lines:
+            if verdict.failure:
                 yield verdict, law, cases[verdict.tried - 1].values
 
     def still_fails(self, invoke: Invoke, marks: Marks) -> bool:
@@ -147,6 +166,20 @@ class Suite:
         finally:
             plt.close("all")
         return png.getvalue()
+
+
+def status_of(failure: Exception) -> Status:
+    if is_unattempted(failure):
+        return "unattempted"
+    return "stopped" if isinstance(failure, Stopped) else "fail"
+
+
+def failure_of(error: Exception) -> Failure:
+    """As a report keeps it."""
+    cause = next(
+        (CAUSES[kind] for kind in type(error).__mro__ if kind in CAUSES), Cause.WRONG_RESULT
+    )
+    return Failure(cause, error.kind if isinstance(error, Raised) else "", lines_behind(error))
 
 
 def open_suite(root: Path, exercise: Exercise, bundled: BundledExercise) -> Suite:

@@ -40,11 +40,12 @@ def gather_answers(
     has_other_code = any(map(is_other_code, written.cells))
     for name, answer in empty.items():
         is_code = answer.kind == "code"
-        found = ["another code cell"] * (is_code and has_other_code) + elsewhere
+        found = ["another code cell", *elsewhere] if is_code and has_other_code else elsewhere
         if found or not is_notebook:
             places = " or ".join(list(dict.fromkeys(found))[:5]) or "the script"
             words = f"[Nothing is written here. The answer may be in {places}.]"
             answer.source = f"# {' '.join(words.split())}" if is_code else f"*{words}*"
+            answer.is_placeholder = True
         else:
             written.blank.add(name)
     return written

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from propgrade.kit.failures import ChangedArgument, Imprecise
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Subject
 from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
-from propgrade.kit.trial import Discard, Imprecise
+from propgrade.kit.trial import Discard
 from propgrade.kit.wording import show
 
 
@@ -123,7 +124,9 @@ def expect_unchanged(subject: Subject) -> None:
         names = call.form.shapes.__code__.co_varnames
         passed = [*names[: len(call.args)], *call.kwargs]
         changed = [name for position, name in enumerate(passed) if position in call.changed]
-        assert not changed, f"It changed its argument {' and '.join(changed)}. Work on a copy."
+        if changed:
+            listed = " and ".join(changed)
+            raise ChangedArgument(f"It changed its argument {listed}. Work on a copy.")
 
 
 class Callback:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.expectations import is_close
+from propgrade.kit.failures import Raised
 from propgrade.kit.subjects import Subject
-from propgrade.kit.trial import Raised
 from propgrade.kit.wording import show
 
 

@@ -29,8 +29,9 @@ def when_ready() -> Iterator[None]:
             yield
     except NotImplementedError as error:
         stub = stub_behind(error)
-        cause = why_unfinished(stub, notebook.get("In", []), HANDOUT.exercises)
-        print(*cause[:1], f"Finish {stub} and run this cell again.", sep="\n")
+        if cause := why_unfinished(stub, notebook.get("In", []), HANDOUT.exercises):
+            print(cause.words)
+        print(f"Finish {stub} and run this cell again.")
     except TimeIsUp:
         print(f"{CELL_STOPPED} As its check found, {endless[0]} may never end.", file=sys.stderr)
     except KeyboardInterrupt as interrupt:  # it goes on, to end a Run All, but IPython shows this
@@ -65,7 +66,7 @@ def cell_failure(error: Exception, used: list[str], notebook: dict[str, Any]) ->
         missing = getattr(error, "name", "")
         is_exercise = missing in HANDOUT.exercises
         cause = is_exercise and why_unfinished(missing, notebook.get("In", []), HANDOUT.exercises)
-        return cause[0] if cause else advice
+        return cause.words if cause else advice
     raised = as_raised(error, is_students_file)
     theirs = [frame.name for frame in students_frames(error) if frame.name in HANDOUT.exercises]
     if theirs:

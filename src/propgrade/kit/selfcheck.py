@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from propgrade.kit.failures import Stopped, is_unattempted, lines_behind
 from propgrade.kit.handout import HANDOUT, is_being_graded
 from propgrade.kit.lesson_calls import suits_the_lesson
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import find_shortcuts, module_names
 from propgrade.kit.stray_globals import stray_globals
 from propgrade.kit.subjects import Subject
-from propgrade.kit.trial import Case, Discard, Raised, Stopped, attempt, explain
-from propgrade.kit.unfinished import stub_behind, syntax_trouble, why_unfinished
+from propgrade.kit.trial import Case, Discard, attempt, explain
+from propgrade.kit.unfinished import Unfinished, stub_behind, syntax_trouble, why_unfinished
 from propgrade.kit.watched import KeptPrints, WatchedFunction
 from propgrade.kit.wording import show
 
@@ -35,10 +36,6 @@ class PublicVerdict:
 
 def sentence_of(check: Callable[..., None]) -> str:
     return " ".join((check.__doc__ or "").split())
-
-
-def is_unattempted(failure: Exception | None) -> bool:
-    return isinstance(failure, Raised) and failure.kind == "NotImplementedError"
 
 
 def check_exercise(name: str, notebook: Mapping[str, Any]) -> None:
@@ -119,8 +116,8 @@ def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
     return [name, f"  {hits[0].rule}", f"  {hits[0].line}"] if hits else []
 
 
-def with_its_line(cause: list[str]) -> list[str]:
-    return [cause[0], f"    {cause[1]}"] if cause else []
+def with_its_line(cause: Unfinished | None) -> list[str]:
+    return [cause.words, f"    {cause.line}"] if cause else []
 
 
 def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[str]:
@@ -159,10 +156,16 @@ def public_verdict(
         except Discard:
             continue
         if failure:
-            story = explain(subject, failure)
+            story = explain(subject, failure) + own_lines(failure)
             return PublicVerdict(verdict.sentence, failure, story, function.prints.lines())
         verdict.prints = verdict.prints or function.prints.lines()
     return verdict
+
+
+def own_lines(failure: Exception) -> list[tuple[str, str]]:
+    captions = "Your line:", "led to this one; either may be at fault:"
+    pairs = zip(captions, lines_behind(failure))
+    return [part for caption, line in pairs for part in (("text", caption), ("code", line))]
 
 
 def verdict_lines(verdicts: list[PublicVerdict]) -> list[str]:

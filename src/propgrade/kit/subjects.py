@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from propgrade.kit.failures import NoResult, WrongForm
 from propgrade.kit.forms import ClassForm, Form
 from propgrade.kit.objects import ObjectMessage, ObjectNumber
 from propgrade.kit.pasting import as_call
@@ -66,7 +67,10 @@ class Subject:
         call.raw, changed = self.invoke((*call.message, *call.args), call.kwargs)
         call.changed = [position - len(call.message) for position in changed]
         call.returned, call.result = True, call.raw
-        call.result = call.form.conform(call.raw, call.args, call.kwargs)
+        try:
+            call.result = call.form.conform(call.raw, call.args, call.kwargs)
+        except AssertionError as error:
+            raise (NoResult if call.raw is None else WrongForm)(str(error)) from None
         call.conforms = True
         return call.result
 

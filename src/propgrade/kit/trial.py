@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from propgrade.kit.failures import Imprecise, Raised, Stopped, Unusable, WrongForm
 from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.tables import is_pandas_table
@@ -19,26 +20,6 @@ MOST_LINES = 24  # of a counterexample that makes objects
 
 class Discard(Exception):
     """The case does not meet the property's precondition."""
-
-
-class Raised(Exception):
-    """The answer raised an exception."""
-
-    def __init__(self, kind: str, message: str, line: str = "") -> None:
-        super().__init__(f"It raised {kind}: {message}" if message else f"It raised {kind}.")
-        self.kind, self.message, self.line = kind, message, line
-
-
-class Stopped(Exception):
-    """The answer's process hung, crashed or broke a limit."""
-
-
-class Imprecise(AssertionError):
-    """A result is wrong only in digits that are not usually shown."""
-
-
-class Unusable(AssertionError):
-    """A property could not use a result whose form leaves its size or its columns open."""
 
 
 def keys_used(check: Callable[..., None], case: Case) -> dict[str, Any]:
@@ -74,28 +55,24 @@ def attempt(check: Callable[..., None], subject: Subject, case: Case) -> Excepti
 
 
 def explain(subject: Subject, failure: Exception) -> list[tuple[str, str]]:
-    """A failure as lines: "code", "text", or an "error" that would have broken any property."""
-    is_error = not (isinstance(failure, AssertionError) and subject.calls[-1].conforms)
+    """A failure as paragraphs: "code", its "result", other "text", or an "error" that would have
+    broken any property."""
+    is_error = isinstance(failure, Raised | Stopped | WrongForm)
     calls, digits = subject.calls, 13 if isinstance(failure, Imprecise) else 6
     if subject.form.kind == "class":
         lines = object_story(calls, digits)
     elif subject.form.kind == "stored":
         lines = [
-            ("text", f"{subject.name} is {told_result(c, digits)}") for c in calls if c.returned
+            ("result", f"{subject.name} is {told_result(c, digits)}") for c in calls if c.returned
         ]
     else:
         is_long = len(calls) > 3 and not is_error
         lines = [("text", f"The last of {len(calls)} calls:")] if is_long else []
         for call in calls[-1:] if is_long or is_error else calls:
             lines.append(("code", call.code))
-            lines += [("text", f"returned {told_result(call, digits)}")] if call.returned else []
+            lines += [("result", f"returned {told_result(call, digits)}")] if call.returned else []
     message = clip(str(failure), 1000) or "That breaks this property."
     lines.append(("error" if is_error else "text", message))
-    if isinstance(failure, Raised) and failure.line:
-        line, _, inner = failure.line.partition("\n")
-        lines += [("text", "Your line:"), ("code", line)]
-        if inner:
-            lines += [("text", "led to this one; either may be at fault:"), ("code", inner)]
     return lines
 
 
@@ -112,7 +89,7 @@ def object_story(calls: list[Call], digits: int) -> list[tuple[str, str]]:
     for call in calls[-MOST_LINES:]:
         lines.append(("code", call.code))
         if any(call is told for told in plain[-3:]) or (call is calls[-1] and call.raw is None):
-            lines += [("text", f"returned {told_result(call, digits)}")] if call.returned else []
+            lines += [("result", f"returned {told_result(call, digits)}")] if call.returned else []
     return lines
 
 

@@ -5,8 +5,18 @@ import difflib
 import re
 import traceback
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from propgrade.kit.syntax import parse_what_parses, plain_statements
+
+
+@dataclass
+class Unfinished:
+    """What keeps the student's work on an exercise from running."""
+
+    cause: str  # "syntax error", "leftover raise" or "misnamed"
+    words: str
+    line: str
 
 
 def stub_behind(error: BaseException) -> str:
@@ -14,8 +24,9 @@ def stub_behind(error: BaseException) -> str:
     return traceback.extract_tb(error.__traceback__)[-1].name
 
 
-def why_unfinished(name: str, cells: Sequence[str], exercises: Collection[str]) -> list[str]:
-    """What keeps the student's work on an exercise from running, and the line; or nothing."""
+def why_unfinished(
+    name: str, cells: Sequence[str], exercises: Collection[str]
+) -> Unfinished | None:
     return (
         syntax_trouble(name, cells)
         or leftover_raise(name, cells)
@@ -28,14 +39,14 @@ def last_cell_with(name: str, cells: Sequence[str]) -> str:
     return next((cell for cell in reversed(cells) if defines.search(cell)), "")
 
 
-def syntax_trouble(name: str, cells: Sequence[str]) -> list[str]:
+def syntax_trouble(name: str, cells: Sequence[str]) -> Unfinished | None:
     if not (error := parse_what_parses(last_cell_with(name, cells))[1]):
-        return []
-    cause = f"The code of {name} did not run, because of a syntax error: {error.msg}."
-    return [cause, (error.text or "").strip().partition("\n")[0]]
+        return None
+    words = f"The code of {name} did not run, because of a syntax error: {error.msg}."
+    return Unfinished("syntax error", words, (error.text or "").strip().partition("\n")[0])
 
 
-def leftover_raise(name: str, cells: Sequence[str]) -> list[str]:
+def leftover_raise(name: str, cells: Sequence[str]) -> Unfinished | None:
     cell = last_cell_with(name, cells)
     own = [found for found in attempted_functions(cell) if found.name == name]
     for function in (f for found in own for f in attempted_parts(found)):
@@ -43,17 +54,18 @@ def leftover_raise(name: str, cells: Sequence[str]) -> list[str]:
         for stub in filter(is_stub_raise, nodes):
             has_return = any(isinstance(node, ast.Return) for node in nodes)
             advice = "Delete that line." if has_return else "Return your result in its place."
-            cause = f"Your code for {name} runs into the `raise` that is left from the stub."
-            return [f"{cause} {advice}", ast.get_source_segment(cell, stub) or ast.unparse(stub)]
-    return []
+            words = f"Your code for {name} runs into the `raise` that is left from the stub."
+            line = ast.get_source_segment(cell, stub) or ast.unparse(stub)
+            return Unfinished("leftover raise", f"{words} {advice}", line)
+    return None
 
 
-def mistyped_name(name: str, cells: Sequence[str], exercises: Collection[str]) -> list[str]:
+def mistyped_name(name: str, cells: Sequence[str], exercises: Collection[str]) -> Unfinished | None:
     if not (found := mistyped_function(name, cells, exercises)):
-        return []
+        return None
     function, cell = found
-    cause = f"You defined {function.name}, but it must be named {name}."
-    return [cause, cell.split("\n")[function.lineno - 1].strip()]
+    words = f"You defined {function.name}, but it must be named {name}."
+    return Unfinished("misnamed", words, cell.split("\n")[function.lineno - 1].strip())
 
 
 def mistyped_function(

@@ -5,9 +5,10 @@ import io
 from collections.abc import Callable
 from typing import Any
 
+from propgrade.kit.failures import Stopped
 from propgrade.kit.handout import is_students_file
 from propgrade.kit.time_limit import TimeIsUp, stopped_after
-from propgrade.kit.trial import Stopped, call_here
+from propgrade.kit.trial import call_here
 from propgrade.kit.wording import clip
 
 

@@ -1,6 +1,8 @@
 """Why a grade waits for a person. `pages/holds.py` puts each reason into words."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -32,3 +34,18 @@ class Hold(Struct, frozen=True, order=True, omit_defaults=True):
     reason: Reason
     subject: str = ""
     details: tuple[str, ...] = ()
+
+
+class Obstacle(NamedTuple):
+    """Something other than the student's work that may have made an answer fail."""
+
+    reason: Reason
+    seen: str = ""
+
+
+def holds_for(subject: str, obstacles: Iterable[Obstacle]) -> list[Hold]:
+    """One for each kind of obstacle that a failing exercise or test met."""
+    first: dict[Reason, str] = {}
+    for reason, seen in obstacles:
+        first.setdefault(reason, seen.partition("\n")[0])
+    return [Hold(reason, subject, (seen,) if seen else ()) for reason, seen in first.items()]

@@ -16,8 +16,6 @@ from propgrade.model.home import BUNDLED, ENGINE
 # without Landlock. "none" keeps the separate process and the limits.
 Confinement = Literal["landlock", "user", "none"]
 
-Obstacle = tuple[str, str]  # where the machine stood in the way: its kind, and what was seen
-
 NOBODY = 65534
 OUT_OF_MEMORY = 86  # a child's exit status
 

@@ -1,5 +1,6 @@
 """The report: all that grading found. It is stored, so its fields only ever grow."""
 
+from enum import StrEnum
 from typing import Literal
 
 from msgspec import Struct
@@ -9,9 +10,40 @@ from propgrade.model.submission.notebook import Cell
 
 # withheld: a weak law held, but no other did. skipped: an earlier one hung or crashed.
 Status = Literal["pass", "fail", "unattempted", "stopped", "skipped", "withheld"]
-Story = list[tuple[str, str]]  # paragraphs: "text" or "code", and the words
-ENGINE_FAILED = "propgrade itself failed"
-YOUR_LINE = ("text", "Your line:")
+# Paragraphs, each with its kind: "code", its "result", other "text", or an "error".
+Story = list[tuple[str, str]]
+
+
+class Cause(StrEnum):
+    """How an answer failed a law. The values are stored, so they never change."""
+
+    # It gave a result, which the law then judged.
+    WRONG_RESULT = "wrong result"
+    IMPRECISE = "imprecise"
+    CHANGED_ARGUMENT = "changed argument"
+
+    # It gave no result that any law could use.
+    WRONG_FORM = "wrong form"
+    NO_RESULT = "no result"
+    RAISED = "raised"
+    STOPPED = "stopped"
+
+    # The student's work never ran.
+    UNDEFINED = "undefined"
+    SYNTAX_ERROR = "syntax error"
+    LEFTOVER_RAISE = "leftover raise"
+    MISNAMED = "misnamed"
+
+
+class Failure(Struct, omit_defaults=True):
+    cause: Cause
+    raised: str = ""  # the name of the exception's class
+    own_lines: list[str] = []  # where the student's code raised; a helper's line follows its call
+
+    @property
+    def is_error(self) -> bool:
+        """Whether it would have broken any law."""
+        return self.cause not in (Cause.WRONG_RESULT, Cause.IMPRECISE, Cause.CHANGED_ARGUMENT)
 
 
 class Verdict(Struct, omit_defaults=True):
@@ -20,8 +52,9 @@ class Verdict(Struct, omit_defaults=True):
     points: float
     status: Status
     tried: int = 0  # cases; after a failure, the last of them is the counterexample
-    lines: Story = []
+    lines: Story = []  # the counterexample, in words that are only ever shown
     has_picture: bool = False
+    failure: Failure | None = None
 
 
 class NearMiss(Struct):
@@ -65,9 +98,13 @@ class Marks(Struct, omit_defaults=True):
         return bool(self.verdicts) and all(v.status == "unattempted" for v in self.verdicts)
 
     @property
+    def failures(self) -> list[Failure]:
+        return [verdict.failure for verdict in self.verdicts if verdict.failure]
+
+    @property
     def has_error(self) -> bool:
         """Whether it raised, or gave a result of the wrong form."""
-        return any(kind == "error" for verdict in self.verdicts for kind, _ in verdict.lines)
+        return any(failure.is_error for failure in self.failures)
 
     @property
     def was_stopped(self) -> bool:
@@ -78,9 +115,8 @@ class Marks(Struct, omit_defaults=True):
         """The student's own lines that the feedback points to."""
         if self.near_miss and self.near_miss.lines:
             return self.near_miss.lines[:3]
-        failed = [verdict for verdict in self.verdicts if verdict.status != "unattempted"]
-        ends = [v.lines[v.lines.index(YOUR_LINE) :] for v in failed if YOUR_LINE in v.lines]
-        raising = [words for end in ends for kind, words in end if kind == "code"]
+        failures = [v.failure for v in self.verdicts if v.failure and v.status != "unattempted"]
+        raising = [line for failure in failures for line in failure.own_lines]
         forbidden = [words for kind, words in self.shortcut if kind == "code"]
         return list(dict.fromkeys(forbidden + raising))[:3]
 
@@ -96,10 +132,7 @@ class Report(Struct):
     attached: list[str] = []  # the other files that were handed in
     shortcuts: list[str] = []  # each hit of a shortcut rule, for staff
     format: int = 2  # 1 had only exercises, notes, attention and ungradable
-
-    @property
-    def is_engine_failure(self) -> bool:
-        return self.ungradable.startswith(ENGINE_FAILED)
+    is_engine_failure: bool = False  # it is ungradable through a fault of ours
 
     @property
     def faults(self) -> list[str]:

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from propgrade.kit.wording import brief, clip
-from propgrade.model.report import YOUR_LINE, Marks, Story, Verdict
+from propgrade.model.report import Marks, Story, Verdict
 from propgrade.pages import number
 
 DOCSTRING = re.compile(r'(?ms)^([ \t]*def [^\n]*\n)\s*r?""".*?"""[ \t]*\n')
@@ -59,7 +59,7 @@ def advice_on(marks: Marks, for_staff: bool) -> Advice:
 def tell_value(advice: Advice, marks: Marks) -> None:
     """A stored answer has no counterexample, and no code to point at."""
     story = [(kind, shortened(kind, words)) for v in marks.verdicts for kind, words in v.lines]
-    told = [words for _, words in without_lines(story)]
+    told = [words for _, words in story]
     advice.verdict, advice.headline = (
         marks.verdicts[0],
         ". ".join(w.rstrip(".") for w in told) + ".",
@@ -80,23 +80,18 @@ def most_telling(marks: Marks) -> Verdict | None:
     """The smallest counterexample; if the marked line is one that raised, the smallest to raise."""
     failed = [verdict for verdict in marks.verdicts if verdict.lines]
     is_located = marks.hint or (marks.near_miss and marks.near_miss.lines)
-    raising = [] if is_located else [v for v in failed if YOUR_LINE in v.lines]
+    raising = [] if is_located else [v for v in failed if v.failure and v.failure.own_lines]
     drawn = [verdict for verdict in failed if verdict.has_picture]
     return min(raising or drawn or failed, key=size, default=None)
 
 
 def size(verdict: Verdict) -> int:
-    return sum(len(words) for kind, words in without_lines(verdict.lines) if kind == "code")
-
-
-def without_lines(story: Story) -> Story:
-    """The student's own lines are left to the marked code."""
-    return story[: story.index(YOUR_LINE)] if YOUR_LINE in story else story
+    return sum(len(words) for kind, words in verdict.lines if kind == "code")
 
 
 def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
     """The named mistake, else the kind of slip, else the failure itself."""
-    story = [(kind, shortened(kind, words)) for kind, words in without_lines(verdict.lines)]
+    story = [(kind, shortened(kind, words)) for kind, words in verdict.lines]
     errors = [words for kind, words in story if kind == "error"]
     has_call = len(errors) < len(story)  # if not, the error says why the code never ran
     advice.verdict, advice.example, advice.example_title = verdict, story, "For example:"
@@ -120,7 +115,7 @@ def shortened(kind: str, words: str) -> str:
         return clip(words, LONGEST_CALL)
     if kind == "error" or words.startswith("It raised"):  # as in reports of format 1
         return brief(words, 220, numbers=12)
-    return brief(words, 240, 30) if words.startswith("returned") else brief(words, 420, 50)
+    return brief(words, 240, 30) if kind == "result" else brief(words, 420, 50)
 
 
 def credit(marks: Marks) -> str:

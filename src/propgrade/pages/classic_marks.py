@@ -15,9 +15,9 @@ def tests_in(cells: list[Cell], scores: dict[str, float | None]) -> Iterator[Mar
         elif cell.kind == "code" and (score := scores.get(cell.grade_id)) is not None:
             points = float(cell.nbgrader.get("points", 0))
             errors = [output.text for output in cell.outputs if output.kind == "error"]
-            causes = [output.text for output in answer.outputs if output.kind == "error"] + errors
+            causes = [o.raised for o in (*answer.outputs, *cell.outputs) if o.kind == "error"]
             status: Status = "pass" if score >= points and not errors else "fail"
-            if status == "fail" and causes and causes[0].startswith("NotImplementedError"):
+            if status == "fail" and causes[:1] == ["NotImplementedError"]:
                 status = "unattempted"
             error, _, line = (errors or [f"It earned {score:g} of {points:g}."])[0].partition("\n")
             # As text, the line of the test that failed tells one behaviour from another.

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from propgrade.model.report import Marks, Verdict
-from propgrade.pages.advice import most_telling, without_lines
+from propgrade.pages.advice import most_telling
 
 ERROR = re.compile(r"\b\w*(?:Error|Exception)\b")
 ROUNDING = re.compile(r"-?[\d.]+e-(1[2-9]|[2-9]\d)\b")
@@ -72,7 +72,7 @@ def behaviour(marks: Marks) -> Hashable:
             return error[0]
         return ROUNDING.sub("0", words)
 
-    stories = [without_lines(verdict.lines) for verdict in marks.verdicts]
+    stories = [verdict.lines for verdict in marks.verdicts]
     told = tuple(gist(kind, words) for story in stories for kind, words in story if kind != "code")
     return tuple((v.status, v.tried) for v in marks.verdicts), told, *marks.shortcut[:1]
 

@@ -48,6 +48,7 @@ def restore(bundle: ClassicBundle, notebook: str, cells: list[Cell]) -> list[Cel
             is_setup = position == 0 and name in locked and not is_test(original)
             lost = "# Not found." if original.kind == "code" else "[This cell was not found.]"
             found[name] = msgspec.structs.replace(original, source=lost, attachments={}, outputs=[])
+            found[name].is_placeholder = name not in locked
             cells.insert(0 if is_setup else min(later, default=len(cells)), found[name])
         cell = found[name]
         cell.kind, cell.grade_id, cell.nbgrader = original.kind, name, original.nbgrader

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import PurePosixPath
 
 from propgrade.grading.classic.cells import is_test, restore, work_in
-from propgrade.grading.holds import holds_for
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session, Step, Workspace
@@ -16,14 +15,12 @@ from propgrade.grading.written import has_prose
 from propgrade.model.bundle.contents import ClassicBundle
 from propgrade.model.errors import Ungradable
 from propgrade.model.files import digest
-from propgrade.model.holds import Hold, Reason
-from propgrade.model.policy import Obstacle
+from propgrade.model.holds import Hold, Obstacle, Reason, holds_for
 from propgrade.model.report import Report
 from propgrade.model.submission.attached import show_pictures
 from propgrade.model.submission.choice import Choice, choose, copies_of
 from propgrade.model.submission.files import Submission, read_submission
 from propgrade.model.submission.notebook import Cell
-from propgrade.model.submission.outputs import Output
 
 
 def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submission) -> Report:
@@ -56,7 +53,9 @@ def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submiss
         failed = [c for c in cells if is_test(c) and scores[c.grade_id] != c.nbgrader["points"]]
         for cell in failed:
             report.holds += holds_for(cell.grade_id, [*obstacles_to(cell, ran), *earlier])
-        earlier += [o for notes in ran.values() for o in notes.obstacles if o[0] == "command"]
+        earlier += [
+            o for notes in ran.values() for o in notes.obstacles if o.reason is Reason.SHELL_COMMAND
+        ]
         report.notes += choice.notes()
         report.holds += choice.holds() if failed else []
         doubt_blanks(bundle, name, cells, scores, bool(own))
@@ -98,7 +97,7 @@ def run_cells(
         for cell in (cell for cell in cells if cell.kind == "code"):
             step = Step(cell.source, bundle.cell_seconds, is_test=is_test(cell), shows=True)
             notes = ran[cell] = session.run(step)
-            cell.outputs = notes.outputs + ([Output("error", notes.error)] if notes.error else [])
+            cell.outputs = notes.outputs + notes.error_outputs()
         if len(bundle.notebooks) > 1:
             scratch = session.alive().scratch
             files = read_submission("", scratch, scratch, 2**40).files or files
@@ -110,7 +109,7 @@ def score(cell: Cell, notes: Notes | None, released: str) -> float | None:
     points = float(cell.nbgrader["points"])
     if not (notes and is_test(cell)):
         return 0.0 if cell.nbgrader["solution"] and cell.source == released else None
-    if notes.error or math.isnan(credit := points if notes.credit is None else notes.credit):
+    if notes.failure or math.isnan(credit := points if notes.credit is None else notes.credit):
         return 0.0
     return min(max(credit, 0.0), points)
 
@@ -122,7 +121,7 @@ def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
         return
     statements = [(cell, s) for cell in cells for s in statements_in(cell.source)][::-1]
     libraries = {name for _, statement in statements for name in statement.imports}
-    lacks_a_name = "NameError" in ran[test].error
+    lacks_a_name = ran[test].raised == "NameError"
     needed, names, size = {test}, set[str](), 0
     while size < len(needed) + len(names):
         size = len(needed) + len(names)
@@ -134,7 +133,9 @@ def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
                 needed.add(cell)
                 names |= statement.reads
     for cell in cells:
-        yield from (o for o in ran[cell].obstacles if cell in needed or o[0] == "command")
+        yield from (
+            o for o in ran[cell].obstacles if cell in needed or o.reason is Reason.SHELL_COMMAND
+        )
 
 
 def doubt_blanks(

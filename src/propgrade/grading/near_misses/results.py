@@ -9,9 +9,9 @@ from typing import Any
 
 from propgrade.author.exercise import Exercise
 from propgrade.grading.diagnosis import alike
+from propgrade.kit.failures import Raised
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Invoke
-from propgrade.kit.trial import Raised
 
 SHAPE = "the shape or the container of the result"
 ORDER = "the order of the result's parts"

@@ -23,9 +23,9 @@ from propgrade.grading.near_misses.trials import Candidate, GiveUp, Trials, tree
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import GraderFault, Suite
+from propgrade.kit.failures import Raised
 from propgrade.kit.syntax import parses
 from propgrade.kit.tables import is_pandas_table
-from propgrade.kit.trial import Raised
 from propgrade.model.report import Marks, NearMiss
 
 WORTH_POINTING = 0.1  # the share of the points that a partial repair must win

@@ -11,10 +11,10 @@ from propgrade.grading.near_misses import honesty
 from propgrade.grading.near_misses.source import Edit, Source
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.suite import Suite
+from propgrade.kit.failures import Raised
 from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.subjects import Invoke
 from propgrade.kit.syntax import parses
-from propgrade.kit.trial import Raised
 from propgrade.model.report import Marks
 
 SAMPLE = 30  # cases on which promising first edits are compared

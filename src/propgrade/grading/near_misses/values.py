@@ -9,10 +9,10 @@ from typing import Any
 
 from propgrade.author.stored import MultipleChoice, StoredAnswer
 from propgrade.grading.near_misses.results import PRECISION, SHAPE, squeezed
+from propgrade.kit.failures import Raised, Stopped
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Invoke
 from propgrade.kit.tables import is_pandas_table
-from propgrade.kit.trial import Raised, Stopped
 from propgrade.model.report import NearMiss
 
 UNIT = "a percentage in place of a fraction, or the reverse"

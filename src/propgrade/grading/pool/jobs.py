@@ -15,7 +15,7 @@ from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.bundle.store import engine_digest
 from propgrade.model.errors import Problem, Ungradable
 from propgrade.model.policy import Policy
-from propgrade.model.report import ENGINE_FAILED, Report
+from propgrade.model.report import Report
 from propgrade.model.submission.files import Submission
 
 
@@ -62,7 +62,9 @@ class Worker(ExitStack):
             is_the_machine = isinstance(error, OSError) and error.errno != errno.ENAMETOOLONG
             if is_the_machine or isinstance(error, Problem):
                 raise
-            return Report(ungradable=f"{ENGINE_FAILED} on it: {error!a:.200}.")
+            return Report(
+                ungradable=f"propgrade itself failed on it: {error!a:.200}.", is_engine_failure=True
+            )
         return report
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Sandbox
-from propgrade.kit.trial import Raised, Stopped
+from propgrade.kit.failures import Raised, Stopped
 from propgrade.model.errors import Problem
 
 PROBE = """

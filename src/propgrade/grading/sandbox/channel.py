@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
+from propgrade.kit.failures import Raised, Undefined, WrongForm
 from propgrade.kit.subjects import Invoke
-from propgrade.kit.trial import Raised, fresh
+from propgrade.kit.trial import fresh
 
 MAX_MESSAGE = 4 * 2**20
 MAX_NESTED_CALLS = 16
@@ -66,6 +67,8 @@ class Channel:
         self.depth += 1
         try:
             return within_limit(returning(*invoke(args, kwargs)))
+        except Undefined as error:
+            return encode(("undefined", error.name))
         except Raised as error:
             return encode(("raise", *map(printable, (error.kind, error.message, error.line))))
         except NotPlain as error:
@@ -157,8 +160,10 @@ def outcome_of(reply: bytes) -> tuple[Any, list[int]]:
             return result, changed
         case ("raise", str(kind), str(text), str(line)):
             raise Raised(kind[:100], text[:500], line[:300])
+        case ("undefined", str(name)):
+            raise Undefined(name[:100])
         case ("refuse", str(what)):
-            raise AssertionError(f"The result holds {what[:200]}. Return plain data.")
+            raise WrongForm(f"The result holds {what[:200]}. Return plain data.")
     raise Garbled("not a reply")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from propgrade.kit.trial import Stopped
+from propgrade.kit.failures import Stopped
 from propgrade.model.policy import Policy
 
 TICK = 0.02  # seconds between looks

@@ -15,13 +15,22 @@ from propgrade.grading.sandbox.codec import MARK, Garbled
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.meter import TICK, Meter, OverLimit
 from propgrade.grading.sandbox.scratch import remove_tree
+from propgrade.kit.failures import Raised, Stopped
 from propgrade.kit.subjects import Invoke
-from propgrade.kit.trial import Raised, Stopped, as_raised
+from propgrade.kit.trial import as_raised
 from propgrade.model.files import write_tree
-from propgrade.model.policy import NOBODY, OUT_OF_MEMORY, Obstacle
+from propgrade.model.holds import Obstacle, Reason
+from propgrade.model.policy import NOBODY, OUT_OF_MEMORY
 from propgrade.model.submission.outputs import MAX_OUTPUTS, Kind, Output, Room, picture_type
 
 IMPORT_SECONDS = 60  # how long libraries take to load is the machine's affair
+CLAIMS = {  # the obstacles that only the student's process can see
+    Reason.MISSING_LIBRARY,
+    Reason.NEWER_SYNTAX,
+    Reason.MISSING_FILE,
+    Reason.RESOURCE_LIMIT,
+    Reason.SHELL_COMMAND,
+}
 
 
 @dataclass
@@ -29,11 +38,26 @@ class Notes:
     """What a process has said of itself during one cell, or one exercise."""
 
     outputs: list[Output] = field(default_factory=list)
-    error: str = ""  # the first
+    failure: Raised | Stopped | None = None  # the first
     credit: float | None = None  # the number in which a test cell ended
     statement: int = 0  # the last one begun
     obstacles: list[Obstacle] = field(default_factory=list)
     stopped: str = ""  # why the process died
+
+    @property
+    def raised(self) -> str:
+        """The name of the exception's class, if there was one."""
+        return self.failure.kind if isinstance(self.failure, Raised) else ""
+
+    @property
+    def error(self) -> str:
+        """The failure in words, as a cell shows it."""
+        if isinstance(failure := self.failure, Raised):
+            return f"{failure.kind}: {failure.message}\n    {failure.line}".strip()
+        return f"Stopped: {failure}" if failure else ""
+
+    def error_outputs(self) -> list[Output]:
+        return [Output("error", self.error, raised=self.raised)] if self.failure else []
 
 
 class Sandbox:
@@ -86,7 +110,7 @@ class Sandbox:
 
     def noted(self, stop: Stopped) -> Stopped:
         if isinstance(stop, OverLimit):
-            self.notes.obstacles.append(("limit", str(stop)))
+            self.notes.obstacles.append(Obstacle(Reason.RESOURCE_LIMIT, str(stop)))
         return stop
 
     def outcome_of(self, reply: bytes) -> tuple[Any, list[int]]:
@@ -132,14 +156,15 @@ class Sandbox:
         match note:
             case "at", int(statement):
                 notes.statement = statement
-            case "error", str(text):
-                notes.error = notes.error or self.tidied(text, 1000)
+            case "error", (str(kind), str(message), str(line)) if not notes.failure:
+                notes.failure = Raised(kind[:100], self.tidied(message, 500), line[:300])
             case "credit", (float() | None) as credit:
                 notes.credit = credit
             case "ran", str(line):
                 self.watched_line = line
-            case "obstacle", (str(kind), str(seen)) if len(notes.obstacles) < 5:
-                notes.obstacles.append((kind[:20], self.tidied(seen, 200)))
+            case "obstacle", (str(reason), str(seen)) if len(notes.obstacles) < 5:
+                claimed = Reason(reason) if reason in CLAIMS else Reason.REFUSED_BY_SANDBOX
+                notes.obstacles.append(Obstacle(claimed, self.tidied(seen, 200)))
             case "output", (str(kind), str(text), bytes(picture)) if (
                 kind in get_args(Kind) and len(notes.outputs) <= MAX_OUTPUTS
             ):

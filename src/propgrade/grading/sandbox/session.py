@@ -9,7 +9,7 @@ from typing import Self
 
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
-from propgrade.kit.trial import Stopped
+from propgrade.kit.failures import Stopped
 from propgrade.model.errors import Ungradable
 
 MAX_DEATHS = 25
@@ -53,7 +53,7 @@ class Workspace:
             if sum(map(len, self.skipped.values())) > MAX_DEATHS:
                 raise Ungradable(f"The notebook's cells hung or crashed over {MAX_DEATHS} times.")
         if death := self.deaths.get(step):
-            notes.error = notes.error or f"Stopped: {death.stopped}"
+            notes.failure = notes.failure or Stopped(death.stopped)
             notes.obstacles = notes.obstacles or death.obstacles
         return notes
 

@@ -25,6 +25,7 @@ class Cell(Struct, omit_defaults=True, eq=False):
     attachments: dict[str, bytes] = {}  # by the address that the source uses
     outputs: list[Output] = []
     nbgrader: dict[str, Any] = {}  # the course's own settings for this cell, never the student's
+    is_placeholder: bool = False  # its source is our note that the answer is not here
 
 
 def same_text(source: str) -> str:

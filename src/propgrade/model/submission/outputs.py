@@ -32,6 +32,7 @@ class Output(Struct, omit_defaults=True):
     kind: Kind
     text: str = ""
     picture: bytes = b""
+    raised: str = ""  # of an error, the name of the exception's class
 
 
 def text_of(value: Any) -> str:
@@ -87,7 +88,7 @@ class Room:
             size = len(output.text) + len(output.picture)
             is_plain = output.kind in ("stdout", "stderr", "text")
             if output.kind == "error" and all(earlier.kind != "error" for earlier in kept):
-                kept.append(Output("error", output.text[:1000]))
+                kept.append(Output("error", output.text[:1000], raised=output.raised[:100]))
             elif len(kept) >= MAX_OUTPUTS or (characters <= 0 if is_plain else size > self.bytes):
                 is_cut = True
             else:

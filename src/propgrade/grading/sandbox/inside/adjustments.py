@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import numpy as np
 import numpy.random
 
-from propgrade.grading.sandbox.inside.obstacles import Folder
+from propgrade.grading.sandbox.inside.obstacles import Folder, NoInput
 
 ENTROPY = random.Random(0)
 SEED = random.Random.seed
@@ -27,7 +27,7 @@ def make_repeatable() -> None:
         SEED(self, ENTROPY.getrandbits(128) if a is None else a, version)
 
     def no_input(prompt: object = "") -> NoReturn:
-        raise EOFError("nobody is there to answer input() in grading")
+        raise NoInput("nobody is there to answer input() in grading")
 
     os.urandom = vars(random)["_urandom"] = ENTROPY.randbytes
     random.Random.seed = seed  # type: ignore[method-assign]

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from propgrade.kit.failures import Raised
 from propgrade.kit.subjects import Invoke
-from propgrade.kit.trial import Raised, call_copying
+from propgrade.kit.trial import call_copying
 
 
 class TooLong(BaseException):

@@ -27,11 +27,12 @@ from propgrade.grading.sandbox.inside.obstacles import (
     obstacle_in,
 )
 from propgrade.grading.sandbox.inside.shell import Shell, Stream
+from propgrade.kit.failures import Raised, Undefined
 from propgrade.kit.forms import ClassForm, Form
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import names_exported
 from propgrade.kit.subjects import Invoke, Subject
-from propgrade.kit.trial import Raised, call_here, fresh
+from propgrade.kit.trial import call_here, fresh
 from propgrade.model.policy import Policy
 
 PRINT = print
@@ -95,7 +96,7 @@ class Kernel:
             return wrap(function)
 
         def missing(*_: Any) -> NoReturn:
-            raise Raised("NameError", f"the notebook does not define {name}")
+            raise Undefined(name)
 
         return missing
 

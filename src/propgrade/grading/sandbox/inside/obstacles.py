@@ -15,16 +15,23 @@ from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from propgrade.grading.sandbox.channel import printable
-from propgrade.model.policy import Obstacle
+from propgrade.model.holds import Obstacle, Reason
 
 IMPORT = builtins.__import__
 REFUSALS = (errno.EPERM, errno.EACCES, errno.EXDEV, errno.EROFS, errno.ENOSYS, errno.ENOTTY)
 LIMITS = (errno.ENOMEM, errno.EFBIG, errno.EMFILE, errno.ENOSPC)
+# Libraries often give no type or code to tell these by, so their messages have to do.
 NO_MEMORY = re.compile(r"can't allocate memory|can't start new thread|bad_alloc|out of memory")
-NO_NETWORK = re.compile(r"name resolution|urlopen error|Max retries exceeded")
+REFUSED = re.compile(
+    r"name resolution|urlopen error|Max retries exceeded|not permitted|unable to open database"
+)
 REMOVED = re.compile(r"was removed in|was a deprecated alias")
 # Before Python 3.14, new syntax came to f-strings, generics and `except` alone.
 MAY_BE_NEWER = re.compile(r"""(?im)\b(r?[ft]|[ft]r)["']|^\s*(type|def|class) +\w+ *[\[=]|except""")
+
+
+class NoInput(EOFError):
+    """What `input()` raises in grading."""
 
 
 class Folder:
@@ -43,29 +50,27 @@ def obstacle_in(error: BaseException | None) -> Obstacle | None:
     for _ in range(10):
         if error is None:
             break
-        if kind := kind_of(error):
-            return kind, printable(f"{type(error).__name__}: {error}")
+        if reason := reason_for(error):
+            return Obstacle(reason, printable(f"{type(error).__name__}: {error}"))
         error = error.__cause__ or error.__context__
     return None
 
 
-def kind_of(error: BaseException) -> str | None:
+def reason_for(error: BaseException) -> Reason | None:
     if isinstance(error, ImportError) or MissingLibrary.__name__ in str(error):
-        return "library"
+        return Reason.MISSING_LIBRARY
     if isinstance(error, AttributeError) and is_from_another_version(error):
-        return "library"
+        return Reason.MISSING_LIBRARY
     if isinstance(error, SyntaxError):
-        return (
-            "syntax" if is_newer_syntax("".join(linecache.getlines(error.filename or ""))) else None
-        )
+        source = "".join(linecache.getlines(error.filename or ""))
+        return Reason.NEWER_SYNTAX if is_newer_syntax(source) else None
     code = getattr(error, "errno", None)
     if isinstance(error, FileNotFoundError):
-        return "file"
+        return Reason.MISSING_FILE
     if code in LIMITS or NO_MEMORY.search(str(error)):
-        return "limit"
-    if code in REFUSALS or NO_NETWORK.search(str(error)) or "not permitted" in str(error):
-        return "refusal"
-    return "refusal" if re.search("unable to open database|answer input", str(error)) else None
+        return Reason.RESOURCE_LIMIT
+    is_refused = code in REFUSALS or REFUSED.search(str(error)) or isinstance(error, NoInput)
+    return Reason.REFUSED_BY_SANDBOX if is_refused else None
 
 
 def is_from_another_version(error: AttributeError) -> bool:
@@ -127,7 +132,9 @@ def forgive_imports(note: Callable[[Obstacle], None]) -> None:
             module = IMPORT(name, *args, **kwargs)
         except ImportError as error:
             if "*" in wanted or is_in_try(frame):
-                note(("library", printable(f"{type(error).__name__}: {error}")))
+                note(
+                    Obstacle(Reason.MISSING_LIBRARY, printable(f"{type(error).__name__}: {error}"))
+                )
             if is_in_try(frame):
                 raise
             if "*" in wanted:

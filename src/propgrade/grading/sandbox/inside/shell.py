@@ -20,6 +20,7 @@ from propgrade.grading.sandbox.channel import MAX_MESSAGE, printable
 from propgrade.grading.sandbox.inside.obstacles import is_theirs, obstacle_in
 from propgrade.kit.syntax import parse_what_parses, parses
 from propgrade.kit.trial import as_raised
+from propgrade.model.holds import Obstacle, Reason
 from propgrade.model.policy import OUT_OF_MEMORY
 from propgrade.model.submission.outputs import MAX_OUTPUTS, MAX_TEXT, best_of
 
@@ -167,7 +168,7 @@ class Shell(InteractiveShell):
             os._exit(OUT_OF_MEMORY)
         if error is not None:
             raised = as_raised(error, is_theirs)
-            self.note("error", printable(f"{raised.kind}: {raised.message}\n    {raised.line}"))
+            self.note("error", tuple(map(printable, (raised.kind, raised.message, raised.line))))
             if obstacle := obstacle_in(error):
                 self.note("obstacle", obstacle)
 
@@ -186,7 +187,7 @@ class Shell(InteractiveShell):
         """Nothing is ever installed, and a confined process can start no program."""
         is_install = bool(INSTALL.match(command))
         if self.is_confined and is_needed and not is_install:
-            self.note("obstacle", ("command", printable(command)))
+            self.note("obstacle", Obstacle(Reason.SHELL_COMMAND, printable(command)))
         if self.is_confined or is_install:
             print("[Shell commands and installs are skipped in grading.]")
         return self.is_confined or is_install
