@@ -14,10 +14,12 @@ from propgrade.model.course.outputs import ZIPS, check_output
 from propgrade.model.home import BUNDLED, ENGINE, STARTER
 from propgrade.model.terminal import say
 
-NOT_NEEDED = (
-    r"(copydetect|flask|ipykernel|jupyter-client|jupytext|nbclient|nbformat|nbgrader|pandas|pytest"
-    r"|rich|sqlalchemy|typer|waitress)\b|.*extra =="
-)
+# What `pages/autograder.py` and the sandbox import, and SciPy for students. A test keeps it true.
+NEEDED = {
+    *("hypothesis", "ipython", "jinja2", "jupyter-core", "libcst", "matplotlib", "msgspec"),
+    *("numpy", "psutil", "py-landlock", "pydantic", "pyseccomp", "python-dateutil", "pyyaml"),
+    *("scipy", "traitlets"),
+}
 PREAMBLE = """\
 #!/usr/bin/env bash
 set -euo pipefail
@@ -53,10 +55,7 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
             or (BUNDLED.parent == ENGINE and file.is_relative_to(BUNDLED))
         ):
             files[f"engine/{file.relative_to(ENGINE.parent)}"] = file.read_bytes()
-    needs = [
-        r for r in importlib.metadata.requires("propgrade") or [] if not re.match(NOT_NEEDED, r)
-    ]
-    files["requirements.txt"] = "\n".join([*needs, *course_needs(bundle), ""]).encode()
+    files["requirements.txt"] = "\n".join([*engine_needs(), *course_needs(bundle), ""]).encode()
     total = sum(cell.points for cell in bundle.cells)
     scale = (course.assignment(bundle.assignment).points or total) / total
     scripts = {"setup.sh": PREAMBLE + SETUP, "run_autograder": PREAMBLE + RUN.format(scale)}
@@ -69,6 +68,12 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
     automatic = scale * sum(cell.points for cell in bundle.cells if cell.role == "tests")
     say(f"Upload {output} as the autograder, worth {automatic:g} points. It holds the solutions.")
+
+
+def engine_needs() -> list[str]:
+    """With the versions that propgrade itself asks for."""
+    requirements = importlib.metadata.requires("propgrade") or []
+    return [line for line in requirements if re.split(r"[^\w-]", line)[0] in NEEDED]
 
 
 def course_needs(bundle: Bundle) -> list[str]:
