@@ -34,6 +34,19 @@ def pytest_collection_modifyitems(items):
     )
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """With CI=true a skip is a failure, so that no test can stop running unnoticed."""
+    report = yield
+    if report.skipped and os.environ.get("CI") == "true":
+        report.outcome, report.longrepr = "failed", f"CI allows no skip: {report.longrepr}"
+        vars(report).pop("wasxfail", None)  # pytest would still count it as expected
+    return report
+
+
+pytest_make_collect_report = pytest_runtest_makereport  # a whole file can be skipped too
+
+
 def pytest_collection_finish():
     gc.freeze()  # all that has been imported stays, so the collector need not visit it
 
@@ -103,7 +116,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     path = next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
-    if not path and not os.environ.get("CI"):
+    if not path:
         pytest.skip("Chromium is not installed")
     quiet = [
         "--disable-background-networking",
