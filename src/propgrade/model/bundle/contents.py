@@ -71,8 +71,9 @@ class Bundle(Struct):
     lesson_seconds: float = 0.0  # the budget of the lesson's own code
     shipped: list[str] = []  # the files of `assignments/` that go out beside the notebook
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
-    digest: str = ""  # of everything above, and of the engine
-    inputs: str = ""  # a digest of what it was built from
+    engine: str = ""  # the digest of the engine that built it
+    digest: str = ""  # of everything above
+    inputs: str = ""  # the course's digest, when it was built
 
     @property
     def support_file(self) -> str:

@@ -11,22 +11,30 @@ from propgrade.model.course.folders import Course
 from propgrade.model.files import digest, write_file
 from propgrade.model.home import ENGINE
 
-DECIDING = ("model", "kit", "author", "grading", "build")
+# These decide no mark. Any other part is in the engine's digest, so a new or moved one is too.
+NOT_DECIDING = ("record", "lms", "pages", "cli", "demo", "starter", "bundled")
+DECIDING_SETTINGS = {"seed", "limits", "libraries", "near_miss_percent"}
+
+
+def deciding_files() -> list[Path]:
+    folders = (p for p in ENGINE.iterdir() if p.name not in NOT_DECIDING)
+    return sorted([*ENGINE.glob("*.py"), *(file for p in folders for file in p.rglob("*.py"))])
 
 
 @cache
 def engine_digest() -> str:
     """Of the code that decides a mark."""
-    return digest(*(f.read_bytes() for p in DECIDING for f in sorted((ENGINE / p).rglob("*.py"))))
+    return digest(*(file.read_bytes() for file in deciding_files()))
 
 
-def inputs_digest(course: Course, assignment: str, sources: Iterable[str]) -> str:
-    files = [course.root / name for name in sources]
+def course_digest(course: Course, assignment: str, sources: Iterable[str]) -> str:
+    """Of all in the course that decides a mark. It is stored, so a setting that is left at its
+    default does not count, and neither does the engine."""
+    files = [course.root / name for name in sorted(sources)]
     files += sorted((course.root / "cases" / assignment).glob("*.cases"))
     contents = [file.read_bytes() if file.exists() else None for file in files]
-    settings = course.settings
-    policy = settings.limits, settings.libraries, settings.near_miss_percent
-    return digest(engine_digest(), settings.seed, policy, *contents)
+    settings = course.settings.model_dump(include=DECIDING_SETTINGS, exclude_defaults=True)
+    return digest(msgspec.json.encode(settings, order="sorted"), *contents)
 
 
 def pack(bundle: Bundle | ClassicBundle) -> bytes:
@@ -38,8 +46,9 @@ def bundle_file(course: Course, assignment: str) -> Path:
 
 
 def store(course: Course, bundle: Bundle) -> None:
-    bundle.digest = digest(engine_digest(), pack(bundle))
-    bundle.inputs = inputs_digest(course, bundle.assignment, bundle.files)
+    bundle.engine = engine_digest()
+    bundle.digest = digest(pack(bundle))
+    bundle.inputs = course_digest(course, bundle.assignment, bundle.files)
     write_file(bundle_file(course, bundle.assignment), pack(bundle))
 
 
@@ -51,12 +60,13 @@ def stored_bundle(course: Course, assignment: str) -> Bundle | None:
 
 
 def current_bundle(course: Course, assignment: str) -> Bundle | None:
-    if not (bundle := stored_bundle(course, assignment)):
+    bundle = stored_bundle(course, assignment)
+    if not bundle or bundle.engine != engine_digest():
         return None
     made = [
         course.folder(step, assignment) / name
         for step in ("source", "release")
         for name in (f"{assignment}.ipynb", bundle.support_file, *bundle.shipped)
     ]
-    is_current = bundle.inputs == inputs_digest(course, assignment, bundle.files)
+    is_current = bundle.inputs == course_digest(course, assignment, bundle.files)
     return bundle if is_current and all(map(Path.exists, made)) else None
