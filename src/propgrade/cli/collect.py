@@ -25,8 +25,9 @@ from propgrade.lms.moodle import learn_from
 from propgrade.lms.sheets import Sheet
 from propgrade.model.course.times import as_utc
 from propgrade.model.errors import Problem
+from propgrade.model.holds import Hold, Reason
 from propgrade.model.terminal import say, say_some, with_progress
-from propgrade.record.gradebook.facts import Attempt, Due, Group, InLms
+from propgrade.record.gradebook.facts import Attempt, Due, Group, InLms, Systems, Traits
 from propgrade.record.gradebook.people import Origin, put_origin
 from propgrade.record.recorder import Recorder
 from propgrade.record.roster.naming import Naming
@@ -103,6 +104,7 @@ class Collection:
         wanted = list(dict.fromkeys(owners.get(key, key) for key in keys))
         if not self.intake.force:
             self.check_assignment(wanted)
+        self.note_system()
         if self.download.address:
             self.note_canvas({key: owners.get(key, key) for key in self.ids}, set(wanted))
         for key in with_progress(wanted, len(wanted), "Collecting"):
@@ -110,6 +112,12 @@ class Collection:
                 self.intake.take(self.ids[key], self.arrival(key))
             except Problem as problem:
                 self.download.unplaced.append(f"the work of {self.ids[key]}: {problem}")
+
+    def note_system(self) -> None:
+        facts, name = self.recorder.roster.facts, self.download.system
+        traits = Traits(name in ("Canvas", "Brightspace", "folders"), name == "Moodle")
+        with self.recorder.db.transaction():
+            facts.put(Systems(facts.get(Systems).traits | {name: traits}))
 
     def check_assignment(self, keys: list[str]) -> None:
         whose = self.intake.recogniser.other_assignment
@@ -132,9 +140,9 @@ class Collection:
             partial(files_of, self.ids[key], attempt, self.download.unplaced),
         )
         if claim.unread_time:
-            arrival.time_doubt = f"Its date in the download, {claim.unread_time!r}, is unclear."
+            arrival.time_hold = Hold(Reason.TIME_UNCLEAR, claim.unread_time)
         if unread and len(attempt) < len(self.claims[key]):
-            arrival.doubt = "The dates of its attempts are unclear. Check that this is the last."
+            arrival.order_hold = Hold(Reason.ATTEMPT_DATES_UNCLEAR)
         return arrival
 
     def note_canvas(self, owners: dict[str, str], wanted: set[str]) -> None:

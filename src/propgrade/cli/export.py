@@ -18,12 +18,12 @@ from propgrade.cli.arguments import (
     here,
 )
 from propgrade.cli.summaries import say_held
-from propgrade.lms.numbers import figure
 from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import SHEETS, check_output
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
+from propgrade.model.numbers import figure
 from propgrade.model.terminal import say
 from propgrade.pages.marks import signed
 from propgrade.record.gate import may_leave, notes

@@ -9,11 +9,12 @@ from propgrade.lms.closing import note_moodle_dues
 from propgrade.lms.columns import column_for, fitting
 from propgrade.lms.matching import Matcher
 from propgrade.lms.moodle import learn_from
-from propgrade.lms.numbers import as_number, figure, is_among
+from propgrade.lms.numbers import as_number, is_among
 from propgrade.lms.sheets import Column, Sheet
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
+from propgrade.model.numbers import figure
 from propgrade.model.terminal import say, say_some
 from propgrade.record.gradebook.facts import Sent
 from propgrade.record.gradebook.student_record import StudentRecord

@@ -11,9 +11,9 @@ from typer import Argument
 from propgrade.cli.arguments import Id, Overwrite, Partial, Yes, here
 from propgrade.cli.summaries import why_it_waits
 from propgrade.lms import canvas
-from propgrade.lms.numbers import figure
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
+from propgrade.model.numbers import figure
 from propgrade.model.terminal import say, say_some, with_progress
 from propgrade.record.gradebook.facts import Attempts, InLms, Sent
 from propgrade.record.gradebook.student_record import StudentRecord

@@ -14,17 +14,14 @@ from propgrade.lms.recognition import Recogniser
 from propgrade.model.course.times import as_utc, now, parse_time
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest, replace_folder
+from propgrade.model.holds import Hold, Reason
 from propgrade.model.submission.files import RECEIPTS
-from propgrade.record.gradebook.facts import Attempt, Attempts, Released
+from propgrade.record.gradebook.facts import Attempt, Attempts
 from propgrade.record.gradebook.people import Origin, put_origin
 from propgrade.record.records import Records
 
 Order = Literal["earlier", "same", "later", "unknown"]
 KEPT = "Kept as it was (--force takes the download's)"
-UNORDERED = (
-    "A download holds other work than submitted/, and nothing shows which is later. "
-    "`propgrade collect` with --force and --student takes the download's."
-)
 
 
 @dataclass
@@ -32,8 +29,8 @@ class Arrival:
     origin: Origin
     attempt: Attempt
     read: Callable[[], dict[str, bytes]]
-    doubt: str = ""  # as in `Attempts`
-    time_doubt: str = ""
+    order_hold: Hold | None = None  # as in `Attempts`
+    time_hold: Hold | None = None
 
 
 def content_digest(files: Mapping[str, bytes]) -> str:
@@ -69,7 +66,7 @@ class Intake:
         elif order == "earlier":
             self.told[KEPT].append(f"{student}: the download's attempt is an earlier one")
         elif order == "unknown":
-            attempts.doubt = UNORDERED
+            attempts.order_hold = Hold(Reason.ATTEMPTS_UNORDERED)
             with self.db.transaction():
                 self.facts.put(attempts, student)
             self.told[KEPT].append(f"{student}: nothing shows which is later, so it is held")
@@ -151,8 +148,7 @@ class Intake:
             new.time = new.time or attempts.last.time
         history = [*attempts.history[: -1 if is_again else None], new]
         with self.db.transaction():
-            self.facts.put(Attempts(history, True, arrival.doubt, arrival.time_doubt), student)
-            self.facts.put(Released(), student)
+            self.facts.put(Attempts(history, True, arrival.order_hold, arrival.time_hold), student)
             put_origin(self.db, self.assignment, student, arrival.origin)
         shelf = self.course.root / "superseded" / student / self.assignment / str(time.time_ns())
         if folder.exists() and old.files | old.receipts == files:
@@ -166,7 +162,7 @@ class Intake:
             write(folder, files, shelf)
             self.told["new"].append(student)
         with self.db.transaction():
-            self.facts.put(Attempts(history, False, arrival.doubt, arrival.time_doubt), student)
+            self.facts.put(Attempts(history, False, arrival.order_hold, arrival.time_hold), student)
 
 
 def write(folder: Path, files: dict[str, bytes], shelf: Path) -> None:

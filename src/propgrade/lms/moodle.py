@@ -7,16 +7,14 @@ from propgrade.lms.matching import Matcher
 from propgrade.lms.sheets import Sheet
 from propgrade.lms.worksheet import Participant
 from propgrade.model.course.times import as_utc, now
+from propgrade.model.holds import Hold, Reason
 from propgrade.record.gradebook.facts import Attempt, Attempts, Due, Group
 from propgrade.record.gradebook.people import Origin, put_origin, put_person
 from propgrade.record.records import Records
 from propgrade.record.roster.moves import merge, move
 from propgrade.record.roster.naming import Naming
 
-HANDED_IN_AGAIN = (
-    "Moodle's worksheet dates their work later than the download. Collect a fresh download, "
-    "and check `timezone`."
-)
+HANDED_IN_AGAIN = Hold(Reason.HANDED_IN_AGAIN)
 
 
 def learn_from(sheet: Sheet, records: Records) -> list[str]:
@@ -123,17 +121,17 @@ def note_time(records: Records, owner: str, person: Participant) -> None:
         return
     attempts.history = attempts.history or [Attempt()]
     *earlier, last = attempts.history
-    if attempts.doubt == HANDED_IN_AGAIN and not last.time:
-        attempts.doubt = ""  # it is worked out again below
+    if attempts.order_hold == HANDED_IN_AGAIN and not last.time:
+        attempts.order_hold = None  # it is worked out again below
     if not time:
-        unread = f"Moodle's time for it, {person.submitted!r}, is unclear."
-        attempts.time_doubt = unread if person.submitted else attempts.time_doubt
+        if person.submitted:
+            attempts.time_hold = Hold(Reason.TIME_UNCLEAR, person.submitted)
     elif any(attempt.time and time <= attempt.time.replace(tzinfo=None) for attempt in earlier):
-        attempts.time_doubt = "The worksheet is older than this work; a fresh one has its time."
+        attempts.time_hold = Hold(Reason.SHEET_OLDER)
     elif is_after(records, time, last):
-        attempts.doubt = HANDED_IN_AGAIN
+        attempts.order_hold = HANDED_IN_AGAIN
     else:
-        last.time, attempts.time_doubt = last.time or time, ""
+        last.time, attempts.time_hold = last.time or time, None
     records.facts.put(attempts, owner)
     put_origin(records.db, records.assignment, owner, origin._replace(late=person.is_late))
 

@@ -8,10 +8,6 @@ from propgrade.model.errors import Problem
 NUMBER = r"\d[\d.,]*"
 
 
-def figure(value: float, places: int = 4) -> str:
-    return f"{value:.{places}f}".rstrip("0").rstrip(".")
-
-
 def as_number(text: str) -> float:
     digits = re.sub(r"\s", "", unicodedata.normalize("NFKC", text)).replace(",", ".")
     if re.fullmatch(r"(?i)\d(\.\d+)?e[+-]?\d\d?", digits):

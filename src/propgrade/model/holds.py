@@ -24,6 +24,21 @@ class Reason(StrEnum):
     FILE_REPLACED = "file replaced"
     UNREPEATABLE = "unrepeatable"
 
+    # It is not clear which hand-in counts. The details say which attempt is held.
+    COLLECT_UNFINISHED = "collect unfinished"
+    ATTEMPTS_UNORDERED = "attempts unordered"
+    ATTEMPT_DATES_UNCLEAR = "attempt dates unclear"
+    HANDED_IN_AGAIN = "handed in again"
+    GROUP_RIVALS = "group rivals"
+
+    # It is not clear how late a hand-in was. The details are as above.
+    TIME_UNCLEAR = "time unclear"
+    TIMESTAMP_UNREADABLE = "timestamp unreadable"
+    TIME_IN_SHEET = "time in sheet"
+    SHEET_OLDER = "sheet older"
+    LATE_WITHOUT_TIME = "late without time"
+    LATE_WITHOUT_DUE = "late without due"
+
     # The marks that people gave may not fit.
     POINTS_CHANGED = "points changed"
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from propgrade.lms.numbers import figure
+from propgrade.model.numbers import figure
 from propgrade.model.submission.notebook import Cell
 from propgrade.pages import number, render
 from propgrade.pages.cells import Formatter

@@ -4,6 +4,7 @@ from propgrade.model.holds import Hold, Reason
 from propgrade.model.report import Report
 
 UNCONFINED = "If you trust the code, grade this student with --force --unconfined."
+GIVE_TIME = "Put its time in {folder}/timestamp.txt."
 
 # `{0}` is a hold's first detail, and `{all}` is all of them.
 WORDS = {
@@ -52,6 +53,35 @@ WORDS = {
         "depends on the clock or is very close to a time limit. Read it, and set the mark by hand "
         "if need be."
     ),
+    Reason.COLLECT_UNFINISHED: (
+        "Its latest attempt did not reach submitted/. Collect that download again."
+    ),
+    Reason.ATTEMPTS_UNORDERED: (
+        "A download holds other work than submitted/, and nothing shows which is later. "
+        "`propgrade collect` with --force and --student takes the download's."
+    ),
+    Reason.ATTEMPT_DATES_UNCLEAR: (
+        "The dates of its attempts are unclear. Check that this is the last."
+    ),
+    Reason.HANDED_IN_AGAIN: (
+        "The worksheet dates their work later than the download. Collect a fresh download, and "
+        "check `timezone`."
+    ),
+    Reason.GROUP_RIVALS: (
+        "{subject} of this group handed in other work, and no times say which is later. Move a "
+        "folder out of submitted/ to choose."
+    ),
+    Reason.TIME_UNCLEAR: "The LMS's time for it, {subject!r}, is unclear. " + GIVE_TIME,
+    Reason.TIMESTAMP_UNREADABLE: (
+        "{folder}/timestamp.txt holds {subject!r}, which is not one clear time. Write it as "
+        "2027-03-14 23:59, perhaps followed by a zone such as Europe/Berlin."
+    ),
+    Reason.TIME_IN_SHEET: (
+        "Only {subject}'s worksheet has its time. Give that to `export --template`."
+    ),
+    Reason.SHEET_OLDER: "The worksheet is older than this work; a fresh one has its time.",
+    Reason.LATE_WITHOUT_TIME: "The LMS says that it was late, but not by how much. " + GIVE_TIME,
+    Reason.LATE_WITHOUT_DUE: "The LMS says that it was late, but it has no due date. Set `due`.",
     Reason.POINTS_CHANGED: (
         "Rescaled {subject}. If it was marked after the reweighting, mark it again. "
         "Then release it."
@@ -59,9 +89,10 @@ WORDS = {
 }
 
 
-def hold_words(hold: Hold) -> str:
+def hold_words(hold: Hold, folder: str = "submitted/STUDENT/ID") -> str:
+    """`folder` is where the work is. A hold does not say, since a merge moves it."""
     words, details = WORDS[hold.reason], hold.details or ("",)
-    return words.format(*details, subject=hold.subject, all=", ".join(details))
+    return words.format(*details, subject=hold.subject, folder=folder, all=", ".join(details))
 
 
 def concerns(report: Report) -> list[str]:

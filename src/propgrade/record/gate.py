@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from propgrade.pages.holds import concerns, hold_words
-from propgrade.record.gradebook.facts import Attempts, EarlierMark, Released
+from propgrade.record.gradebook.facts import EarlierMark, Released
 from propgrade.record.gradebook.student_record import StudentRecord
 from propgrade.record.hand_ins import HandIns
 from propgrade.record.roster.roster import by_case
@@ -12,7 +12,6 @@ from propgrade.record.roster.roster import by_case
 NEW_WORK = "This submission has not been graded yet."
 STALE = "The graders have changed since it was graded. Run `propgrade grade`."
 FLAGGED = "It is flagged. Read it, then release it, which takes the flag off."
-UNFINISHED = "Its latest attempt did not reach submitted/. Collect that download again."
 TOTAL_IS_OLDER = (
     "The work has changed since its total was set by hand. Set the total again, or --clear it."
 )
@@ -54,16 +53,10 @@ class Gate:
             yield f"Its grace days depend on when {assignment} was handed in. Settle that first."
 
     def about_the_work(self, record: StudentRecord) -> Iterator[str]:
-        owner, attempts = record.owner, self.hand_ins.facts.get(Attempts, record.owner)
         yield from map(hold_words, record.report.holds)
-        yield UNFINISHED if self.hand_ins.is_unfinished(owner) else attempts.doubt
         if record.work and not record.is_outdated:
-            yield self.hand_ins.time_doubt(owner, record.due)
-        if rivals := self.hand_ins.choice(owner)[1]:
-            yield (
-                f"{' and '.join(rivals)} of this group handed in other work, and no times say "
-                f"which is later. This is {owner}'s; move a folder out of submitted/ to choose."
-            )
+            for hold in self.hand_ins.holds(record.owner, record.due):
+                yield hold_words(hold, self.hand_ins.folder_name(record.owner))
         for earlier in open_marks(record):
             mark = record.marks[earlier.notebook].get(earlier.cell)
             if mark and mark.auto is not None and (earlier.manual is not None or earlier.extra):

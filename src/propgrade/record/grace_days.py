@@ -3,7 +3,8 @@
 from datetime import datetime
 from functools import cached_property
 
-from propgrade.record.gradebook.facts import Facts, Total
+from propgrade.pages.holds import hold_words
+from propgrade.record.gradebook.facts import Facts, Released, Total
 from propgrade.record.hand_ins import HandIns
 
 
@@ -35,6 +36,8 @@ class GraceDays:
             if due and time:
                 policy = self.course.late_policy(hand_ins.assignment)
                 left = max(0, left - policy.days(time - due - extension))
-            elif due and hand_ins.is_time_open(owner, due):
-                unsure.append(hand_ins.assignment)
+            elif due and (hold := hand_ins.time_hold(owner, due)):
+                words = hold_words(hold, hand_ins.folder_name(owner))
+                if words not in hand_ins.facts.get(Released, owner).holds:
+                    unsure.append(hand_ins.assignment)
         return left, list(dict.fromkeys(unsure))

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from propgrade.model.course.times import as_utc, parse_time, zone_named
 from propgrade.model.errors import Problem
+from propgrade.model.holds import Hold, Reason
 from propgrade.model.submission.files import RECEIPTS, Submission, read_submission
-from propgrade.record.gradebook.facts import Attempts, Due, Facts, Group, InLms, Released
+from propgrade.record.gradebook.facts import Attempts, Due, Facts, Group, InLms
 from propgrade.record.gradebook.people import Origin, origins
 from propgrade.record.roster.roster import Roster
 
@@ -30,6 +31,9 @@ class HandIns:
 
     def folder(self, student: str) -> Path:
         return self.course.folder("submitted", self.assignment, student)
+
+    def folder_name(self, student: str) -> str:
+        return os.path.relpath(self.folder(student), self.course.root)
 
     def has_folder(self, student: str) -> bool:
         return os.path.lexists(self.folder(student))
@@ -145,7 +149,7 @@ class HandIns:
         group = self.group(owner)
         own = [d.when for member in group if (d := self.facts.get(Due, member)).is_own]
         due = self.course.deadline(self.assignment, due) or self.facts.get(InLms).due
-        if None in own or not (due or own):  # Canvas lets one student have no due date at all
+        if None in own or not (due or own):  # an LMS may let one student have no due date at all
             return None, timedelta()
         dates = [date for date in own if date] + ([due] if due and len(own) < len(group) else [])
         dates += [self.extensions[member] for member in group if member in self.extensions]
@@ -160,34 +164,51 @@ class HandIns:
         student = next(iter(self.roster.people), "")
         return self.course.penalty(self.assignment, student, timedelta(days=3650), 1, 1) > 0
 
-    def time_doubt(self, owner: str, due: datetime | None) -> str:
-        """Why the penalty cannot be worked out, and what would settle it."""
-        doubt = self.why_untimed(owner, due)
-        return doubt if doubt and self.lateness_costs else ""
+    # Holds
 
-    def why_untimed(self, owner: str, due: datetime | None) -> str:
-        file = os.path.relpath(self.folder(owner) / "timestamp.txt", self.course.root)
-        is_late = owner in self.origins and self.origins[owner].late
+    def holds(self, owner: str, due: datetime | None) -> list[Hold]:
+        """Why it is not clear which work counts, or how late it was."""
+        found = [self.order_hold(owner), self.time_hold(owner, due), self.rivals_hold(owner)]
+        return [hold for hold in found if hold]
+
+    def of_attempt(self, owner: str, hold: Hold) -> Hold:
+        """So that a release does not cover a later attempt, even one with the same files."""
+        number = max(1, len(self.facts.get(Attempts, owner).history))
+        return Hold(hold.reason, hold.subject, (f"attempt {number}", *hold.details))
+
+    def order_hold(self, owner: str) -> Hold | None:
+        hold = self.facts.get(Attempts, owner).order_hold
+        if self.is_unfinished(owner):
+            hold = Hold(Reason.COLLECT_UNFINISHED)
+        return hold and self.of_attempt(owner, hold)
+
+    def rivals_hold(self, owner: str) -> Hold | None:
+        if not (rivals := self.choice(owner)[1]):
+            return None
+        digests = tuple(work.digest() for work in self.submissions(rivals))
+        return Hold(Reason.GROUP_RIVALS, " and ".join(rivals), digests)
+
+    def time_hold(self, owner: str, due: datetime | None) -> Hold | None:
+        """Why the late penalty cannot be worked out."""
+        hold = self.missing_time(owner, due) if self.has_folder(owner) else None
+        return self.of_attempt(owner, hold) if hold and self.lateness_costs else None
+
+    def missing_time(self, owner: str, due: datetime | None) -> Hold | None:
+        origin, attempts = self.origins.get(owner), self.facts.get(Attempts, owner)
         if not due:
-            return "The LMS says that it was late, but it has no due date. Set `due`." * is_late
+            return Hold(Reason.LATE_WITHOUT_DUE) if origin and origin.late else None
         try:
             if self.stated_time(owner):
-                return ""
-        except ValueError as error:
-            return f"{file}: {error}."
-        late = "The LMS says that it was late, but not by how much." * is_late
-        doubt = self.facts.get(Attempts, owner).time_doubt or late
-        if not doubt and self.may_be_late_in_moodle(owner, due):
-            return "Only Moodle's worksheet has its time. Give that to `export --template`."
-        return doubt and f"{doubt} Put its time in {file}."
-
-    def may_be_late_in_moodle(self, owner: str, due: datetime) -> bool:
-        """Its download dates each file by its upload or later, in a zone that we do not know."""
-        if owner not in self.origins or self.origins[owner].system != "Moodle":
-            return False
-        packed = self.facts.get(Attempts, owner).last.packed
-        return not packed or packed > due - timedelta(days=1)
-
-    def is_time_open(self, owner: str, due: datetime) -> bool:
-        doubt = self.time_doubt(owner, due)
-        return bool(doubt) and doubt not in self.facts.get(Released, owner).holds
+                return None
+        except ValueError:
+            return Hold(Reason.TIMESTAMP_UNREADABLE, self.stamp(owner)[:100])
+        if attempts.time_hold or not origin:
+            return attempts.time_hold
+        if origin.late:
+            return Hold(Reason.LATE_WITHOUT_TIME)
+        # A download dates each file by its upload or later, in a zone that we do not know.
+        packed = attempts.last.packed
+        is_early = packed and packed <= due - timedelta(days=1)
+        if self.roster.traits(origin).times_in_sheet and not is_early:
+            return Hold(Reason.TIME_IN_SHEET, origin.system)
+        return None

@@ -105,7 +105,7 @@ class Index:
         roster = (
             {student: work for student, (work, _, _) in versions.items()},
             Facts(book.db, "").stored,
-            Facts(book.db, book.name, kind=Group.__name__).stored,
+            Facts(book.db, book.name, kind=Group.stored_as).stored,
             course.settings,
         )
         if reads_folders or self.roster != roster:

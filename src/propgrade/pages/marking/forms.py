@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from werkzeug.datastructures import MultiDict
 
-from propgrade.lms.numbers import figure
+from propgrade.model.numbers import figure
 from propgrade.model.submission.notebook import same_text
 from propgrade.pages.marking.parts import Part
 from propgrade.record.gradebook.given import Given

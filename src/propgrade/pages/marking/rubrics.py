@@ -56,7 +56,7 @@ def change_item(book: Gradebook, part: Part, old_id: str, new: Item | None) -> l
     if not old:
         return []
     change = Change(part, before, after, old, new)
-    facts = Facts(book.db, book.name, kind=EarlierMarks.__name__)
+    facts = Facts(book.db, book.name, kind=EarlierMarks.stored_as)
     change.earlier_marks(column, entries, facts)
     return change.present_marks(column, entries)
 

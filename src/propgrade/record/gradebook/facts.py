@@ -1,34 +1,52 @@
-"""What we remember beside nbgrader's tables, as JSON under the name of its class.
-
-They are stored, so no class is ever renamed, and its fields only grow. A fact that was never
-recorded reads as its defaults.
-"""
+"""What we remember beside nbgrader's tables, as JSON."""
 
 from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import msgspec
 from msgspec import Struct
 
+from propgrade.model.holds import Hold
 from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.rubric import Rubric
+
+
+class Fact(Struct, omit_defaults=True):
+    """One that was never recorded reads as its defaults. No field is ever renamed."""
+
+    stored_as: ClassVar[str]
+
 
 # Of the course.
 
 
-class Links(Struct, omit_defaults=True):
+class Traits(Struct, omit_defaults=True):
+    """What the record needs to know of a system that work came from."""
+
+    keys_name_people: bool = False  # staff may call a student by the system's id for them
+    times_in_sheet: bool = False  # its download has no times, but its grade sheet does
+
+
+class Systems(Fact):
+    stored_as = "Systems"
+    traits: dict[str, Traits] = {}  # by the name in an `Origin`
+
+
+class Links(Fact):
     """Who may open the marking page. A link itself is never stored."""
 
+    stored_as = "Links"
     markers: dict[str, str] = {}  # each one's name, and a digest of their link's token
 
 
 # Of a student, for the whole course.
 
 
-class Person(Struct, omit_defaults=True):
+class Person(Fact):
+    stored_as = "Person"
     is_dropped: bool = False
-    is_team: bool = False  # not a person: the name under which Moodle files a group's work
+    is_team: bool = False  # not a person: the name under which an LMS files a group's work
     differs_from: list[str] = []  # ids that differ only in case, and are other people's
 
 
@@ -40,39 +58,43 @@ class Attempt(Struct, omit_defaults=True):
 
     content: str = ""  # a digest
     time: datetime | None = None  # with no zone attached, it is in the course's
-    upload: int = 0  # Canvas numbers its files in order
+    upload: int = 0  # the number of its last file, where the LMS numbers them in order
     packed: datetime | None = None  # the files' own date, which is weak evidence of order
     collected: datetime | None = None
     stamp: str = ""  # what we wrote into timestamp.txt
 
 
-class Attempts(Struct, omit_defaults=True):
+class Attempts(Fact):
+    stored_as = "Attempts"
     history: list[Attempt] = []  # the last is the one that counts
     is_unfinished: bool = False  # the last is not yet known to be in submitted/
-    doubt: str = ""  # why it may not be the student's latest
-    time_doubt: str = ""  # why its time is not known, though the LMS has one
+    order_hold: Hold | None = None  # why it may not be the student's latest
+    time_hold: Hold | None = None  # why its time is not known, though the LMS has one
 
     @property
     def last(self) -> Attempt:
         return self.history[-1] if self.history else Attempt()
 
 
-class AwaitedDues(Struct, omit_defaults=True):
+class AwaitedDues(Fact):
     """A fact of an assignment: people's own due dates, by what the LMS calls them.
 
     `Due` is known only for those who have handed in, and this for the others too.
     """
 
+    stored_as = "AwaitedDues"
     dates: dict[str, datetime | None] = {}  # None: no date, or one that cannot be read
 
 
-class Group(Struct, omit_defaults=True):
+class Group(Fact):
     """Who shares this student's work, as the LMS has it."""
 
+    stored_as = "Group"
     members: list[str] = []
 
 
-class Due(Struct, omit_defaults=True):
+class Due(Fact):
+    stored_as = "Due"
     is_own: bool = False  # the LMS gives this student another due date than the class
     when: datetime | None = None
 
@@ -96,60 +118,69 @@ class EarlierMark(Struct, omit_defaults=True):
         return f"{name} has changed since it was marked. It had {' and '.join(given)}."
 
 
-class EarlierMarks(Struct, omit_defaults=True):
+class EarlierMarks(Fact):
+    stored_as = "EarlierMarks"
     marks: list[EarlierMark] = []
 
 
-class LastSeen(Struct, omit_defaults=True):
+class LastSeen(Fact):
     """In an ordinary nbgrader course, each cell's manual mark and points, by notebook."""
 
+    stored_as = "LastSeen"
     marks: dict[str, dict[str, tuple[float | None, float]]] = {}
 
 
-class Total(Struct, omit_defaults=True):
+class Total(Fact):
+    stored_as = "Total"
     score: float = 0.0
     out_of: float = 0.0
     reason: str = ""  # empty if staff have set no total
     work: str = ""  # the digest of what had been handed in by then
 
 
-class Released(Struct, omit_defaults=True):
+class Released(Fact):
+    stored_as = "Released"
     work: str = ""
     holds: list[str] = []
 
 
-class Sent(Struct, omit_defaults=True):
+class Sent(Fact):
     """The grades that we have given to the LMS, and so may replace."""
 
+    stored_as = "Sent"
     grades: list[float] = []
 
 
 # Of an assignment.
 
 
-class Graders(Struct, omit_defaults=True):
+class Graders(Fact):
+    stored_as = "Graders"
     bundle: str = ""  # digests: of the latest bundle, and of the gradebook's cells at that time
     cells: str = ""
 
 
-class RemovedCells(Struct, omit_defaults=True):
+class RemovedCells(Fact):
+    stored_as = "RemovedCells"
     points: dict[str, float] = {}  # what their marks on the shelf are out of
 
 
-class Rubrics(Struct, omit_defaults=True):
+class Rubrics(Fact):
     """Those that markers have used or edited, by notebook and cell."""
 
+    stored_as = "Rubrics"
     cells: dict[str, dict[str, Rubric]] = {}
 
 
-class InLms(Struct, omit_defaults=True):
+class InLms(Fact):
+    stored_as = "InLms"
     system: str = ""
     points: float = 0.0  # of its column there
-    address: str = ""  # of its page in Canvas
+    address: str = ""  # of its page there
     due: datetime | None = None  # for the class
 
 
-Fact = TypeVar("Fact", bound=Struct)
+F = TypeVar("F", bound=Fact)
 
 
 class Facts:
@@ -166,15 +197,15 @@ class Facts:
         rows = self.db.rows("propgrade_fact", assignment=self.assignment, **self.only)
         return {(kind, student): fact for _, student, kind, fact in rows}
 
-    def get(self, kind: type[Fact], student: str = "") -> Fact:
-        return msgspec.json.decode(self.stored.get((kind.__name__, student), "{}"), type=kind)
+    def get(self, kind: type[F], student: str = "") -> F:
+        return msgspec.json.decode(self.stored.get((kind.stored_as, student), "{}"), type=kind)
 
-    def all(self, kind: type[Fact]) -> dict[str, Fact]:
-        students = [student for name, student in self.stored if name == kind.__name__]
+    def all(self, kind: type[F]) -> dict[str, F]:
+        students = [student for name, student in self.stored if name == kind.stored_as]
         return {student: self.get(kind, student) for student in sorted(students)}
 
-    def put(self, fact: Struct, student: str = "") -> None:
-        kind, text = type(fact).__name__, msgspec.json.encode(fact).decode()
+    def put(self, fact: Fact, student: str = "") -> None:
+        kind, text = fact.stored_as, msgspec.json.encode(fact).decode()
         keys = {"assignment": self.assignment, "student": student, "kind": kind}
         if text == self.stored.get((kind, student), "{}"):
             return

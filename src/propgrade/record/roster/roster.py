@@ -9,7 +9,7 @@ from functools import cached_property
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.facts import Facts, Person
+from propgrade.record.gradebook.facts import Facts, Person, Systems, Traits
 from propgrade.record.gradebook.people import Origin, origins, people
 
 SIMULATED = re.compile(r"simulated-\d{4,}")
@@ -55,6 +55,9 @@ class Roster:
     def person(self, student: str) -> Person:
         return self.facts.get(Person, student)
 
+    def traits(self, origin: Origin) -> Traits:
+        return self.facts.get(Systems).traits.get(origin.system, Traits())
+
     def gets_grades(self, student: str) -> bool:
         is_excluded = student in self.course.excluded_students
         return not (self.person(student).is_dropped or is_excluded or self.is_intruder(student))
@@ -66,7 +69,7 @@ class Roster:
         for student in self.ids:
             person, known = self.people.get(student), self.origins.get(student, {}).values()
             names = [student, *([person.email, person.lms_user_id] if person else [])]
-            names += [o.key for o in known if o.system in ("Canvas", "Brightspace", "folders")]
+            names += [o.key for o in known if self.traits(o).keys_name_people]
             for name in filter(None, names):
                 found[name.casefold()].add(student)
         return dict(found)
