@@ -23,7 +23,7 @@ from typing import Any
 import psutil
 
 from benchmarks.timing import header, row, run
-from propgrade.grading.explanation import Failure
+from propgrade.grading.explanation import FailingAnswer
 from propgrade.grading.pool.jobs import WORKER
 from propgrade.model.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.model.bundle.store import stored_bundle
@@ -40,16 +40,16 @@ def cpu_seconds() -> float:
 
 
 def time_searches() -> None:
-    search = Failure.near_miss
+    search = FailingAnswer.near_miss
 
-    def timed(failure: Failure, effort: Any) -> Any:
+    def timed(failure: FailingAnswer, effort: Any) -> Any:
         start = cpu_seconds()
         found = search(failure, effort)
         if not failure.marks.is_unattempted:
             SEARCH_SECONDS.append(cpu_seconds() - start)
         return found
 
-    Failure.near_miss = timed  # type: ignore[method-assign,assignment]
+    FailingAnswer.near_miss = timed  # type: ignore[method-assign,assignment]
 
 
 def marks_of(course: Course, assignment: str, sources: dict[str, str]) -> list[Marks]:

@@ -8,6 +8,7 @@ from propgrade.kit import Subject, expect_close
 from propgrade.kit.forms import Form
 from propgrade.kit.trial import attempt, call_here, explain
 from propgrade.model.report import Marks, NearMiss, Verdict
+from propgrade.model.slips import Slip
 from propgrade.pages.marks import marks_html, marks_text
 
 CODE = 'def mean(xs):\n    """The long task."""\n    total = sum(xs)\n    return total // len(xs)'
@@ -35,14 +36,14 @@ def floored(xs):
 
 
 def near_miss(edits=1, earned=3.9):
-    slip = NearMiss(edits, ["an operator"], [LINE], ["// becomes SECRET"], earned)
+    slip = NearMiss(edits, [Slip.OPERATOR], [LINE], ["// becomes SECRET"], earned)
     return marked(floored, code=CODE, near_miss=slip)
 
 
 @views
 def test_the_slip_the_line_and_one_counterexample_come_before_the_properties(view):
     told = view(near_miss())
-    parts = ["look at: an operator.", f"→     {LINE}", "mean([1, 2])", "Property 0."]
+    parts = ["look at: an operator or a sign.", f"→     {LINE}", "mean([1, 2])", "Property 0."]
     assert sorted(parts, key=told.index) == parts
     assert "one small edit from right. That earns 3.9 of 6" in told
     assert "101" not in told and "201" not in told and "The long task" not in told
@@ -66,7 +67,7 @@ def test_a_named_mistake_takes_the_place_of_the_slip_and_its_hint_is_called_one(
     marks.mistake, marks.hint = "floored", "A mean may be a fraction."
     told = view(marks)
     assert "known mistake, “floored”" in told and "Hint: A mean may be a fraction." in told
-    assert "look at: an operator." not in told
+    assert "look at: an operator or a sign." not in told
 
 
 @views
@@ -114,7 +115,7 @@ def test_students_text_stays_text():
     def raises(xs):
         raise ValueError(tag)
 
-    slip = NearMiss(1, [tag], [tag], [tag], 1)
+    slip = NearMiss(1, [], [tag], [tag], 1)
     assert tag not in marks_html(marked(raises, code=tag, near_miss=slip), for_staff=True)
 
 

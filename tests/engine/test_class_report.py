@@ -50,7 +50,7 @@ def record(student, score, exercises=(), scores=None):
 
 def failure(returned="1", repair=None, **fields):
     lines = [("code", "f()"), ("text", f"returned {returned}")]
-    near_miss = repair and NearMiss(1, ["a comparison"], ["return x"], [repair])
+    near_miss = repair and NearMiss(1, ["comparison"], ["return x"], [repair])
     verdicts = [Verdict("law", "It is right.", 100, "fail", 1, lines)]
     return Marks("f", 100, verdicts, near_miss=near_miss, **fields)
 

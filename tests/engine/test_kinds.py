@@ -188,7 +188,7 @@ def test_mistakes_are_named_and_their_lines_shown(reports):
         "global-state": ["global state"],
         "named": ["one day"],
     }
-    assert "slightly" not in str(marks_of(reports["wrong-dtype"], "totals").near_miss.slips)
+    assert "precision" not in marks_of(reports["wrong-dtype"], "totals").near_miss.slips
     shared = marks_of(reports["shared-state"], "Anomaly")
     assert shared.suspect_lines == ["Anomaly.usual = sum(values) / len(values)"]
     assert marks_of(reports["wrong-class"], "spikes").stand_ins == ["Anomaly"]

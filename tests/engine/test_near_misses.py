@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from propgrade.grading.near_misses.expressions import expression_edits
-from propgrade.grading.near_misses.lines import line_edits
-from propgrade.grading.near_misses.source import Source
+from propgrade.grading.repair.edits.expressions import expression_edits
+from propgrade.grading.repair.edits.lines import line_edits
+from propgrade.grading.repair.source import Source
 from propgrade.kit.syntax import parses
 from tests.engine.harness import REPOSITORY, RIGHT
 

@@ -20,12 +20,13 @@ from propgrade.author import (
     generators,
 )
 from propgrade.author.exercise import Exercise
-from propgrade.grading.near_misses.results import DTYPE, PRECISION, result_changes
+from propgrade.grading.repair.results import result_changes
 from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
 from propgrade.kit import chance
 from propgrade.kit.forms import Form
 from propgrade.kit.pasting import as_code
 from propgrade.kit.wording import show
+from propgrade.model.slips import Slip
 
 quick = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 DAYS = pd.to_datetime(["2024-02-29 08:30", None, "2024-10-27 12:00"])
@@ -200,12 +201,14 @@ def rain():
 @pytest.mark.parametrize(
     ("result", "slips"),
     [
-        (RAIN.astype({"town": object}), [DTYPE]),
-        (RAIN.assign(rain=4.501), [PRECISION]),
+        (RAIN.astype({"town": object}), [Slip.COLUMN_TYPE]),
+        (RAIN.assign(rain=4.501), [Slip.PRECISION]),
         (RAIN.astype({"town": object}).assign(rain=4.501), []),
     ],
 )
 def test_a_wrong_dtype_is_not_taken_for_rounding(result, slips):
     changes = result_changes(Exercise(rain, returns="table: DataFrame"))
     mended = {c.slip: c.of(lambda *_: (result, []))((), {})[0] for c in changes}
-    assert [slip for slip in (DTYPE, PRECISION) if mended[slip].equals(RAIN)] == slips
+    assert [
+        slip for slip in (Slip.COLUMN_TYPE, Slip.PRECISION) if mended[slip].equals(RAIN)
+    ] == slips

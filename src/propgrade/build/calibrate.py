@@ -7,7 +7,7 @@ from propgrade.build.cases import Enough, LawCases, explore
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.solutions import Solutions
 from propgrade.grading.diagnosis import outcome, take_probes
-from propgrade.grading.near_misses.pointers import functions_called
+from propgrade.grading.repair.pointers import functions_called
 from propgrade.grading.sandbox.codec import encode
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import Stopped

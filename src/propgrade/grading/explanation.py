@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from propgrade.author.stored import StoredAnswer
 from propgrade.grading.diagnosis import diagnose
-from propgrade.grading.near_misses.pointers import certain_line
-from propgrade.grading.near_misses.search import BRIEF, THOROUGH, USUAL, Effort, Search
-from propgrade.grading.near_misses.values import near_value
 from propgrade.grading.programs import Notebook, Program
 from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.repair.pointers import certain_line
+from propgrade.grading.repair.search import BRIEF, THOROUGH, USUAL, Effort, Search
+from propgrade.grading.repair.values import near_value
 from propgrade.grading.sandbox.session import Session
 from propgrade.grading.suite import Suite
 from propgrade.kit.unfinished import mistyped_function
@@ -21,7 +21,7 @@ USUAL_SHARE = 0.65  # a course that gives only hints searches as far as one with
 
 
 @dataclass
-class Failure:
+class FailingAnswer:
     """`afresh` starts a program in a new process, with right stand-ins for what it builds on."""
 
     bundle: Bundle

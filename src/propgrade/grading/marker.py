@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 
-from propgrade.grading.explanation import Failure
+from propgrade.grading.explanation import FailingAnswer
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.readings import Reading, Readings
 from propgrade.grading.remote import RemoteFunction
@@ -82,10 +82,10 @@ class Marker(ExitStack):
         elif not marks.is_full:
             self.report.holds += holds_for(name, self.obstacles)
             marks.helpers = "\n\n".join(s.source for s in own if name not in s.binds)[:8000]
-            failure = Failure(
+            answer = FailingAnswer(
                 self.bundle, self.notebook, suite, marks, program, partial(self.afresh, name)
             )
-            failure.explain(best.session, may_search=not self.obstacles)
+            answer.explain(best.session, may_search=not self.obstacles)
         return marks
 
     def afresh(self, name: str, program: Program) -> Session:

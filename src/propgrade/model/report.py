@@ -1,5 +1,6 @@
 """The report: all that grading found. It is stored, so its fields only ever grow."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal
 
@@ -61,7 +62,7 @@ class NearMiss(Struct):
     """How far a failing answer is from one that passes every case."""
 
     edits: int
-    slips: list[str]  # for the student: the kind of each slip, which does not give the edit away
+    slips: Sequence[str]  # each a `Slip`; reports of format 2 hold its words
     lines: list[str]  # the student's own lines that hold them
     repair: list[str]  # for staff only: each edit
     earned: float = 0.0  # the points that this is worth

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from propgrade.kit.wording import brief, clip
 from propgrade.model.report import Marks, Story, Verdict
 from propgrade.pages import number
+from propgrade.pages.slips import slips_in_words
 
 DOCSTRING = re.compile(r'(?ms)^([ \t]*def [^\n]*\n)\s*r?""".*?"""[ \t]*\n')
 CONTEXT = 6  # lines of code on either side of a marked one
@@ -57,7 +58,7 @@ def advice_on(marks: Marks, for_staff: bool) -> Advice:
 
 
 def tell_value(advice: Advice, marks: Marks) -> None:
-    """A stored answer has no counterexample, and no code to point at."""
+    """A stored answer has no counterexample, and no code to mark."""
     story = [(kind, shortened(kind, words)) for v in marks.verdicts for kind, words in v.lines]
     told = [words for _, words in story]
     advice.verdict, advice.headline = (
@@ -69,7 +70,7 @@ def tell_value(advice: Advice, marks: Marks) -> None:
     elif marks.hint:
         advice.details = [f"This matches a known mistake, “{marks.mistake}”. Hint: {marks.hint}"]
     elif marks.near_miss and marks.near_miss.slips:
-        advice.details = [f"What to look at: {marks.near_miss.slips[0]}."]
+        advice.details = [f"What to look at: {slips_in_words(marks.near_miss.slips)}."]
     if not marks.is_full and marks.score:
         advice.credit = (
             f"It is partly right, and earns {number(marks.score)} of {number(marks.points)}."
@@ -99,7 +100,7 @@ def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
         advice.headline = f"This matches a known mistake, “{marks.mistake}”."
         advice.details = [f"Hint: {marks.hint}"]
     elif marks.near_miss and marks.near_miss.slips and has_call:
-        advice.headline = f"What to look at: {'; and '.join(marks.near_miss.slips)}."
+        advice.headline = f"What to look at: {slips_in_words(marks.near_miss.slips)}."
     elif errors:
         advice.headline = errors[0]
         advice.example = [(kind, words) for kind, words in story if kind != "error"]
@@ -113,7 +114,7 @@ def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
 def shortened(kind: str, words: str) -> str:
     if kind == "code":
         return clip(words, LONGEST_CALL)
-    if kind == "error" or words.startswith("It raised"):  # as in reports of format 1
+    if kind == "error":
         return brief(words, 220, numbers=12)
     return brief(words, 240, 30) if kind == "result" else brief(words, 420, 50)
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from propgrade.model.report import Marks, Verdict
 from propgrade.pages.advice import most_telling
+from propgrade.pages.slips import slips_in_words
 
-ERROR = re.compile(r"\b\w*(?:Error|Exception)\b")
 ROUNDING = re.compile(r"-?[\d.]+e-(1[2-9]|[2-9]\d)\b")
 VARIABLE = re.compile(r"(?<![.\w])(?!(?:and|or|not|True|False)\b)[^\W\d]\w*+(?![(=])")
 
@@ -36,7 +36,7 @@ class Group:
         if marks.shortcut:
             return marks.shortcut[0][1]
         if self.repair and marks.near_miss and marks.near_miss.slips:
-            return f"The repair concerns {'; and '.join(marks.near_miss.slips)}."
+            return f"The repair concerns {slips_in_words(marks.near_miss.slips)}."
         if not verdict:
             return ""
         if not verdict.sentence:  # a test cell
@@ -66,15 +66,14 @@ def repair_of(marks: Marks) -> str:
 
 def behaviour(marks: Marks) -> Hashable:
     """The same counterexamples with the same results, whatever the spelling of the code."""
+    return tuple((v.status, v.tried, ending(v)) for v in marks.verdicts), *marks.shortcut[:1]
 
-    def gist(kind: str, words: str) -> str:
-        if (kind == "error" or words.startswith("It raised")) and (error := ERROR.search(words)):
-            return error[0]
-        return ROUNDING.sub("0", words)
 
-    stories = [verdict.lines for verdict in marks.verdicts]
-    told = tuple(gist(kind, words) for story in stories for kind, words in story if kind != "code")
-    return tuple((v.status, v.tried) for v in marks.verdicts), told, *marks.shortcut[:1]
+def ending(verdict: Verdict) -> Hashable:
+    """The error that a counterexample raised, or else what it returned."""
+    if verdict.failure and verdict.failure.raised:
+        return verdict.failure.raised
+    return tuple(ROUNDING.sub("0", words) for kind, words in verdict.lines if kind != "code")
 
 
 def edit_in(marks: Marks) -> Hashable:

@@ -13,7 +13,7 @@ from propgrade.build.cases import LawCases, settle_form
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.solutions import Solutions
 from propgrade.grading.diagnosis import diagnose, is_telling
-from propgrade.grading.near_misses.search import BRIEF, Search
+from propgrade.grading.repair.search import BRIEF, Search
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Step
 from propgrade.grading.stand_ins import foundations, install, model_session

@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from propgrade.author.stored import MultipleChoice, StoredAnswer
-from propgrade.grading.near_misses.results import PRECISION, SHAPE, squeezed
+from propgrade.grading.repair.results import squeezed
 from propgrade.kit.failures import Raised, Stopped
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Invoke
 from propgrade.kit.tables import is_pandas_table
 from propgrade.model.report import NearMiss
+from propgrade.model.slips import Slip
 
-UNIT = "a percentage in place of a fraction, or the reverse"
-LAYOUT = "the index, the order of the columns, or their types"
 ROUNDING = 10  # tolerances
 
 
@@ -41,18 +40,23 @@ def partly_right(exercise: MultipleChoice, value: Any) -> NearMiss | None:
     return None
 
 
-def changes(exercise: StoredAnswer) -> Iterator[tuple[str, str, Callable[[Any], Any], float]]:
+def changes(exercise: StoredAnswer) -> Iterator[tuple[Slip, str, Callable[[Any], Any], float]]:
     right, shape = exercise.value, exercise.form.shapes()[0]
-    yield PRECISION, f"Allow {ROUNDING} times the tolerance.", lambda value: value, ROUNDING
+    yield Slip.PRECISION, f"Allow {ROUNDING} times the tolerance.", lambda value: value, ROUNDING
     if is_pandas_table(right):
-        yield LAYOUT, "Lay it out as the right table.", lambda value: laid_out(value, right), 1
+        yield (
+            Slip.TABLE_LAYOUT,
+            "Lay it out as the right table.",
+            lambda value: laid_out(value, right),
+            1,
+        )
         return
-    yield SHAPE, "Drop the axes of length 1.", lambda value: squeezed(value, shape), 1
-    yield SHAPE, "Transpose it.", lambda value: as_array(value).T, 1
-    yield SHAPE, "Read the text as a number.", float, 1
+    yield Slip.RESULT_SHAPE, "Drop the axes of length 1.", lambda value: squeezed(value, shape), 1
+    yield Slip.RESULT_SHAPE, "Transpose it.", lambda value: as_array(value).T, 1
+    yield Slip.RESULT_SHAPE, "Read the text as a number.", float, 1
     if exercise.form.fields[0][1] == "float":
-        yield UNIT, "Divide it by 100.", lambda value: as_array(value) / 100, 1
-        yield UNIT, "Multiply it by 100.", lambda value: as_array(value) * 100, 1
+        yield Slip.PERCENTAGE, "Divide it by 100.", lambda value: as_array(value) / 100, 1
+        yield Slip.PERCENTAGE, "Multiply it by 100.", lambda value: as_array(value) * 100, 1
 
 
 def laid_out(table: Any, right: Any) -> Any:

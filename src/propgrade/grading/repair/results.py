@@ -12,17 +12,14 @@ from propgrade.grading.diagnosis import alike
 from propgrade.kit.failures import Raised
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Invoke
+from propgrade.model.slips import Slip
 
-SHAPE = "the shape or the container of the result"
-ORDER = "the order of the result's parts"
-DTYPE = "the type of what a column holds"
-PRECISION = "a result that is slightly off, as after rounding or adding a tiny number"
 A_LITTLE = 1e-3  # of the largest entry
 
 
 @dataclass
 class Change:
-    slip: str
+    slip: Slip
     words: str  # for staff
     apply: Callable[[Any, tuple[Any, ...], dict[str, Any]], Any]
 
@@ -58,18 +55,28 @@ def result_changes(exercise: Exercise) -> Iterator[Change]:
 
         return apply
 
-    yield Change(SHAPE, "Drop the axes of length 1.", in_each_part(squeezed))
-    yield Change(SHAPE, "Take the values of the dict.", lambda result, *_: [*dict(result).values()])
+    yield Change(Slip.RESULT_SHAPE, "Drop the axes of length 1.", in_each_part(squeezed))
+    yield Change(
+        Slip.RESULT_SHAPE,
+        "Take the values of the dict.",
+        lambda result, *_: [*dict(result).values()],
+    )
     for part, (name, _) in enumerate(form.fields):
-        yield Change(SHAPE, f"Transpose {name}.", in_each_part(lambda p, _: as_array(p).T, part))
-        yield Change(ORDER, f"Reverse {name}.", in_each_part(lambda p, _: p[::-1], part))
+        yield Change(
+            Slip.RESULT_SHAPE, f"Transpose {name}.", in_each_part(lambda p, _: as_array(p).T, part)
+        )
+        yield Change(
+            Slip.RESULT_ORDER, f"Reverse {name}.", in_each_part(lambda p, _: p[::-1], part)
+        )
     for order in itertools.islice(itertools.permutations(range(count)), 1, 24):
-        yield Change(ORDER, f"Take the parts in the order {order}.", partial(reordered, order))
+        yield Change(
+            Slip.RESULT_ORDER, f"Take the parts in the order {order}.", partial(reordered, order)
+        )
     if any(kind in ("DataFrame", "Series") for _, kind in form.fields):
         retyped = right_if(partial(alike, tolerance=1e-9, ignore=["dtypes"]))
-        yield Change(DTYPE, "Give each column its right dtype.", retyped)
+        yield Change(Slip.COLUMN_TYPE, "Give each column its right dtype.", retyped)
     rounded = right_if(partial(alike, tolerance=A_LITTLE, ignore=[]))
-    yield Change(PRECISION, f"Allow an error of {A_LITTLE:g} of the result's size.", rounded)
+    yield Change(Slip.PRECISION, f"Allow an error of {A_LITTLE:g} of the result's size.", rounded)
 
 
 def squeezed(part: Any, shape: tuple[int | None, ...]) -> Any:

@@ -4,21 +4,26 @@ import ast
 import itertools
 import re
 import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from propgrade.kit.syntax import local_names
+from propgrade.model.slips import Slip
 
 SIMPLE = re.compile(r"[A-Za-z_][\w.]*(\([^()]*\)|\[[^][]*\])?")  # needs no brackets
 ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.List, ast.ListComp)
 # How soon an edit is tried. Of two repairs, the earlier is the likelier to be at the fault.
 CERTAIN, LIKELY, COMMON, RARE, REMOTE = range(5)
 
+Option = tuple[str, Slip, int]  # the text that replaces a node, with its slip and its rank
+Options = Iterator[Option]
+
 
 class Edit(NamedTuple):
     rank: int
-    slip: str  # what kind it is, in words for the student
+    slip: Slip
     line: int  # where the fault would be, from 1
     start: int  # the bytes that it replaces
     end: int
@@ -76,6 +81,30 @@ class Source:
             scopes[node] = [name for name in dict.fromkeys(names) if name != "_"]
         return scopes
 
+    def variables(self, node: ast.AST) -> list[str]:
+        """Those that can be seen from a node."""
+        return self.scopes[self.function_of(node)]
+
+    def unused(self, node: ast.AST) -> list[str]:
+        return [name for name in self.variables(node) if name not in self.names_read]
+
+    @cached_property
+    def names_read(self) -> set[str]:
+        return {node.id for node in self.parents if isinstance(node, ast.Name) and is_read(node)}
+
+    def is_variable(self, node: ast.AST) -> bool:
+        return isinstance(node, ast.Name) and node.id in self.variables(node)
+
+    def is_called(self, node: ast.AST) -> bool:
+        return getattr(self.parents[node], "func", None) is node
+
+    def indent_of(self, node: Any) -> str:
+        line: str = self.lines[node.lineno - 1]
+        return line[: node.col_offset]
+
+    def starts_line(self, node: ast.stmt) -> bool:
+        return self.indent_of(node).isspace() and not self.of(node).startswith("elif")
+
     def span(self, node: Any) -> tuple[int, int]:
         first, last = self.starts[node.lineno - 1], self.starts[node.end_lineno - 1]
         return first + node.col_offset, last + node.end_col_offset
@@ -86,12 +115,16 @@ class Source:
     def atom(self, node: ast.AST) -> str:
         return self.of(node) if isinstance(node, ATOMS) else f"({self.of(node)})"
 
-    def replace(self, node: Any, text: str, slip: str, rank: int) -> Edit:
+    def replace(self, node: Any, text: str, slip: Slip, rank: int) -> Edit:
         parent = self.parents[node]
         is_operand = isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.BoolOp)
         if (is_operand or getattr(parent, "value", None) is node) and isinstance(parent, ast.expr):
             text = text if SIMPLE.fullmatch(text) else f"({text})"
         return Edit(rank, slip, node.lineno, *self.span(node), text)
+
+    def rewrite(self, text: str, line: int, slip: Slip, rank: int) -> Edit:
+        """An edit that gives the whole definition anew."""
+        return Edit(rank, slip, line, 0, len(self.bytes), text, is_local=False)
 
     def edited(self, edit: Edit) -> str:
         return self.bytes[: edit.start].decode() + edit.text + self.bytes[edit.end :].decode()
@@ -100,6 +133,22 @@ class Source:
 def parameters(function: ast.FunctionDef | None) -> list[str]:
     arguments = [*function.args.args, *function.args.kwonlyargs] if function else []
     return [argument.arg for argument in arguments if argument.arg != "self"]
+
+
+def is_read(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load)
+
+
+def symbol_of(operator: ast.operator) -> str:
+    return ast.unparse(ast.BinOp(ast.Name("a"), operator, ast.Name("b"))).split()[1]
+
+
+def swaps(parts: list[str]) -> Iterator[list[str]]:
+    """The parts, with two of the first six swapped."""
+    for i, j in itertools.combinations(range(min(len(parts), 6)), 2):
+        swapped = list(parts)
+        swapped[i], swapped[j] = parts[j], parts[i]
+        yield swapped
 
 
 def is_incidental(node: ast.AST, parent: ast.AST) -> bool:

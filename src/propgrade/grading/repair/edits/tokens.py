@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from propgrade.grading.near_misses.source import CERTAIN, Edit, Source
+from propgrade.grading.repair.source import CERTAIN, Edit, Source
 from propgrade.kit.syntax import parse_what_parses, parses
+from propgrade.model.slips import Slip
 
-SYNTAX = "a syntax error: a colon, a bracket, a comma or the indentation"
 TOKEN = re.compile(r"else +if|\w+|[=<>!*/+-]=|=[<>]|&&|\|\||\S")
 MISTYPED = {"=": "==", "=>": ">=", "=<": "<=", "&&": "and", "||": "or", "!": "not ", ";": ":"}
 MISTYPED |= {")": "]", "]": ")", "else if": "elif", "elseif": "elif", "else": "elif"}
@@ -33,4 +33,4 @@ def on_line(source: Source, number: int) -> Iterator[Edit]:
         options += [before + MISTYPED[token[0]] + rest] if token[0] in MISTYPED else []
         options += [before + rest, *(before + mark + token[0] + rest for mark in ")](,*")]
     start, end = source.starts[number - 1], source.starts[number] - 1
-    yield from (Edit(CERTAIN, SYNTAX, number, start, end, text, False) for text in options)
+    yield from (Edit(CERTAIN, Slip.SYNTAX, number, start, end, text, False) for text in options)

@@ -3,10 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from propgrade.grading.near_misses.expressions import ARGUMENT, FUNCTION
-from propgrade.grading.near_misses.source import COMMON, LIKELY, Edit, Source
-
-STEP = "a step that is missing from the work on a table"
+from propgrade.grading.repair.source import COMMON, LIKELY, Edit, Source
+from propgrade.model.slips import Slip
 
 STEPS = """copy() dropna() drop_duplicates() fillna(0) reset_index(drop=True) reset_index()
     sort_index() astype(float) astype(int) astype('category') str.strip()
@@ -31,17 +29,19 @@ def table_edits(source: Source) -> Iterator[Edit]:
     for node, parent in source.parents.items():
         if isinstance(node, ast.Attribute):
             for other in (o for pair in TWINS if node.attr in pair for o in pair if o != node.attr):
-                yield source.replace(node, f"{source.atom(node.value)}.{other}", FUNCTION, LIKELY)
+                yield source.replace(
+                    node, f"{source.atom(node.value)}.{other}", Slip.FUNCTION, LIKELY
+                )
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
             arguments = [source.of(part) for part in (*node.args, *node.keywords)]
             for option in OPTIONS.get(node.func.attr, []):
                 call = f"{source.of(node.func)}({', '.join([*arguments, option])})"
-                yield source.replace(node, call, ARGUMENT, LIKELY)
+                yield source.replace(node, call, Slip.ARGUMENT, LIKELY)
         if isinstance(parent, ast.Assign | ast.Return) and parent.value and parent.value is node:
             for step in STEPS:
-                yield source.replace(node, f"{source.atom(node)}.{step}", STEP, COMMON)
+                yield source.replace(node, f"{source.atom(node)}.{step}", Slip.TABLE_STEP, COMMON)
         elif isinstance(parent, ast.Expr) and (table := receiver(node)):
-            yield source.replace(node, f"{table} = {source.of(node)}", STEP, LIKELY)
+            yield source.replace(node, f"{table} = {source.of(node)}", Slip.TABLE_STEP, LIKELY)
 
 
 def receiver(node: ast.AST) -> str | None:

@@ -12,21 +12,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from propgrade.grading.near_misses import honesty
-from propgrade.grading.near_misses.expressions import COMPARISON, COPY, expression_edits
-from propgrade.grading.near_misses.lines import EMPTY, FLOW, line_edits
-from propgrade.grading.near_misses.results import DTYPE, PRECISION, result_changes
-from propgrade.grading.near_misses.source import CERTAIN, LIKELY, Edit, Source
-from propgrade.grading.near_misses.tables import table_edits
-from propgrade.grading.near_misses.tokens import token_edits
-from propgrade.grading.near_misses.trials import Candidate, GiveUp, Trials, tree_of
 from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.repair import honesty
+from propgrade.grading.repair.edits.expressions import expression_edits
+from propgrade.grading.repair.edits.lines import line_edits
+from propgrade.grading.repair.edits.tables import table_edits
+from propgrade.grading.repair.edits.tokens import token_edits
+from propgrade.grading.repair.results import result_changes
+from propgrade.grading.repair.source import CERTAIN, LIKELY, Edit, Source
+from propgrade.grading.repair.trials import Candidate, GiveUp, Trials, tree_of
 from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import GraderFault, Suite
-from propgrade.kit.failures import Raised
+from propgrade.kit.failures import ChangedArgument, Raised, WrongForm
 from propgrade.kit.syntax import parses
 from propgrade.kit.tables import is_pandas_table
 from propgrade.model.report import Marks, NearMiss
+from propgrade.model.slips import Slip
 
 WORTH_POINTING = 0.1  # the share of the points that a partial repair must win
 LONGEST = 20_000  # characters of code; more is not searched
@@ -74,7 +75,7 @@ class Search(Trials):
         for index, source in enumerate(self.original.sources):
             if source.text.startswith((f"def {typed}", f"class {typed}")):
                 text = re.sub(rf"\b{typed}\b", self.suite.exercise.name, source.text)
-                edit = Edit(CERTAIN, "its name", 1, 0, len(source.bytes), text)
+                edit = source.rewrite(text, 1, Slip.MISNAMED, CERTAIN)
                 with contextlib.suppress(GiveUp, GraderFault):
                     if self.is_repair(candidate := self.original.with_edit(index, edit)):
                         return self.describe(candidate)
@@ -86,23 +87,23 @@ class Search(Trials):
         most = 2 if is_broken else honesty.most_edits(tree_of(original))
         if not most:
             return None
-        for candidate in self.neighbours(original, effort.first_edits):
+        for candidate in self.edited(original, effort.first_edits):
             if self.is_repair(candidate):
                 return self.describe(candidate)
             tried.append(candidate)
         is_function = self.suite.exercise.kind == "function"
         if is_function and not is_broken and (found := self.with_changed_result(original)):
             return found
-        promise = {id(candidate): self.promise(candidate, is_broken) for candidate in tried}
-        seeds = sorted((c for c in tried if promise[id(c)]), key=lambda c: -promise[id(c)])
+        progress = {id(candidate): self.progress(candidate, is_broken) for candidate in tried}
+        seeds = sorted((c for c in tried if progress[id(c)]), key=lambda c: -progress[id(c)])
         seeds = sorted(seeds[: 3 * effort.seeds], key=self.cases_failed)[: effort.seeds]
         for seed in seeds if most > 1 else ():
-            for candidate in self.neighbours(seed, effort.second_edits):
+            for candidate in self.edited(seed, effort.second_edits):
                 if self.is_repair(candidate):
                     return self.describe(candidate)
-        return None if is_broken else self.pointer(seeds[:2], marks)
+        return None if is_broken else self.partial_repair(seeds[:2], marks)
 
-    def pointer(self, seeds: list[Candidate], marks: Marks) -> NearMiss | None:
+    def partial_repair(self, seeds: list[Candidate], marks: Marks) -> NearMiss | None:
         """With no repair, a line is still suspect if an edit of it wins laws and loses none."""
         passed = {v.law for v in marks.verdicts if v.status in ("pass", "withheld")}
         for seed in (seed for seed in seeds if seed.passed and self.load(seed, None)):
@@ -113,17 +114,17 @@ class Search(Trials):
                 return NearMiss(0, found.slips, found.lines, found.repair)
         return None
 
-    def promise(self, candidate: Candidate, is_broken: bool) -> float:
+    def progress(self, candidate: Candidate, is_broken: bool) -> float:
         """How much an edit that was not enough has helped: it may be one of two."""
         before, after = self.original.failure, candidate.failure
         if is_broken or candidate.passed:
             return 1 + candidate.passed
         if isinstance(before, Raised) and isinstance(after, AssertionError):
-            return 0.25 if "should be a" in str(after) or "Nothing came" in str(after) else 0.5
+            return 0.25 if isinstance(after, WrongForm) else 0.5
         is_later = isinstance(before, Raised) and isinstance(after, Raised)
         return 0.2 if is_later and candidate.edits[0][1].rank < LIKELY else 0
 
-    def neighbours(self, parent: Candidate, most: int) -> Iterator[Candidate]:
+    def edited(self, parent: Candidate, most: int) -> Iterator[Candidate]:
         """The likeliest edits first, of the lines that run on every case that it fails."""
         if broken := [i for i, source in enumerate(parent.sources) if not parses(source.text)]:
             yield from (
@@ -139,7 +140,7 @@ class Search(Trials):
             if (index, edit.line) in ran or not edit.is_local or "def " not in source.text
         ]
         for _, index, edit in sorted(edits, key=lambda item: item[0]):
-            if edit.slip == EMPTY and raised and raised[0] == index:
+            if edit.slip == Slip.EMPTY_INPUT and raised and raised[0] == index:
                 edit = edit._replace(line=raised[1])
             candidate = parent.with_edit(index, edit)
             if (texts := tuple(source.text for source in candidate.sources)) not in self.seen:
@@ -157,20 +158,23 @@ class Search(Trials):
         yield from expression_edits(source, self.defined)
         yield from line_edits(source)
 
-    def slips_behind(self, failure: Exception | None) -> tuple[str, ...]:
+    def slips_behind(self, failure: Exception | None) -> tuple[Slip, ...]:
         """The kinds of slip that a symptom points to."""
         if isinstance(failure, Raised) and failure.kind == "TooLong":
-            return COMPARISON, FLOW
+            return Slip.COMPARISON, Slip.FLOW
         arrays = [v for v in self.failing_inputs() if isinstance(v, np.ndarray)]
         has_integers = any(array.dtype.kind == "i" for array in arrays)
-        return (COPY,) if has_integers or "changed its argument" in str(failure) else ()
+        return (Slip.COPY,) if has_integers or isinstance(failure, ChangedArgument) else ()
 
     def with_changed_result(self, original: Candidate) -> NearMiss | None:
         for change in result_changes(self.suite.exercise):
             if self.is_repair(Candidate(original.sources), change.of(self.function)):
                 main = original.sources[-1]
                 returns = [n.lineno for n in main.parents if isinstance(n, ast.Return)]
-                is_placed = len(returns) == 1 and change.slip not in (PRECISION, DTYPE)
+                is_placed = len(returns) == 1 and change.slip not in (
+                    Slip.PRECISION,
+                    Slip.COLUMN_TYPE,
+                )
                 lines = [main.lines[returns[0] - 1].strip()] if is_placed else []
                 return NearMiss(1, [change.slip], lines, [change.words])
         return None

@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from propgrade.author.exercise import Law
-from propgrade.grading.near_misses import honesty
-from propgrade.grading.near_misses.source import Edit, Source
 from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.repair import honesty
+from propgrade.grading.repair.source import Edit, Source
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import Raised
 from propgrade.kit.shortcuts import find_shortcuts

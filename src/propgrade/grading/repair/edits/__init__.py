@@ -1,0 +1,1 @@
+"""The small edits that may repair a definition. Each module proposes those of one sort."""
