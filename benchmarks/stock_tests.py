@@ -8,8 +8,6 @@ from typing import Any
 from hypothesis import Phase, Verbosity, given, reject, settings
 
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law, declared_in
-from propgrade.author.forms import read_form
-from propgrade.author.stored import StoredAnswer
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, Discard, attempt, call_here
@@ -45,10 +43,8 @@ def score(
     """The form and a stored answer's value come from our build, so A does not work them out."""
     warnings.simplefilter("ignore")
     exercise = declared_in(vars(importlib.import_module(f"graders.{assignment}")), Exercise)[name]
-    exercise.form = read_form(form)
-    if isinstance(exercise, StoredAnswer):
-        exercise.value = value
-    function = ObjectStore().function_for(exercise.kind, answer)
+    exercise.restore(form, value)
+    function = ObjectStore().function_for(exercise.form.kind, answer)
     subject = Subject(name, exercise.form, call_here(function, lambda file: False))
     passed = [
         law

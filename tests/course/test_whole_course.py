@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import yaml
 
-from propgrade.build.support import holds_code, squeezed
+from propgrade.author.leaks import holds_code
 from propgrade.kit.syntax import names_bound
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course
@@ -118,7 +118,7 @@ def test_no_release_gives_away_any_assignments_solution(course):
         expected = {f"{bundle.assignment}.ipynb", bundle.support_file}
         assert read_tree(folder).keys() == expected | (data if folder.name == "project" else set())
         cells = json.loads((folder / f"{bundle.assignment}.ipynb").read_text())["cells"]
-        release = squeezed(bundle.support + "".join(cell["source"] for cell in cells))
+        release = bundle.support + "".join(cell["source"] for cell in cells)
         solutions = {name: e.solution for other in bundles for name, e in other.exercises.items()}
         assert [name for name, source in solutions.items() if holds_code(release, source)] == []
 

@@ -3,15 +3,14 @@
 import importlib
 import re
 import sys
-from types import SimpleNamespace
 
 import pytest
 
+from propgrade.author.leaks import holds_value
 from propgrade.author.loading import course_modules, load_graders
-from propgrade.build.assignment import Authored, stored_cases
+from propgrade.build.cases import stored_cases
 from propgrade.build.lesson import read_lesson
 from propgrade.build.shipping import shipped_files
-from propgrade.build.support import holds_value
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 
@@ -48,10 +47,9 @@ def author(tmp_path, monkeypatch):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(text)
-        authored = Authored.load(tmp_path, "one")
-        stored_cases(Course.at(tmp_path), "one", authored.graders)
-        lesson = read_lesson(tmp_path, "one", authored.graders, authored.solutions)
-        return authored.solutions["f"], shipped_files(lesson)
+        graders = load_graders(tmp_path, "one")
+        stored_cases(Course.at(tmp_path), "one", graders.exercises)
+        return graders.exercises["f"], shipped_files(read_lesson(tmp_path, "one", graders))
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
@@ -99,7 +97,7 @@ def test_a_slip_is_shown_at_its_line(author, changes, message):
     ],
 )
 def test_a_form_is_derived_from_the_results(author, result, returns):
-    assert author(result)[0].exercise.form.returns == returns
+    assert author(result)[0].form.returns == returns
 
 
 def test_what_looks_like_a_link_in_code_or_mathematics_is_none(author):
@@ -109,13 +107,14 @@ def test_what_looks_like_a_link_in_code_or_mathematics_is_none(author):
 
 def test_a_mistakes_edits_can_swap_two_lines(author):
     swap = "f = Exercise(reference.f); f.mistake('m', 'h', {'x + 1': 'x * 2', 'x * 2': 'x + 1'})"
-    solutions, _ = author(declared=swap, steps="x = x + 1; x = x * 2")
-    assert "x = x * 2; x = x + 1" in solutions.source(solutions.exercise.mistakes[0])
+    exercise, _ = author(declared=swap, steps="x = x + 1; x = x * 2")
+    assert "x = x * 2; x = x + 1" in exercise.source(exercise.mistakes[0])
 
 
 def test_a_seed_gives_the_same_cases_whatever_modules_are_loaded(author, tmp_path):
     def drawn():
-        (cases,) = stored_cases(Course.at(tmp_path), "one", load_graders(tmp_path, "one"))["f"]
+        exercises = load_graders(tmp_path, "one").exercises
+        (cases,) = stored_cases(Course.at(tmp_path), "one", exercises)["f"]
         return cases.hidden
 
     author(given="draw.arguments(x=st.lists(draw.integer(0, 10**9)))")
@@ -138,4 +137,4 @@ def test_a_seed_gives_the_same_cases_whatever_modules_are_loaded(author, tmp_pat
     ],
 )
 def test_a_stored_answer_in_the_lesson_is_a_leak(value, lesson, is_leak):
-    assert holds_value(lesson, SimpleNamespace(name="best", value=value)) == is_leak
+    assert holds_value(lesson, "best", value) == is_leak

@@ -7,9 +7,9 @@ import pytest
 
 from propgrade.author import Exercise, Subject, example, laws
 from propgrade.author.loading import PACKAGES, load_graders
+from propgrade.author.sources import CourseSource
 from propgrade.author.strategies import arguments, generator, integer, matrix, one_of, vector
 from propgrade.build.cases import LawCases
-from propgrade.build.sources import Library
 from propgrade.build.strategy import strategy_digest
 from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.trial import attempt, call_here
@@ -248,7 +248,7 @@ def test_a_slip_is_reported_at_the_authors_line(tmp_path, line, cause):
 def test_cases_are_redrawn_only_for_a_new_strategy_or_signature(tmp_path, line):
     def digest(line, grader=GRADER):
         law = law_cases(tmp_path, line, grader).law
-        return strategy_digest(Library(tmp_path, PACKAGES), law, seed=1)
+        return strategy_digest(CourseSource(tmp_path, PACKAGES), law, seed=1)
 
     first = digest(line)
     assert digest(line.replace("2", "3").replace("Right", "Good")) == first

@@ -2,8 +2,8 @@
 
 import msgspec
 
-from propgrade.build.cases import Stored
 from propgrade.grading.sandbox.codec import decode
+from propgrade.model.cases import CaseFile
 from propgrade.model.report import Report
 
 CASES_1 = bytes.fromhex(
@@ -20,7 +20,7 @@ RESULT_1 = """{"exercises": [{"exercise": "median", "points": 4.0, "mistake": "u
 
 
 def test_cases_of_format_1():
-    stored = msgspec.msgpack.decode(CASES_1, type=Stored)
+    stored = msgspec.msgpack.decode(CASES_1, type=CaseFile)
     case = decode(stored.hidden[0])
     assert (case["X"].tolist(), case["rest"]) == ([[1.5, -2.0]], (3, "a", [None, True]))
 

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from propgrade.author.places import PACKAGES, Place
-from propgrade.build.sources import Library
+from propgrade.author.sources import CourseSource
 from propgrade.build.strategy import strategy_digest
 
 FILES = {
@@ -31,7 +31,7 @@ def digests(root: Path, old="", new=""):
         SimpleNamespace(place=place, callers=callers, cases=9, public=False, arguments=None)
         for place, callers in ((at[0], []), (at[1], [at[2]]))
     ]
-    return [strategy_digest(Library(root, PACKAGES), law, 0) for law in laws]
+    return [strategy_digest(CourseSource(root, PACKAGES), law, 0) for law in laws]
 
 
 @pytest.mark.parametrize(

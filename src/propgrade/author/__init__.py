@@ -1,8 +1,9 @@
 """All that a module in `graders/` needs, with the modules `laws` and `strategies`."""
 
 from propgrade.author.exercise import Exercise
-from propgrade.author.questions import CodeQuestion, Question
-from propgrade.author.stored import MultipleChoice, StoredAnswer
+from propgrade.author.kinds.choice import MultipleChoice
+from propgrade.author.kinds.questions import CodeQuestion, Question
+from propgrade.author.kinds.stored import StoredAnswer
 from propgrade.author.strategies import Array, example
 from propgrade.kit import (
     Callback,

@@ -2,24 +2,31 @@
 
 import contextlib
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from hypothesis import HealthCheck, settings
 from hypothesis.strategies import SearchStrategy
 
-from propgrade.author.forms import declared_form
-from propgrade.author.mistake_table import Unreadable, entries_of
+from propgrade.author.forms import derived_form
+from propgrade.author.leaks import holds_code
+from propgrade.author.mistake_table import Unreadable, rows_of
 from propgrade.author.places import Place, declared_at, declaring_lines
+from propgrade.author.rewriting import pieces_of
+from propgrade.author.sources import Piece
+from propgrade.author.task import Task
 from propgrade.kit.forms import Form
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.selfcheck import sentence_of
-from propgrade.kit.subjects import Subject
-from propgrade.kit.trial import Case, call_here
+from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.trial import Case, as_raised, call_here
+from propgrade.model.bundle.contents import ReleaseCell
+from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.errors import Problem
+from propgrade.model.report import NearMiss
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 # Hypothesis with nothing that depends on the machine's speed or on an earlier run.
@@ -55,7 +62,7 @@ class Law:
 
 
 @dataclass
-class Answer:
+class KnownAnswer:
     """A mistake or a right variation: edits to the reference, or the function that it decorates."""
 
     name: str
@@ -71,7 +78,7 @@ class Answer:
         return function
 
 
-class Exercise:
+class Exercise(Task):
     """A function or a class of the reference that students write.
 
     returns: the result's form, such as "w: float[len(w0)], steps: int" (see `Form`); for a class,
@@ -85,6 +92,27 @@ class Exercise:
     picture: `picture(result, *args, **kwargs)` draws a failing call, or returns None. Given as
         a dotted name, it is imported only when it is needed, which spares a regrade matplotlib.
     """
+
+    # This is also the base of every kind in `kinds/`. The engine treats a kind by these traits.
+    has_code: ClassVar[bool] = True  # the code is judged, so it may be repaired and mutated
+    is_single_call: ClassVar[bool] = False  # one call gives the whole result
+    keeps_state: ClassVar[bool] = False  # a call may depend on those before it
+    runs_in_its_cell: ClassVar[bool] = False  # the work is done there, and not when a law calls it
+    first_value_counts: ClassVar[bool] = False  # a later answer in the notebook cannot replace it
+
+    mention = "exercise"
+    value: Any = None  # what the build works out once, and the bundle keeps
+    provided: Sequence[str] = ()
+    essence: Callable[..., Any] | None = None
+    picture: Callable[..., Any] | str | None = None
+
+    def __new__(cls, reference: Any = None, *_: Any, **__: Any) -> Self:
+        """`Exercise(...)` makes the kind that suits its reference."""
+        from propgrade.author.kinds.classes import ClassExercise
+        from propgrade.author.kinds.function import FunctionExercise
+
+        suited: Any = ClassExercise if inspect.isclass(reference) else FunctionExercise
+        return super().__new__(suited if cls is Exercise else cls)
 
     def __init__(
         self,
@@ -103,56 +131,36 @@ class Exercise:
         place, reference = declared_at(), inspect.unwrap(reference)
         if not (inspect.isfunction(reference) or inspect.isclass(reference)):
             raise Problem(f"{place}: an Exercise is a function or a class. Try StoredAnswer.")
+        name = reference.__name__
         try:
-            form = declared_form(reference, returns, may_be_none)
+            form = self.form_of(reference, returns, may_be_none)
         except (SyntaxError, ValueError, NameError) as error:
-            name = reference.__name__
             raise Problem(f"{place}: cannot read the form of {name}: {error}") from None
-        self.begin(reference.__name__, reference, form, builds_on)
+        self.begin(name, reference, form, builds_on)
         self.provided = [provided] if isinstance(provided, str) else list(provided)
         self.forbid, self.essence, self.picture = dict(forbid or {}), essence, picture
-        if unknown := [name for name in self.provided if name not in vars(reference)]:
-            raise Problem(f"{place}: {self.name} has no method {unknown[0]} to provide.")
-        if given is not None and self.kind == "class":
-            raise Problem(f"{place}: a class has no usual laws. Write its own, with `.law`.")
+        if unknown := [method for method in self.provided if method not in vars(reference)]:
+            raise Problem(f"{place}: {name} has no method {unknown[0]} to provide.")
         if given is not None:
-            from propgrade.author.laws import usual
+            self.add_usual_laws(given, points)
 
-            usual(self, given, points)
-
-    def begin(self, name: str, reference: Any, form: Form, bases: Sequence["Exercise"]) -> None:
-        """What every kind of exercise has."""
-        self.place, self.name, self.reference, self.form = declared_at(), name, reference, form
-        self.declared_form = form  # `form` gains whatever the build derives
-        if not all(isinstance(base, Exercise) for base in bases):
-            raise Problem(f"{self.place}: `builds_on` lists exercises, not functions or names.")
-        self.builds_on, self.provided, self.forbid = list(bases), [], {}
-        self.essence = self.picture = None
+    def begin(self, name: str, reference: Any, form: Form, builds_on: Sequence["Exercise"]) -> None:
+        """A kind with a constructor of its own calls this from there."""
+        super().__init__(name, builds_on)
+        self.reference, self.forbid = reference, {}
+        self.form = self.declared_form = form  # `form` gains whatever the build derives
         self.laws: list[Law] = []
-        self.mistakes: list[Answer] = []
-        self.variations: list[Answer] = []
-        self.equivalents: dict[str, Answer] = {}
+        self.mistakes: list[KnownAnswer] = []
+        self.variations: list[KnownAnswer] = []
+        self.equivalents: dict[str, KnownAnswer] = {}
 
-    @property
-    def kind(self) -> str:
-        """ "function", "class" or "stored"."""
-        return self.form.kind
+    # What the author declares.
 
-    @property
-    def target(self) -> str:
-        """How a sandbox is asked for it."""
-        return f"{self.kind} {self.name}"
+    def form_of(self, reference: Any, returns: str | Mapping[str, str], may_be_none: bool) -> Form:
+        raise NotImplementedError
 
-    @property
-    def definition(self) -> Any:
-        """What a solved notebook holds under its name."""
-        return self.reference
-
-    @cached_property
-    def lesson_folder(self) -> Path:
-        """The reference runs there, so that it finds a lesson's files as the notebook does."""
-        folders = (folder.parent / "assignments" for folder in self.place.file.parents)
-        return next(filter(Path.is_dir, folders), Path.cwd())
+    def add_usual_laws(self, given: SearchStrategy[Case], points: float) -> None:
+        raise Problem(f"{self.place}: {self.name} has no usual laws. Write its own, with `.law`.")
 
     def law(
         self,
@@ -203,7 +211,7 @@ class Exercise:
         *,
         minor: bool = False,
         worth: float | None = None,
-    ) -> Answer:
+    ) -> KnownAnswer:
         """A known mistake. It must lose points; a minor one must keep half.
 
         worth: the share of the points that it earns at least, in place of a near miss's. Set it
@@ -211,36 +219,91 @@ class Exercise:
         """
         if worth is not None and not 0 <= worth < 1:
             raise Problem(f"{declared_at()}: `worth` is a share: at least 0, and less than 1.")
-        self.mistakes.append(Answer(name, edits or {}, hint, minor, worth))
+        self.mistakes.append(KnownAnswer(name, edits or {}, hint, minor, worth))
         return self.mistakes[-1]
 
     def mistake_table(self, table: str) -> None:
         """Many mistakes at once, each as `name (minor): old -> new` with its hint below it."""
         file, start = declared_at()
         try:
-            for entry in entries_of(table):
-                mistake = Answer(entry.name, entry.edits, entry.hint, entry.minor, entry.worth)
-                mistake.place = Place(file, start + entry.offset)
+            for row in rows_of(table):
+                mistake = KnownAnswer(row.name, row.edits, row.hint, row.minor, row.worth)
+                mistake.place = Place(file, start + row.offset)
                 self.mistakes.append(mistake)
         except Unreadable as error:
             raise Problem(f"{Place(file, start + error.offset)}: {error}") from None
 
-    def variation(self, name: str, edits: Mapping[str, str] | None = None) -> Answer:
+    def variation(self, name: str, edits: Mapping[str, str] | None = None) -> KnownAnswer:
         """A right answer unlike the reference. It must keep full marks."""
-        self.variations.append(Answer(name, edits or {}))
+        self.variations.append(KnownAnswer(name, edits or {}))
         return self.variations[-1]
 
     def equivalent(self, mutant: str, reason: str) -> None:
         """Excuses a surviving mutant, named as the audit names it, that is a right answer."""
-        self.equivalents[mutant] = Answer(mutant, {}, reason)
+        self.equivalents[mutant] = KnownAnswer(mutant, {}, reason)
 
     @property
     def points(self) -> float:
         return round(float(sum(law.points for law in self.laws)), 6)
 
+    # What a notebook holds.
+
+    def stub(self) -> str:
+        """What students start from."""
+        raise NotImplementedError
+
+    def source(self, answer: KnownAnswer | None = None) -> str:
+        """The reference, a mistake or a variation, as code that can stand in any notebook."""
+        raise NotImplementedError
+
+    def cells(self, assignment: str) -> list[ReleaseCell]:
+        # With its own import, a check can say what to do even if the first cell has not been run.
+        check = f'from {assignment}_support import check\n\ncheck("{self.name}")'
+        return [
+            ReleaseCell(self.name, "code", "solution", self.stub()),
+            ReleaseCell(id_of_tests(self.name), "code", "tests", check, self.points),
+        ]
+
+    def right_sources(self) -> list[str]:
+        return [self.source(answer) for answer in (None, *self.variations)]
+
+    def is_given_away(self, lesson: str, support: str) -> bool:
+        return holds_code(lesson + support, self.source())
+
+    def pieces(self, answer: KnownAnswer | None) -> list[Piece]:
+        """The definition of an answer, after all that it needs but the other exercises."""
+        answer = answer or KnownAnswer(self.name, {}, function=self.reference, place=self.place)
+        if not (answer.edits or answer.function):
+            raise Problem(f"{answer.place}: {answer.name!r} needs edits, or a function below it.")
+        others = [name for name, e in self.exercises.items() if e is not self and e.has_code]
+        definition = answer.function or self.reference
+        return pieces_of(self.course, definition, others, answer.place, answer.edits)
+
+    # How it is graded.
+
+    @property
+    def target(self) -> str:
+        """How a sandbox is asked for it."""
+        return f"{self.form.kind} {self.name}"
+
+    @property
+    def definition(self) -> Any:
+        """What a solved notebook holds under its name."""
+        return self.reference
+
+    @cached_property
+    def lesson_folder(self) -> Path:
+        """The reference runs there, so that it finds a lesson's files as the notebook does."""
+        folders = (folder.parent / "assignments" for folder in self.place.file.parents)
+        return next(filter(Path.is_dir, folders), Path.cwd())
+
+    @cached_property
+    def reference_file(self) -> str:
+        return inspect.getfile(self.reference) if callable(self.reference) else ""
+
     def model(self) -> Subject:
         """The reference as a subject."""
-        function = ObjectStore().function_for(self.kind, self.definition)
+        function = ObjectStore().function_for(self.form.kind, self.definition)
         invoke = call_here(function, lambda file: file == self.reference_file)
 
         def in_lesson_folder(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -249,9 +312,61 @@ class Exercise:
 
         return Subject(self.name, self.form, in_lesson_folder)
 
-    @cached_property
-    def reference_file(self) -> str:
-        return inspect.getfile(self.reference) if callable(self.reference) else ""
+    def derive_form(self, calls: Sequence[Call]) -> Form:
+        """Its form, with what was left undeclared taken from these calls to the reference."""
+        return derived_form(self.form, self.reference, calls)
+
+    def restore(self, form: str, value: Any) -> None:
+        """Takes back from a bundle what the build derived. A form is kept there as its `repr`."""
+        own = type(self.form)
+        self.form, self.value = eval(form, {"Form": Form, own.__name__: own}), value
+
+    def stand_in_command(self, call_model: Callable[..., Any]) -> tuple[Any, ...]:
+        """The order for a sandbox to replace the student's answer with a right one."""
+        return "define", self.name, call_model
+
+    def near_miss(self, invoke: Invoke) -> NearMiss | None:
+        """How near to right an answer is, for a kind that has no code to repair."""
+        return None
+
+    # What the audit tries. None of these may earn a mark.
+
+    def idle_answers(self, first_results: Mapping[str, Any]) -> Iterator[tuple[str, Invoke]]:
+        """Answers that do no work. `first_results` has one right result for each law."""
+        return iter(())
+
+    def idle_sources(self) -> Iterator[tuple[str, str]]:
+        """Code that does no work, however close to right it is."""
+        yield "the stub", self.stub()
+
+    def delegating_sources(self) -> Iterator[tuple[str, str]]:
+        """Code that only calls an exercise that it builds on."""
+        return iter(())
+
+    def distorted(self, change: Callable[[Any], Any]) -> Invoke:
+        """The reference, with each part of each result changed."""
+        invoke = self.model().invoke
+
+        def changed(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
+            result, positions = invoke(args, kwargs)
+            try:
+                return self.with_parts_changed(result, change), positions
+            except Exception as error:
+                raise as_raised(error, lambda file: False) from None
+
+        return changed
+
+    def with_parts_changed(self, result: Any, change: Callable[[Any], Any]) -> Any:
+        has_parts = isinstance(result, tuple) and len(self.form.fields) > 1
+        return each_changed(result, change) if has_parts else change(result)
+
+
+def each_changed(parts: tuple[Any, ...], change: Callable[[Any], Any]) -> tuple[Any, ...]:
+    return tuple(part if isinstance(part, bool) else change(part) for part in parts)
+
+
+def as_answer(function: Callable[..., Any]) -> Invoke:
+    return call_here(function, lambda file: False)
 
 
 def declared_in(namespace: Mapping[str, Any], kind: type[Any]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ import inspect
 import numbers
 import re
 import textwrap
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,39 +12,14 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.fields import parts_of
-from propgrade.kit.forms import CONTAINER_KINDS, ChoiceForm, ClassForm, Form, StoredForm
+from propgrade.kit.forms import CONTAINER_KINDS, Form
 from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.subjects import Call
 from propgrade.kit.tables import is_pandas_table
 
-FORMS = {form.__name__: form for form in (Form, ClassForm, StoredForm, ChoiceForm)}
 ARRAY_KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float", "U": "str"}
 NUMBER_KINDS = ("bool", "int", "float", "extended", "optional")  # each holds those before it
 MOST_FIELDS = 8
-
-
-def read_form(code: str) -> Form:
-    """A form is kept as its `repr`, in a bundle and in a support file."""
-    form: Form = eval(code, dict(FORMS))
-    return form
-
-
-def declared_form(reference: Any, returns: str | Mapping[str, str], may_be_none: bool) -> Form:
-    if not inspect.isclass(reference):
-        return Form(parameters_of(reference), named(str(returns)), may_be_none)
-    if returns and not isinstance(returns, Mapping):
-        raise ValueError("for a class, `returns` is a dict of its members' forms")
-    declared = dict(returns or {})
-    members = {"": Form(parameters_of(reference), "result: instance")}
-    for name, method in inspect.getmembers(reference, inspect.isroutine):
-        if inspect.isfunction(method) or inspect.ismethod(method):
-            takes_self = inspect.isfunction(inspect.getattr_static(reference, name))
-            if name != "__init__":
-                result = named(declared.pop(name, ""))
-                members[name] = Form(parameters_of(method, takes_self), result, "object" in result)
-    methods = [name for name in members if name]
-    members |= {name: Form("", named(attribute, name)) for name, attribute in declared.items()}
-    return ClassForm(methods=methods, members=members)
 
 
 def named(returns: str, name: str = "result") -> str:
@@ -69,16 +43,6 @@ def parameters_of(function: Callable[..., Any], takes_self: bool = False) -> str
 
 def derived_form(form: Form, reference: Any, calls: Sequence[Call], name: str = "result") -> Form:
     """The narrowest form that fits all these results of the reference, where none is declared."""
-    if isinstance(form, ClassForm):
-        by_member = defaultdict(list)
-        for call in calls:
-            by_member[call.member].append(call)
-        members = dict(form.members)
-        for member, own in sorted(by_member.items()):
-            field = "result" if member in form.methods else member
-            method = getattr(reference, member, None)
-            members[member] = derived_form(form.of_member(member), method, own, field)
-        return replace(form, members=members)
     if form.returns:
         return form
     results = [call.raw for call in calls if call.raw is not None]
@@ -128,7 +92,8 @@ def type_of(values: Sequence[Any], arguments: Sequence[Mapping[str, Any]] = ()) 
     for name, container in CONTAINER_KINDS.items():
         if all(isinstance(value, container) for value in values):
             items = [item for v in values for item in (v.values() if name == "dict" else v)]
-            return f"{name}[{type_of(items)}{', ...' * (name == 'tuple')}]"
+            inner = type_of(items)
+            return f"tuple[{inner}, ...]" if name == "tuple" else f"{name}[{inner}]"
     if not all(isinstance(v, np.ndarray | np.generic | numbers.Real | str) for v in values):
         return "object"
     arrays = [np.asarray(value) for value in values]

@@ -11,8 +11,10 @@ from types import ModuleType
 from typing import Any
 
 from propgrade.author.exercise import Exercise, declared_in
+from propgrade.author.kinds.questions import Question
 from propgrade.author.places import PACKAGES, blame
-from propgrade.author.questions import Question
+from propgrade.author.sources import CourseSource
+from propgrade.author.task import Task
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
 
@@ -21,6 +23,10 @@ from propgrade.model.home import ENGINE
 class Graders:
     exercises: dict[str, Exercise]
     questions: dict[str, Question]
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [*self.exercises.values(), *self.questions.values()]
 
 
 def course_modules() -> list[str]:
@@ -51,7 +57,11 @@ def load_graders(root: Path, assignment: str) -> Graders:
     if not __debug__:
         raise Problem("Properties are assertions, which this Python skips. Unset PYTHONOPTIMIZE.")
     namespace = vars(import_afresh(root, f"graders.{assignment}"))
-    return Graders(declared_in(namespace, Exercise), declared_in(namespace, Question))
+    graders = Graders(declared_in(namespace, Exercise), declared_in(namespace, Question))
+    course = CourseSource(root)
+    for task in graders.tasks:
+        task.course, task.exercises = course, graders.exercises
+    return graders
 
 
 @contextmanager

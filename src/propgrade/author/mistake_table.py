@@ -3,7 +3,7 @@
     signed (minor): abs(v - centre) -> v - centre
         You kept the signs. A distance should never be negative.
 
-An entry starts at the table's margin with its name, then `(minor)` or `(worth 0.4)` if either
+A row starts at the table's margin with its name, then `(minor)` or `(worth 0.4)` if either
 applies, or both with a comma, and a colon. After that, each line with an arrow is an edit, and the
 other lines are the hint. A long edit may break before its arrow.
 """
@@ -25,7 +25,7 @@ class Unreadable(Exception):
 
 
 @dataclass
-class Entry:
+class MistakeRow:
     offset: int  # in lines, from the start of the table
     name: str
     minor: bool = False
@@ -34,7 +34,7 @@ class Entry:
     edits: dict[str, str] = field(default_factory=dict)
 
 
-def entries_of(table: str) -> Iterator[Entry]:
+def rows_of(table: str) -> Iterator[MistakeRow]:
     blocks: list[tuple[int, list[str]]] = []
     for offset, line in enumerate(textwrap.dedent(table.expandtabs(4)).split("\n")):
         text = line.strip()
@@ -46,28 +46,28 @@ def entries_of(table: str) -> Iterator[Entry]:
             blocks[-1][1][-1] += f" {text}"
         else:
             blocks[-1][1].append(text)
-    return (read_entry(offset, lines) for offset, lines in blocks)
+    return (read_row(offset, lines) for offset, lines in blocks)
 
 
-def read_entry(offset: int, lines: list[str]) -> Entry:
+def read_row(offset: int, lines: list[str]) -> MistakeRow:
     if not (heading := HEADING.fullmatch(lines[0])):
         raise Unreadable(offset, "a mistake starts as `name: old -> new`. Indent its other lines.")
-    entry = Entry(offset, heading["name"].strip())
+    row = MistakeRow(offset, heading["name"].strip())
     for option in filter(None, map(str.strip, (heading["options"] or "").split(","))):
         if option == "minor":
-            entry.minor = True
+            row.minor = True
         elif worth := WORTH.fullmatch(option):
-            entry.worth = float(worth[1])
+            row.worth = float(worth[1])
         else:
             raise Unreadable(offset, f"write (minor), or a share as (worth 0.4), not ({option}).")
     for line in filter(None, [heading["rest"], *lines[1:]]):
         match ARROW.split(line):
             case [words] if "->" not in words:
-                entry.hint = f"{entry.hint} {words}".lstrip()
-            case [old, new] if old and old not in entry.edits:
-                entry.edits[old] = new
+                row.hint = f"{row.hint} {words}".lstrip()
+            case [old, new] if old and old not in row.edits:
+                row.edits[old] = new
             case _:
                 raise Unreadable(offset, f"write each edit once, as `old -> new`, not `{line}`.")
-    if not (entry.edits and entry.hint):
-        raise Unreadable(offset, f"{entry.name!r} needs an edit, `old -> new`, and a hint.")
-    return entry
+    if not (row.edits and row.hint):
+        raise Unreadable(offset, f"{row.name!r} needs an edit, `old -> new`, and a hint.")
+    return row

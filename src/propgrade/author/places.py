@@ -24,7 +24,7 @@ def declaring_lines() -> list[Place]:
     """The callers outside this package, from the nearest to the one at the top of its module."""
     places = []
     for frame, line in traceback.walk_stack(sys._getframe()):
-        is_ours = frame.f_globals.get("__package__") == __package__
+        is_ours = frame.f_globals.get("__name__", "").startswith(f"{__package__}.")
         if not is_ours and frame.f_code.co_filename != "<string>":
             places.append(Place(Path(frame.f_code.co_filename), line))
             if frame.f_code.co_name == "<module>":

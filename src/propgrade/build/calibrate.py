@@ -2,10 +2,9 @@
 
 import math
 
-from propgrade.author.exercise import Answer
+from propgrade.author.exercise import KnownAnswer
 from propgrade.build.cases import Enough, LawCases, explore
 from propgrade.build.reference_runner import ReferenceRunner
-from propgrade.build.solutions import Solutions
 from propgrade.grading.diagnosis import outcome, take_probes
 from propgrade.grading.repair.pointers import functions_called
 from propgrade.grading.sandbox.codec import encode
@@ -25,31 +24,35 @@ def suite_of(cases: list[LawCases]) -> Suite:
 
 
 def calibrate(
-    runner: ReferenceRunner, solutions: Solutions, cases: list[LawCases], least_budget: float
+    runner: ReferenceRunner, cases: list[LawCases], least_budget: float
 ) -> BundledExercise:
-    exercise, suite = solutions.exercise, suite_of(cases)
-    budget = least_budget
-    right = [solutions.source(answer) for answer in (None, *exercise.variations)]
-    worked_out = [solutions.solution_cell()] if exercise.kind == "stored" else []
-    for source in right + worked_out:
-        invoke = runner.load(exercise, source, 30)
-        start = invoke.sandbox.meter.used()
-        marks = suite.mark(invoke)
-        if marks.is_full:
-            budget = max(budget, math.ceil(HEADROOM * (invoke.sandbox.meter.used() - start)))
-        elif source in (right[0], *worked_out):
-            raise Problem(
-                f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
-                + first_failure(marks)
-            )
-    sources = [(mistake, solutions.source(mistake)) for mistake in exercise.mistakes]
+    exercise, suite = cases[0].exercise, suite_of(cases)
+    budget = max(least_budget, needed_budget(runner, suite))
+    sources = [(mistake, exercise.source(mistake)) for mistake in exercise.mistakes]
     for _, source in sources:
         seek_counterexample(runner, source, suite, cases, least_budget)
     suite = suite_of(cases)
     prints = [fingerprint(runner, suite, *mistake, least_budget) for mistake in sources]
-    value = encode(exercise.definition) if exercise.kind == "stored" else b""
-    graded = [law.graded() for law in cases]
-    return BundledExercise(right[0], graded, budget, prints, repr(exercise.form), value)
+    value = b"" if exercise.value is None else encode(exercise.value)
+    form = repr(exercise.form)
+    return BundledExercise(exercise.source(), suite.cases, budget, prints, form, value)
+
+
+def needed_budget(runner: ReferenceRunner, suite: Suite) -> int:
+    """Enough for the slowest right answer. A variation that fails is left for the audit."""
+    exercise, slowest = suite.exercise, 0.0
+    for source in exercise.right_sources():
+        invoke = runner.load(exercise, source, 30)
+        start = invoke.sandbox.meter.used()
+        marks = suite.mark(invoke)
+        if marks.is_full:
+            slowest = max(slowest, invoke.sandbox.meter.used() - start)
+        elif source in (exercise.source(), exercise.solution_cell()):
+            raise Problem(
+                f"{exercise.place}: the reference fails when it runs as a student's answer.\n"
+                + first_failure(marks)
+            )
+    return math.ceil(HEADROOM * slowest)
 
 
 def first_failure(marks: Marks) -> str:
@@ -63,23 +66,20 @@ def seek_counterexample(
     """Adds a shrunk counterexample to the cases, unless they hold one to work by hand."""
     key = digest(source)
     drawn = [law for law in cases if law.law.given is not None]
-    if all(key in law.stored.searched for law in drawn):
+    if all(key in law.file.searched for law in drawn):
         return
     for law in drawn:
-        law.stored.searched.append(key)
+        law.file.searched.append(key)
     invoke = runner.load(suite.exercise, source, budget)
     marks = suite.mark(invoke)
     failed = [
-        (
-            law.size(law.graded()[min(verdict.tried, len(law.graded())) - 1].values) or (True, 0),
-            index,
-        )
-        for index, (law, verdict) in enumerate(zip(cases, marks.verdicts))
+        (law.size_at(verdict.tried - 1), position)
+        for position, (law, verdict) in enumerate(zip(cases, marks.verdicts))
         if verdict.status == "fail"
     ]
-    if marks.was_stopped or (failed and not min(failed)[0][0]):
+    if marks.was_stopped or any(not size.is_large for size, _ in failed):
         return
-    suspects = [cases[index] for _, index in sorted(failed)][:2] or drawn
+    suspects = [cases[position] for _, position in sorted(failed)][:2] or drawn
     for law in suspects:
         case = shrink(suite, law, invoke, key) if law in drawn else None
         if case and law.bundled[case] not in law.graded():
@@ -102,12 +102,12 @@ def shrink(suite: Suite, cases: LawCases, invoke: Invoke, seed: str) -> bytes | 
             failing.append(case)
         return bool(failure)
 
-    explore(cases.law, digest(cases.stored.strategy, seed), SHRINK_STEPS, fails)
+    explore(cases.law, digest(cases.file.strategy, seed), SHRINK_STEPS, fails)
     return next(iter(cases.ordered(failing)), None)
 
 
 def fingerprint(
-    runner: ReferenceRunner, suite: Suite, mistake: Answer, source: str, budget: float
+    runner: ReferenceRunner, suite: Suite, mistake: KnownAnswer, source: str, budget: float
 ) -> Fingerprint:
     invoke = runner.load(suite.exercise, source, budget)
     marks = suite.mark(invoke)

@@ -2,12 +2,14 @@
 
 import contextlib
 import dataclasses
+import functools
+import math
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import hypothesis
 import msgspec
@@ -16,23 +18,24 @@ from hypothesis.errors import Unsatisfiable
 from hypothesis.internal.conjecture import providers
 
 from propgrade.author.exercise import PLAIN_RUN, Exercise, Law
-from propgrade.author.forms import derived_form
 from propgrade.author.places import blame
+from propgrade.author.sources import CourseSource
 from propgrade.build.crossing import obstacle_to
-from propgrade.build.sources import Library
-from propgrade.build.strategy import format_1_digest, strategy_digest
+from propgrade.build.strategy import declaring_calls, strategy_digest
 from propgrade.grading.sandbox.channel import calling, returning
 from propgrade.grading.sandbox.codec import NotPlain, decode, encode
 from propgrade.kit.failures import Unusable
 from propgrade.kit.fields import parts_of
 from propgrade.kit.pasting import as_call
-from propgrade.kit.subjects import Call, Invoke
+from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.trial import Case, Discard, attempt, explain, keys_used
+from propgrade.model import upgrade
 from propgrade.model.bundle.contents import BundledCase
+from propgrade.model.cases import CaseFile, read_cases
+from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest, write_file
 
-FORMAT = 2  # 1 had no salt, and another digest of the strategy
 PUBLIC_CASES = 12
 TRIES_PER_CASE = 10
 NUMBER = re.compile(r"(?<![\w.])\d[\d.]*(?:e[+-]?\d+)?")
@@ -41,19 +44,10 @@ NUMBER = re.compile(r"(?<![\w.])\d[\d.]*(?:e[+-]?\d+)?")
 # gave other cases in another process.
 vars(providers)["is_local_module_file"] = lambda file: False
 
-Size = tuple[bool, int]  # too big to work by hand; the length of the call
 
-
-class Stored(msgspec.Struct):
-    """The file of one property. Each case is encoded by `codec`."""
-
-    format: int
-    strategy: str  # a digest of its source
-    public: list[bytes]
-    hidden: list[bytes]
-    discarded: int  # by the precondition, while drawing
-    searched: list[str] = []  # digests of the mistakes whose counterexamples were sought
-    salt: str = ""  # from the last --redraw, so that no later drawing brings old cases back
+class Size(NamedTuple):
+    is_large: bool  # too large to work by hand
+    characters: int  # of its calls, as code
 
 
 class Enough(BaseException):
@@ -118,14 +112,14 @@ class LawCases:
     root: Path
     exercise: Exercise
     law: Law
-    stored: Stored = field(default_factory=lambda: Stored(FORMAT, "", [], [], 0))
+    file: CaseFile = field(default_factory=CaseFile)
     sizes: dict[bytes, Size | None] = field(default_factory=dict)
     bundled: dict[bytes, BundledCase] = field(default_factory=dict)
     calls: dict[bytes, list[Call]] = field(default_factory=dict)  # with the reference's results
 
     @property
     def hidden(self) -> list[bytes]:
-        return self.stored.hidden
+        return self.file.hidden
 
     def size(self, case: bytes) -> Size | None:
         """Runs the reference on a case. None if the precondition discards it."""
@@ -134,14 +128,25 @@ class LawCases:
         return self.sizes[case]
 
     def measure(self, case: bytes) -> Size | None:
-        law, model, calls = self.law, self.exercise.model(), BundledCase(case)
-        model.invoke = recording(self.exercise.target, model.invoke, calls)
+        model, sent = self.exercise.model(), BundledCase(case)
+        model.invoke = recording(self.exercise.target, model.invoke, sent)
+        try:
+            self.expect_pass(model, case)
+        except Discard:
+            return None
+        self.check_results(model.calls)
+        self.calls[case] = model.calls
+        self.bundled[case] = sent if len(sent.replies) == len(model.calls) else BundledCase(case)
+        return size_of(model.calls if self.exercise.keeps_state else model.calls[:1])
+
+    def expect_pass(self, model: Subject, case: bytes) -> None:
+        law = self.law
         try:
             failure = attempt(law.function, model, decode(case))
             if isinstance(failure, Unusable):
                 raise failure.__cause__ or failure
         except Discard:
-            return None
+            raise
         except Exception as error:
             cause = f"{law.name} raised {type(error).__name__}: {error}"
             raise Problem(f"{blame(error, self.root, law.place)}: {cause}") from error
@@ -151,13 +156,6 @@ class LawCases:
             raise Problem(f"{place}: the reference fails {law.name}.\n  {story}")
         if not model.calls:
             raise Problem(f"{law.place}: {law.name} never calls {model.name}.")
-        self.check_results(model.calls)
-        self.calls[case] = model.calls
-        self.bundled[case] = calls if len(calls.replies) == len(model.calls) else BundledCase(case)
-        shown = model.calls if self.exercise.kind == "class" else model.calls[:1]
-        text = "".join(as_call("", call.args, call.kwargs) for call in shown)
-        numbers = NUMBER.findall(text)
-        return len(numbers) > 24 or any(len(number) > 6 for number in numbers), len(text)
 
     def check_results(self, calls: list[Call]) -> None:
         """A declared form says what a result becomes. Any other must arrive as it is."""
@@ -169,58 +167,63 @@ class LawCases:
                 raise Problem(f"{self.exercise.place}: {what} cannot give {obstacle}")
 
     def draw(self, seed: object) -> None:
-        law, seen = self.law, set()
-        self.stored = Stored(FORMAT, self.stored.strategy, [], [], 0, salt=self.stored.salt)
-
-        def fill(cases: list[bytes], count: int, purpose: str) -> None:
-            def keep(case: bytes) -> None:
-                if (key := encode(keys_used(law.function, decode(case)))) not in seen:
-                    seen.add(key)
-                    if self.size(case) is None:
-                        self.stored.discarded += 1
-                    else:
-                        cases.append(case)
-                if len(cases) == count:
-                    raise Enough
-
-            explore(
-                law,
-                digest(seed, self.exercise.name, law.name, purpose),
-                count * TRIES_PER_CASE,
-                keep,
-            )
-
+        law, seen = self.law, set[bytes]()
+        self.file = CaseFile(strategy=self.file.strategy, salt=self.file.salt)
+        if law.given is None:
+            return
         try:
-            if law.given is not None and law.public:
-                fill(self.stored.public, min(PUBLIC_CASES, -(-law.cases // 4)), "public")
-            if law.given is not None:
-                fill(self.stored.hidden, law.cases, "hidden")
+            if law.public:
+                count = min(PUBLIC_CASES, math.ceil(law.cases / 4))
+                self.file.public = self.drawn(count, seed, "public", seen)
+            self.file.hidden = self.drawn(law.cases, seed, "hidden", seen)
         except Problem:
             raise
         except Exception as error:
             place = blame(error, self.root, law.place)
             raise Problem(f"{place}: {type(error).__name__}: {error}") from error
 
-    def load_or_draw(
-        self, file: Path, library: Library, seed: int, assignment: str, redraw: bool
-    ) -> None:
-        strategy = strategy_digest(library, self.law, seed)
-        if redraw:
-            self.stored.salt = secrets.token_hex(16)
-        elif file.exists():
-            self.stored = read_cases(file)
-        if self.stored.format == 1:
-            if self.stored.strategy == format_1_digest(self.root, self.law, seed):
-                self.stored.strategy = strategy
-            self.stored.format, self.stored.salt = FORMAT, digest(*self.hidden)
-        is_current = self.stored.strategy == strategy
-        if not is_current or sum(self.size(c) is None for c in self.hidden) > len(self.hidden) / 10:
-            self.stored.strategy = strategy
-            self.draw((seed, assignment, self.stored.salt))
+    def drawn(self, count: int, seed: object, purpose: str, seen: set[bytes]) -> list[bytes]:
+        """Up to so many cases that meet the precondition, and have not been seen."""
+        law, cases = self.law, list[bytes]()
 
-    def save(self, file: Path) -> None:
+        def keep(case: bytes) -> None:
+            if (key := encode(keys_used(law.function, decode(case)))) not in seen:
+                seen.add(key)
+                if self.size(case) is None:
+                    self.file.discarded += 1
+                else:
+                    cases.append(case)
+            if len(cases) == count:
+                raise Enough
+
+        own_seed = digest(seed, self.exercise.name, law.name, purpose)
+        explore(law, own_seed, count * TRIES_PER_CASE, keep)
+        return cases
+
+    def path(self, course: Course, assignment: str) -> Path:
+        return course.root / "cases" / assignment / f"{self.exercise.name}.{self.law.name}.cases"
+
+    def load_or_draw(self, course: Course, assignment: str, redraw: bool) -> None:
+        law, seed, path = self.law, course.settings.seed, self.path(course, assignment)
+        strategy = strategy_digest(self.exercise.course, law, seed)
+        if redraw:
+            self.file.salt = secrets.token_hex(16)
+        elif path.exists():
+            self.file = upgrade.cases(read_cases(path), strategy, lambda: self.old_strategy(seed))
+        is_current = self.file.strategy == strategy
+        if not is_current or sum(self.size(c) is None for c in self.hidden) > len(self.hidden) / 10:
+            self.file.strategy = strategy
+            self.draw((seed, assignment, self.file.salt))
+
+    def old_strategy(self, seed: int) -> str:
+        law, source = self.law, CourseSource(self.root, upgrade.FORMAT_1_PACKAGES)
+        reached = functools.partial(source.reached_from, law.place.file)
+        calls = declaring_calls(source, law)
+        return upgrade.format_1_digest(calls, reached, seed, law.cases, law.public)
+
+    def save(self, course: Course, assignment: str) -> None:
         if self.law.given is not None:
-            write_file(file, msgspec.msgpack.encode(self.stored))
+            write_file(self.path(course, assignment), msgspec.msgpack.encode(self.file))
 
     def examples(self) -> list[bytes]:
         law = self.law
@@ -232,31 +235,44 @@ class LawCases:
 
     def graded(self) -> list[BundledCase]:
         """All cases, smallest first, so that the first failure is one to work by hand."""
-        if cases := self.ordered([*self.examples(), *self.stored.public, *self.hidden]):
+        if cases := self.ordered([*self.examples(), *self.file.public, *self.hidden]):
             return [self.bundled[case] for case in cases]
         raise Problem(f"{self.law.place}: {self.law.name} is vacuous: no case meets its `assume`.")
 
+    def size_at(self, position: int) -> Size:
+        """Of a graded case."""
+        cases = self.graded()
+        return self.size(cases[min(position, len(cases) - 1)].values) or Size(True, 0)
+
     def public_cases(self) -> list[Case]:
-        cases = self.examples() if self.law.given is None else self.stored.public
+        cases = self.examples() if self.law.given is None else self.file.public
         return [decode(case) for case in self.ordered(cases)]
+
+
+def size_of(calls: list[Call]) -> Size:
+    text = "".join(as_call("", call.args, call.kwargs) for call in calls)
+    numbers = NUMBER.findall(text)
+    return Size(len(numbers) > 24 or any(len(number) > 6 for number in numbers), len(text))
+
+
+def stored_cases(
+    course: Course, assignment: str, exercises: Mapping[str, Exercise], redraw: bool = False
+) -> dict[str, list[LawCases]]:
+    found = {}
+    for name, exercise in exercises.items():
+        found[name] = [LawCases(course.root, exercise, law) for law in exercise.laws]
+        for cases in found[name]:
+            cases.load_or_draw(course, assignment, redraw)
+    for name, exercise in exercises.items():
+        settle_form(exercise, found[name])
+    return found
 
 
 def settle_form(exercise: Exercise, laws: list[LawCases]) -> None:
     """Derives what the author left undeclared. The laws then meet the reference in that form."""
     calls = [call for law in laws for case in law.graded() for call in law.calls[case.values]]
-    name = exercise.name if exercise.kind == "stored" else "result"
-    form = derived_form(exercise.form, exercise.reference, calls, name)
+    form = exercise.derive_form(calls)
     if form != exercise.form:
         exercise.form = form
         for law in laws:
             law.sizes.clear()
-
-
-def read_cases(file: Path) -> Stored:
-    try:
-        stored = msgspec.msgpack.decode(file.read_bytes(), type=Stored)
-    except msgspec.MsgspecError:
-        raise Problem(f"{file} is damaged. Restore it, or build with --redraw.") from None
-    if stored.format > FORMAT:
-        raise Problem(f"{file} comes from a later propgrade. Upgrade to read it.")
-    return stored

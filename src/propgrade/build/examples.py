@@ -12,10 +12,11 @@ EXAMPLES = 4
 MOST_CALLS = 8
 
 
-def examples_for(laws: Sequence[LawCases], seed: int) -> tuple[Callable[..., None], list[Case]]:
-    """Its first main law's calls, on cases that are not graded. They come with their results only
-    if that law asks for the reference's."""
-    cases = next(cases for cases in laws if not cases.law.weak)
+def examples_for(
+    cases: LawCases, laws: Sequence[LawCases], seed: int
+) -> tuple[Callable[..., None], list[Case]]:
+    """One law's calls, on cases that none of the laws grades. They come with their results only if
+    that law asks for the reference's."""
     law, drawn = cases.law, list[bytes]()
     graded = {case for each in laws for case in each.hidden}
 
@@ -33,7 +34,8 @@ def examples_for(laws: Sequence[LawCases], seed: int) -> tuple[Callable[..., Non
         example: dict[str, Any] = {"lines": [call.code for call in calls]}
         if law.tolerance is not None:
             example |= {"result": calls[-1].result, "tolerance": law.tolerance}
-        examples += [example] if can_be_written(check, cases, example) else []
+        if can_be_written(check, cases, example):
+            examples.append(example)
     return check, examples
 
 

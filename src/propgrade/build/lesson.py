@@ -3,23 +3,19 @@
 import ast
 import itertools
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import jupytext
 
+from propgrade.author.exercise import Exercise
 from propgrade.author.loading import Graders
 from propgrade.author.places import Place
-from propgrade.author.questions import CodeQuestion
-from propgrade.author.stored import MultipleChoice
-from propgrade.build.solutions import Solutions
-from propgrade.build.solutions.stored import code_question_cells
-from propgrade.grading.stand_ins import foundations
+from propgrade.author.task import foundations
 from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
 from propgrade.kit.wording import clip
-from propgrade.model.bundle.contents import ANSWER_STUB, ReleaseCell
-from propgrade.model.cell_ids import id_of_tests
+from propgrade.model.bundle.contents import ReleaseCell
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 
@@ -52,7 +48,6 @@ class Lesson:
     file: Path
     cells: list[ReleaseCell] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
-    model_code: dict[str, str] = field(default_factory=dict)  # of each question that is code
 
     def import_pandas(self) -> None:
         """So that a counterexample with a table can be pasted."""
@@ -94,9 +89,7 @@ def names_defined(cell: ReleaseCell) -> Iterator[tuple[str, ast.stmt | ast.Name]
         yield from ((name, node) for name in bindings(node))
 
 
-def read_lesson(
-    root: Path, assignment: str, graders: Graders, solutions: Mapping[str, Solutions]
-) -> Lesson:
+def read_lesson(root: Path, assignment: str, graders: Graders) -> Lesson:
     lesson = Lesson(root / "assignments" / f"{assignment}.md")
     try:
         text = lesson.file.read_text("utf-8-sig")
@@ -105,20 +98,18 @@ def read_lesson(
     for cell in jupytext.reads(text, fmt="md").cells:
         source = cell.source.strip("\n")
         identifier = f"cell-{digest(source, len(lesson.cells))[:10]}"
-        mention = MENTION.fullmatch(source.strip())
+        has_setup = any(released.role == "setup" for released in lesson.cells)
         if cell.cell_type != "code":
             lesson.cells.append(ReleaseCell(identifier, "markdown", "lesson", source))
-            continue
-        if all(released.kind != "code" for released in lesson.cells):
-            setup = setup_source("" if mention else source, assignment, lesson)
-            lesson.cells.append(ReleaseCell("setup", "code", "setup", setup))
-            if not mention:
-                continue
-        if mention:
-            lesson.cells += mentioned(mention, lesson, graders, solutions)
-        else:
+        elif mention := MENTION.fullmatch(source.strip()):
+            if not has_setup:
+                lesson.cells.append(setup_cell("", lesson))
+            lesson.cells += mentioned(mention, lesson, graders)
+        elif has_setup:
             lesson.cells.append(ReleaseCell(identifier, "code", "lesson", source))
-    check_order(lesson, graders, solutions)
+        else:
+            lesson.cells.append(setup_cell(source, lesson))
+    check_tasks(lesson, graders)
     say_how_to_work(lesson, assignment)
     return lesson
 
@@ -131,7 +122,7 @@ def say_how_to_work(lesson: Lesson, assignment: str) -> None:
     opening.source = f"{opening.source}\n\n{HOW_TO_WORK.format(assignment=assignment)}".lstrip()
 
 
-def setup_source(source: str, assignment: str, lesson: Lesson) -> str:
+def setup_cell(source: str, lesson: Lesson) -> ReleaseCell:
     """The first code cell, with its support imports turned into one from the support file."""
     lines, imports_end = source.split("\n"), 0
     for node in reversed(plain_statements(source)):
@@ -142,61 +133,47 @@ def setup_source(source: str, assignment: str, lesson: Lesson) -> str:
             del lines[node.lineno - 1 : node.end_lineno]
             imports_end = node.lineno - 1
     names = "\n".join(f"        {n}," for n in sorted({"check", *(n for _, n in lesson.imports)}))
-    block = SUPPORT_IMPORT.format(module=f"{assignment}_support", names=names)
+    block = SUPPORT_IMPORT.format(module=f"{lesson.file.stem}_support", names=names)
     lines.insert(imports_end if lesson.imports else len(lines), f"\n{block}\n")
     if "import numpy as np" not in lines:
         lines.insert(0, "import numpy as np")
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    source = re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+    return ReleaseCell("setup", "code", "setup", source)
 
 
-def mentioned(
-    mention: re.Match[str], lesson: Lesson, graders: Graders, solutions: Mapping[str, Solutions]
-) -> list[ReleaseCell]:
-    kind, name = mention[1].lower(), mention[2]
-    known = graders.exercises if kind == "exercise" else graders.questions
+def mentioned(mention: re.Match[str], lesson: Lesson, graders: Graders) -> list[ReleaseCell]:
+    word, name = mention[1].lower(), mention[2]
+    known = {task.name: task for task in graders.tasks if task.mention == word}
     if name not in known:
         raise Problem(
-            f"{lesson.place_of(mention[0])}: the graders declare no {kind} named {name}. "
+            f"{lesson.place_of(mention[0])}: the graders declare no {word} named {name}. "
             f"They have: {', '.join(known) or 'none'}."
         )
     if any(cell.id == name for cell in lesson.cells):
         raise Problem(f"{lesson.place_of(mention[0])}: {name} is in the lesson twice.")
-    if kind == "answer":
-        question = graders.questions[name]
-        if not isinstance(question, CodeQuestion):
-            return [ReleaseCell(name, "markdown", "answer", ANSWER_STUB, question.points)]
-        root, others = lesson.file.parents[1], list(graders.exercises)
-        stub, lesson.model_code[name] = code_question_cells(root, question, others)
-        return [ReleaseCell(name, "code", "answer", stub, question.points)]
-    points = graders.exercises[name].points
-    # With its own import, a check can say what to do even if the first cell has not been run.
-    check = f'from {lesson.file.stem}_support import check\n\ncheck("{name}")'
-    cells = [
-        ReleaseCell(name, "code", "solution", solutions[name].stub()),
-        ReleaseCell(id_of_tests(name), "code", "tests", check, points),
-    ]
-    if isinstance(choice := graders.exercises[name], MultipleChoice):
-        options = "\n".join(f"- **{letter}.** {text}" for letter, text in choice.options.items())
-        cells.insert(0, ReleaseCell(f"{name}-options", "markdown", "lesson", options))
-    return cells
+    return known[name].cells(lesson.file.stem)
 
 
-def check_order(lesson: Lesson, graders: Graders, solutions: Mapping[str, Solutions]) -> None:
+def check_tasks(lesson: Lesson, graders: Graders) -> None:
     order = [cell.id for cell in lesson.cells]
-    for kind, declared in ("exercise", graders.exercises), ("answer", graders.questions):
-        for name, item in declared.items():
-            if name not in order:
-                raise Problem(
-                    f"{item.place}: the lesson has no place for {name}. "
-                    f"Add a code cell that holds `# {kind}: {name}` to {lesson.file.name}."
-                )
+    for task in graders.tasks:
+        if task.name not in order:
+            raise Problem(
+                f"{task.place}: the lesson has no place for {task.name}. "
+                f"Add a code cell that holds `# {task.mention}: {task.name}` to {lesson.file.name}."
+            )
     for name, exercise in graders.exercises.items():
-        if all(law.weak for law in exercise.laws):
-            raise Problem(f"{exercise.place}: {name} needs a property with `given`, and not weak.")
-        earlier = [base.name for base in foundations(exercise.builds_on)]
-        for base in earlier:
-            if base not in order[: order.index(name)]:
-                raise Problem(f"{exercise.place}: {name} builds on {base}, which must come first.")
-        for used in roots_used(ast.parse(solutions[name].solution_cell())):
-            if used in graders.exercises and used not in (name, *earlier):
-                raise Problem(f"{exercise.place}: {name} calls {used}; list it in `builds_on`.")
+        check_exercise(exercise, order[: order.index(name)])
+
+
+def check_exercise(exercise: Exercise, cells_above: list[str]) -> None:
+    name, place = exercise.name, exercise.place
+    if all(law.weak for law in exercise.laws):
+        raise Problem(f"{place}: {name} needs a property with `given`, and not weak.")
+    bases = [base.name for base in foundations(exercise.builds_on)]
+    for base in bases:
+        if base not in cells_above:
+            raise Problem(f"{place}: {name} builds on {base}, which must come first.")
+    for used in roots_used(ast.parse(exercise.solution_cell())):
+        if used in exercise.exercises and used not in (name, *bases):
+            raise Problem(f"{place}: {name} calls {used}; list it in `builds_on`.")

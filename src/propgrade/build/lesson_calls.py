@@ -28,8 +28,7 @@ class CallRecorder:
         self.depth = 0
 
     def start(self) -> None:
-        names = (name for name, e in self.exercises.items() if e.form.kind == "function")
-        self.functions = {name: self.notebook[name] for name in names if name in self.notebook}
+        self.functions = {n: self.notebook[n] for n in self.exercises if n in self.notebook}
         self.notebook.update({name: self.recording(name) for name in self.functions})
 
     def stop(self) -> None:
@@ -57,7 +56,8 @@ class CallRecorder:
         room = TRIES_PER_KIND if any(map(holds_integers, values)) else 1
         if len(calls) < room and sum(getattr(v, "size", 1) for v in values) < LONGEST_CALL / 3:
             call = as_call(name, args, kwargs)
-            calls += [call] if len(call) <= LONGEST_CALL and call not in calls else []
+            if len(call) <= LONGEST_CALL and call not in calls:
+                calls.append(call)
 
     def __call__(self) -> dict[str, list[str]]:
         """The shortest calls that can be written as code, and on which the model passes."""

@@ -4,6 +4,7 @@ import importlib.metadata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from propgrade.author.loading import Graders
 from propgrade.build.lesson import Lesson
 from propgrade.grading.sandbox.canary import prove_confinement
 from propgrade.grading.sandbox.fork_server import ForkServer
@@ -20,7 +21,7 @@ SHIPPING = "A file ships if it is in assignments/, and the lesson links to it or
 RECORDER = """\
 from propgrade.build.lesson_calls import CallRecorder as _CallRecorder
 from {assignment}_support import HANDOUT as _handout
-_recorder = _CallRecorder(globals(), _handout.exercises)"""
+_recorder = _CallRecorder(globals(), {{name: _handout.exercises[name] for name in {names}}})"""
 
 
 class Rehearsal(NamedTuple):
@@ -53,8 +54,10 @@ def run_timed(sandbox: Sandbox, bundle: Bundle, source: str) -> tuple[Notes, flo
 
 
 def rehearse(
-    server: ForkServer, bundle: Bundle, lesson: Lesson, solved: Mapping[str, str]
+    server: ForkServer, bundle: Bundle, lesson: Lesson, graders: Graders, solved: Mapping[str, str]
 ) -> Rehearsal:
+    recorded = [name for name, exercise in graders.exercises.items() if exercise.is_single_call]
+    recorder = RECORDER.format(assignment=bundle.assignment, names=recorded)
     outputs = {}
     slowest, is_past_an_answer = 0.0, False  # a later call could give a stored answer away
     with students_kernel(server, bundle) as sandbox:
@@ -71,7 +74,7 @@ def rehearse(
             elif cell.role == "answer":
                 outputs[cell.id] = notes.outputs
             elif cell.role == "setup":
-                sandbox.run_cell(RECORDER.format(assignment=bundle.assignment), IMPORT_SECONDS)
+                sandbox.run_cell(recorder, IMPORT_SECONDS)
         sandbox.meter.allow(IMPORT_SECONDS + 100 * slowest)
         return Rehearsal(slowest, sandbox.call("_recorder", (), {})[0], outputs)
 

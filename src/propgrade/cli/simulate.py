@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Option
 
+from propgrade.author.loading import load_graders
 from propgrade.build.simulation.answers import simulated_class
 from propgrade.build.simulation.notebooks import Clutter, tidy_notebook
 from propgrade.cli.arguments import (
@@ -75,8 +76,9 @@ def write_class(
 ) -> None:
     due = course.assignment(bundle.assignment).due
     deadline = course.settings.moment(due) if due else datetime(2027, 1, 1)
-    clutter = None if tidy else Clutter(course, bundle)
-    for index, work in enumerate(simulated_class(course, bundle, count, seed, answers)):
+    graders = load_graders(course.root, bundle.assignment)
+    clutter = None if tidy else Clutter(course, bundle, graders)
+    for index, work in enumerate(simulated_class(graders, bundle, count, seed, answers)):
         folder = course.folder("submitted", bundle.assignment, work.student)
         if folder.exists() and not (folder / SIMULATED).exists():
             raise Problem(f"{folder} holds work that was not simulated. Move it first.")

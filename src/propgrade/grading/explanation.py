@@ -4,13 +4,11 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from propgrade.author.stored import StoredAnswer
 from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.programs import Notebook, Program
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.pointers import certain_line
 from propgrade.grading.repair.search import BRIEF, THOROUGH, USUAL, Effort, Search
-from propgrade.grading.repair.values import near_value
 from propgrade.grading.sandbox.session import Session
 from propgrade.grading.suite import Suite
 from propgrade.kit.unfinished import mistyped_function
@@ -43,11 +41,11 @@ class FailingAnswer:
         worth = known.worth if known else None
         can_gain = worth is None and marks.score < (share or USUAL_SHARE) * marks.points
         effort = (USUAL if can_gain else BRIEF) if known else THOROUGH
-        if isinstance(exercise := self.suite.exercise, StoredAnswer):
-            near_miss = near_value(exercise, function)
+        if not (exercise := self.suite.exercise).has_code:
+            near_miss = exercise.near_miss(function)
         else:
             near_miss = self.near_miss(effort) if may_search else None
-        if known and exercise.kind != "stored" and not (near_miss and near_miss.lines):
+        if known and exercise.has_code and not (near_miss and near_miss.lines):
             own = self.notebook.own_code(self.program, marks.exercise)
             if lines := certain_line(own, known.telltales):
                 near_miss = near_miss or NearMiss(0, [], [], [])

@@ -57,7 +57,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     with Marker(bundle, opened.suites, notebook, workspace) as marker:
         report = marker.mark_all()
         for name, (answer, parts) in written.code.items():
-            bases = getattr(opened.graders.questions[name], "builds_on", [])
+            bases = opened.graders.questions[name].builds_on
             with_stand_ins = partial(marker.readings.worked_out_again, bases)
             answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
 

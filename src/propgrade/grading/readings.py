@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from propgrade.author.exercise import Exercise
+from propgrade.author.task import foundations
 from propgrade.grading.programs import Located, Notebook, Program
 from propgrade.grading.sandbox.process import Sandbox
 from propgrade.grading.sandbox.session import Session, Workspace
-from propgrade.grading.stand_ins import foundations, install
+from propgrade.grading.stand_ins import install
 
 SOMETHING_MISSING = {"NameError", "FileNotFoundError", "ModuleNotFoundError"}
 
@@ -48,7 +49,7 @@ class Readings:
         """A wrong exercise that it builds on gets a right stand-in. Any other function that it
         calls gives its result in the declared form, since whatever we accept there must do here."""
         exercise, called = self.exercises[name], self.called(name, program)
-        if exercise.kind == "stored":
+        if exercise.runs_in_its_cell:
             return [*filter(None, [self.worked_out_again(exercise.builds_on, program)])]
         wrong = [
             base for base in foundations(exercise.builds_on) if base.name in called & self.wrong
@@ -56,7 +57,7 @@ class Readings:
         others = [self.exercises[other] for other in sorted(called)]
 
         def adjust(sandbox: Sandbox) -> None:
-            for other in (o for o in others if o not in wrong and o.kind == "function"):
+            for other in (o for o in others if o not in wrong and o.is_single_call):
                 form = other.form
                 sandbox.command(
                     "conform", other.name, form.parameters, form.returns, form.may_be_none

@@ -12,7 +12,6 @@ from propgrade.grading.sandbox.process import Sandbox
 from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.kit.failures import Raised
 from propgrade.kit.fields import as_array
-from propgrade.kit.forms import ClassForm
 
 
 def model_session(
@@ -21,12 +20,6 @@ def model_session(
     source = "\n\n".join(["import numpy as np", *solutions])
     imports = re.findall(r"(?m)^\s*(?:from|import) ([\w.]+)", source)
     return Session(Workspace(server, data), [Step(source, imports=imports)])
-
-
-def foundations(bases: Sequence[Exercise]) -> list[Exercise]:
-    """These exercises, and every one that they build on, directly or not."""
-    found = [deeper for base in bases for deeper in (*foundations(base.builds_on), base)]
-    return list(dict.fromkeys(found))
 
 
 def as_argument(value: Any) -> Any:
@@ -40,7 +33,7 @@ def as_argument(value: Any) -> Any:
 
 def stand_in(model: Sandbox, exercise: Exercise) -> Callable[..., Any]:
     # An answer often asks a function the same thing again. An object may have changed meanwhile.
-    ask = lru_cache(maxsize=256 * (exercise.kind == "function"))(model.ask)
+    ask = model.ask if exercise.keeps_state else lru_cache(maxsize=256)(model.ask)
 
     def call(*args: Any, **kwargs: Any) -> Any:
         args, kwargs = tuple(map(as_argument, args)), {k: as_argument(v) for k, v in kwargs.items()}
@@ -59,9 +52,4 @@ def install(student: Sandbox, models: Session, bases: Sequence[Exercise], budget
         model.meter.allow(budget, float("inf"))
         student.meter.helpers.append(model.meter)
     for base in bases:
-        if base.kind == "stored":
-            student.command("define", base.name, base.definition)
-        elif isinstance(base.form, ClassForm):
-            student.command("define_class", base.name, base.form.methods, stand_in(model, base))
-        else:
-            student.command("define", base.name, stand_in(model, base))
+        student.command(*base.stand_in_command(stand_in(model, base)))

@@ -12,9 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from propgrade.author.exercise import Exercise, Law
-from propgrade.author.forms import read_form
 from propgrade.author.places import blame
-from propgrade.author.stored import StoredAnswer
 from propgrade.grading.misfits import misfit_of
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.codec import decode
@@ -113,7 +111,7 @@ class Suite:
     def mark(self, invoke: Invoke, *, until_failure: bool = False) -> Marks:
         """A hang or crash ends the exercise, so it costs one budget."""
         exercise, subject = self.exercise, self.subject(invoke)
-        marks = Marks(exercise.name, exercise.points, is_stored=exercise.kind == "stored")
+        marks = Marks(exercise.name, exercise.points, is_stored=not exercise.has_code)
         is_over = False
         for law, cases in zip(exercise.laws, self.cases):
             if is_over:
@@ -184,9 +182,7 @@ def failure_of(error: Exception) -> Failure:
 
 def open_suite(root: Path, exercise: Exercise, bundled: BundledExercise) -> Suite:
     """Gives the exercise what the build has worked out for it."""
-    exercise.form = read_form(bundled.form)
-    if isinstance(exercise, StoredAnswer):
-        exercise.value = decode(bundled.value)
+    exercise.restore(bundled.form, decode(bundled.value) if bundled.value else None)
     return Suite(root, exercise, bundled.cases)
 
 

@@ -1,9 +1,8 @@
 """The notebooks in `autograded/`, which the formgrader shows. They hold nothing that can run."""
 
-import base64
 from typing import Any
 
-from propgrade.model.bundle.notebooks import new_cell, notebook_bytes
+from propgrade.model.bundle.notebooks import display, new_cell, notebook_bytes, saved_output
 from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.report import Marks, Report
 from propgrade.model.submission.notebook import Cell
@@ -36,21 +35,11 @@ def autograded_notebook(report: Report, cells: list[Cell]) -> bytes:
 
 
 def as_jupyter(output: Output, formatter: Formatter) -> dict[str, Any]:
-    if output.kind in ("stdout", "stderr"):
-        return {"output_type": "stream", "name": output.kind, "text": output.text}
-    if output.kind == "error":
-        lines = output.text.split("\n")
-        name, _, value = lines[0].partition(": ")
-        return {"output_type": "error", "ename": name, "evalue": value, "traceback": lines}
-    if output.kind == "text":
-        return display({"text/plain": output.text})
-    if picture_type(output.picture) == "image/png":
-        return display({"image/png": base64.b64encode(output.picture).decode()})
+    """Markup, and any picture that might hold some, goes through the formatter."""
+    is_plain = output.kind in ("stdout", "stderr", "error", "text")
+    if is_plain or picture_type(output.picture) == "image/png":
+        return saved_output(output)
     return display({"text/html": formatter.output(output), "text/plain": output.text})
-
-
-def display(data: dict[str, str]) -> dict[str, Any]:
-    return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
 def verdict_outputs(marks: Marks) -> list[dict[str, Any]]:

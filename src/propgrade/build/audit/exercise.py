@@ -4,21 +4,22 @@ import contextlib
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from propgrade.author.exercise import Answer
-from propgrade.build.assignment import Authored, stored_cases
+from propgrade.author.exercise import KnownAnswer
+from propgrade.author.loading import load_graders
+from propgrade.author.task import foundations
 from propgrade.build.audit.mutants import diff, mutants
-from propgrade.build.audit.trivial import Named, delegates, trivial_answers, unrepairable, wild
+from propgrade.build.audit.wild import wild_answers
 from propgrade.build.calibrate import first_failure, suite_of
-from propgrade.build.cases import LawCases, settle_form
+from propgrade.build.cases import LawCases, settle_form, stored_cases
 from propgrade.build.reference_runner import ReferenceRunner
-from propgrade.build.solutions import Solutions
 from propgrade.grading.diagnosis import diagnose, is_telling
 from propgrade.grading.repair.search import BRIEF, Search
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Step
-from propgrade.grading.stand_ins import foundations, install, model_session
+from propgrade.grading.stand_ins import install, model_session
 from propgrade.grading.suite import GraderFault, Suite, open_suite
 from propgrade.kit.shortcuts import find_shortcuts
+from propgrade.kit.subjects import Invoke
 from propgrade.model.bundle.contents import HEADROOM, Bundle, BundledExercise
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
@@ -64,49 +65,43 @@ def shared_server(policy: Policy, libraries: tuple[str, ...]) -> ForkServer:
 
 
 def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> Findings:
-    authored = Authored.load(course.root, bundle.assignment)
+    exercises = load_graders(course.root, bundle.assignment).exercises
     models = {name: exercise.solution for name, exercise in bundle.exercises.items()}
-    exercises = authored.graders.exercises
     suites = {n: open_suite(course.root, exercises[n], e) for n, e in bundle.exercises.items()}
-    authored.graders.exercises = {name: exercises[name]}
-    cases = stored_cases(course, bundle.assignment, authored.graders)[name]
+    cases = stored_cases(course, bundle.assignment, {name: exercises[name]})[name]
     server = shared_server(course.policy("none"), tuple(bundle.libraries))
     with ReferenceRunner(server, models, bundle.data) as runner:
         findings = Findings(bundle.assignment, name)
-        audit = Audit(
-            runner, authored.solutions[name], bundle.exercises[name], suites[name], cases, findings
-        )
+        audit = Audit(runner, bundle.exercises[name], suites[name], cases, findings)
         audit.preconditions()
         audit.right_answers(audit.suite, "the stored cases")
         for seed in seeds:
             audit.fresh_seed(seed)
-        audit.mistakes()
+        for mistake in audit.exercise.mistakes:
+            audit.mistake(mistake)
         audit.trivial_answers()
-        audit.follow_through()
-        if audit.exercise.kind != "stored":  # whose code is never run, repaired or mutated
+        audit.stand_ins()
+        if audit.exercise.has_code:
             audit.repairs()
             audit.mutants()
     return findings
 
 
+@dataclass
 class Audit:
-    def __init__(
-        self,
-        runner: ReferenceRunner,
-        solutions: Solutions,
-        bundled: BundledExercise,
-        suite: Suite,
-        cases: list[LawCases],
-        findings: Findings,
-    ) -> None:
-        self.runner, self.solutions, self.bundled, self.cases = runner, solutions, bundled, cases
-        self.findings, self.exercise = findings, solutions.exercise
-        self.suite = suite
-        self.right = [(answer, solutions.source(answer)) for answer in self.exercise.variations]
-        self.right.insert(
-            0, (Answer("the reference", {}, place=self.exercise.place), bundled.solution)
-        )
-        findings.properties, findings.cases = len(bundled.cases), sum(map(len, bundled.cases))
+    runner: ReferenceRunner
+    bundled: BundledExercise
+    suite: Suite
+    cases: list[LawCases]
+    findings: Findings
+
+    def __post_init__(self) -> None:
+        exercise = self.exercise = self.suite.exercise
+        reference = KnownAnswer("the reference", {}, place=exercise.place)
+        self.right = [(reference, self.bundled.solution)]
+        self.right += [(answer, exercise.source(answer)) for answer in exercise.variations]
+        self.findings.properties = len(self.bundled.cases)
+        self.findings.cases = sum(map(len, self.bundled.cases))
 
     def fail(self, cause: str, source: str | None = None) -> None:
         changes = diff(self.bundled.solution, source) if source else ""
@@ -125,7 +120,7 @@ class Audit:
 
     def preconditions(self) -> None:
         for cases in self.cases:
-            kept, discarded = len(cases.hidden), cases.stored.discarded
+            kept, discarded = len(cases.hidden), cases.file.discarded
             if discarded and kept < LEAST_KEPT * (kept + discarded):
                 self.fail(
                     f"{cases.law.place}: {cases.law.name} is vacuous: its precondition held for "
@@ -157,32 +152,23 @@ class Audit:
             self.fail(f"On the fresh seed {seed}: {problem}")
         self.exercise.form = form
 
-    def mistakes(self) -> None:
-        findings = self.findings
-        for mistake in self.exercise.mistakes:
-            source = self.solutions.source(mistake)
-            marks, subject = self.mark(source), f"{mistake.place}: the mistake {mistake.name!r}"
-            if not findings.caught.count(not marks.is_full):
-                self.fail(f"{subject} keeps full marks.", source)
-                continue
-            if mistake.minor and marks.score < marks.points / 2:
-                lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
-                kept = f"{marks.score:g} of {marks.points:g}"
-                self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
-            invoke = self.runner.load(self.exercise, source, self.bundled.budget)
-            known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
-            if not findings.named.count(known and known.mistake == mistake.name):
-                self.fail(
-                    f"{subject} is not named: {self.why_unnamed(mistake.name)}\n"
-                    + ("" if marks.fault else first_failure(marks)),
-                    source,
-                )
-            sizes = [
-                cases.size(stored[verdict.tried - 1].values)
-                for cases, stored, verdict in zip(self.cases, self.bundled.cases, marks.verdicts)
-                if verdict.lines
-            ]
-            findings.by_hand.count(any(size and not size[0] for size in sizes))
+    def mistake(self, mistake: KnownAnswer) -> None:
+        findings, source = self.findings, self.exercise.source(mistake)
+        marks, subject = self.mark(source), f"{mistake.place}: the mistake {mistake.name!r}"
+        if not findings.caught.count(not marks.is_full):
+            self.fail(f"{subject} keeps full marks.", source)
+            return
+        if mistake.minor and marks.score < marks.points / 2:
+            lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
+            kept = f"{marks.score:g} of {marks.points:g}"
+            self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
+        invoke = self.runner.load(self.exercise, source, self.bundled.budget)
+        known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
+        if not findings.named.count(known and known.mistake == mistake.name):
+            story = "" if marks.fault else first_failure(marks)
+            self.fail(f"{subject} is not named: {self.why_unnamed(mistake.name)}\n{story}", source)
+        failed = [(cases, v) for cases, v in zip(self.cases, marks.verdicts) if v.lines]
+        findings.by_hand.count(any(not c.size_at(v.tried - 1).is_large for c, v in failed))
 
     def why_unnamed(self, name: str) -> str:
         prints = self.bundled.fingerprints
@@ -196,25 +182,38 @@ class Audit:
         return "it does not give the same results twice."
 
     def trivial_answers(self) -> None:
-        stub = self.runner.load(self.exercise, self.solutions.stub(), self.bundled.budget)
-        trivial: list[Named] = [("the untouched stub", stub), *trivial_answers(self.suite)]
-        for position, (name, invoke) in enumerate([*trivial, *wild(self.exercise)]):
-            try:
-                marks = self.suite.mark(invoke)
-            except GraderFault as fault:
-                self.fail(f"{fault} That was for {name}; a property must fail by `assert`.")
-                continue
-            if position < len(trivial) and not self.findings.trivial.count(marks.score == 0):
+        exercise, first_results = self.exercise, {}
+        for law, cases in zip(exercise.laws, self.suite.cases):
+            self.suite.try_case(law, model := exercise.model(), cases[0].values)
+            first_results[law.name] = model.calls[0].result
+        stub = self.runner.load(exercise, exercise.stub(), self.bundled.budget)
+        idle: list[tuple[str, Invoke]] = [("the untouched stub", stub)]
+        idle += exercise.idle_answers(first_results)
+        for name, invoke in idle:
+            marks = self.mark_odd(name, invoke)
+            if marks and not self.findings.trivial.count(marks.score == 0):
                 passed = ", ".join(v.law for v in marks.verdicts if v.status == "pass")
                 self.fail(
-                    f"{self.exercise.place}: {name} earns {marks.score:g} points, from {passed}. "
+                    f"{exercise.place}: {name} earns {marks.score:g} points, from {passed}. "
                     "Strengthen those properties, or declare them weak."
                 )
+        for name, invoke in wild_answers(exercise):
+            self.mark_odd(name, invoke)
+        for call, source in exercise.delegating_sources():
+            if not self.findings.trivial.count(not self.mark(source, hasty=True).is_full):
+                self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
+
+    def mark_odd(self, name: str, invoke: Invoke) -> Marks | None:
+        try:
+            return self.suite.mark(invoke)
+        except GraderFault as fault:
+            self.fail(f"{fault} That was for {name}; a property must fail by `assert`.")
+            return None
 
     def repairs(self) -> None:
         """No search for a near miss may turn an answer that does no work into a right one."""
         exercise, budget = self.exercise, self.bundled.budget / HEADROOM
-        for words, source in unrepairable(exercise, self.solutions):
+        for words, source in exercise.idle_sources():
             function = self.runner.load(exercise, source, budget)
             with contextlib.suppress(GraderFault):  # reported with the wild results
                 marks = self.suite.mark(function, until_failure=True)
@@ -228,25 +227,19 @@ class Audit:
             if function.candidate:
                 self.runner.close()
 
-    def follow_through(self) -> None:
+    def stand_ins(self) -> None:
         exercise, runner = self.exercise, self.runner
         if not exercise.builds_on:
             return
-        for call, source in delegates(exercise):
-            if not self.findings.trivial.count(not self.mark(source, hasty=True).is_full):
-                self.fail(f"{exercise.place}: handing the job to {call} earns full marks.", source)
-        bases, budget, workspace = (
-            foundations(exercise.builds_on),
-            self.bundled.budget,
-            runner.workspace,
-        )
+        bases, budget = foundations(exercise.builds_on), self.bundled.budget
+        workspace = runner.workspace
         models = model_session(workspace.server, runner.solutions.values(), workspace.files)
         with runner, models:
             invoke = runner.load(exercise, self.bundled.solution, budget)
             invoke.is_quick = False  # a new process would not have the stand-ins
             install(invoke.sandbox, models, bases, budget)
-            if exercise.kind == "stored":
-                runner.run(Step(f"del {exercise.name}\n{self.solutions.solution_cell()}"))
+            if exercise.runs_in_its_cell:
+                runner.run(Step(f"del {exercise.name}\n{exercise.solution_cell()}"))
                 invoke.connect()
             with contextlib.suppress(GraderFault):  # reported with the right answers
                 if not (marks := self.suite.mark(invoke)).is_full:

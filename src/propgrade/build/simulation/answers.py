@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from propgrade.build.assignment import Authored
-from propgrade.build.lesson import read_lesson
+from propgrade.author.loading import Graders
 from propgrade.kit.syntax import names_bound
 from propgrade.model.bundle.contents import Bundle
-from propgrade.model.course.folders import Course
 
 SUFFIXES = ("", "", "_", "_now", "_val", "_cur", "_tmp", "1", "2", "_new", "_k", "_out")
 
@@ -51,23 +49,20 @@ def definitions_in(file: Path) -> dict[str, str]:
 
 
 def simulated_class(
-    course: Course, bundle: Bundle, count: int, seed: int, answers: Path | None
+    graders: Graders, bundle: Bundle, count: int, seed: int, answers: Path | None
 ) -> Iterator[Simulated]:
     """About 60% are right, a third hold mistakes, and the rest are unfinished.
 
     `answers` is a folder of more right answers, with one file per assignment.
     """
-    authored = Authored.load(course.root, bundle.assignment)
     more = definitions_in(answers / f"{bundle.assignment}.py") if answers else {}
-    code = read_lesson(
-        course.root, bundle.assignment, authored.graders, authored.solutions
-    ).model_code
+    code = {name: source for name, q in graders.questions.items() for source in q.right_sources()}
     right, wrong = {}, {}
-    for name, solutions in authored.solutions.items():
-        right[name] = [solutions.source(v) for v in (None, *solutions.exercise.variations)]
-        right[name] += [solutions.solution_cell()] * (solutions.exercise.kind == "stored")
-        right[name] += [more[name]] if name in more else []
-        wrong[name] = [solutions.source(mistake) for mistake in solutions.exercise.mistakes]
+    for name, exercise in graders.exercises.items():
+        right[name] = exercise.right_sources()
+        if name in more:
+            right[name].append(more[name])
+        wrong[name] = [exercise.source(mistake) for mistake in exercise.mistakes]
     fallible = [name for name in bundle.exercises if wrong[name]]
     for index in range(1, count + 1):
         rng = random.Random(f"{seed} {bundle.assignment} {index}")

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from propgrade.author.loading import Graders
 from propgrade.build.rehearsal import run_lesson
 from propgrade.build.simulation.answers import Simulated
 from propgrade.grading.sandbox.channel import call_in
@@ -33,8 +34,9 @@ def tidy_notebook(bundle: Bundle, work: Simulated) -> bytes:
 class Clutter:
     """Every student saves the outputs and figures of the solved lesson, and adds scratch cells."""
 
-    def __init__(self, course: Course, bundle: Bundle) -> None:
+    def __init__(self, course: Course, bundle: Bundle, graders: Graders) -> None:
         self.bundle = bundle
+        self.functions = [name for name, e in graders.exercises.items() if e.is_single_call]
         solved = {name: exercise.solution for name, exercise in bundle.exercises.items()}
         with ForkServer(course.policy("none")) as server:
             ran = list(run_lesson(server, bundle, solved))
@@ -49,7 +51,7 @@ class Clutter:
         chatty = rng.choice(list(self.bundle.exercises)) if rng.random() < 0.3 else None
         for released in self.bundle.cells:
             source = work.sources.get(released.id)
-            if source and released.role == "solution" and released.source.startswith("def "):
+            if source and released.id in self.functions:
                 source = with_a_print(source) if released.id == chatty else source
                 *helpers, source = with_helpers_apart(source) if rng.random() < 0.5 else [source]
                 cells += map(self.scratch, helpers)
@@ -78,11 +80,10 @@ class Clutter:
         return rng.choice(options)
 
     def calls_of(self, name: str) -> Iterator[str]:
-        laws = self.bundle.exercises[name].cases if name in self.bundle.exercises else []
+        laws = self.bundle.exercises[name].cases if name in self.functions else []
         for request in (request for cases in laws[:1] for request in cases[0].requests[:1]):
-            target, args, kwargs = call_in(request)
-            if target.startswith("function "):
-                yield as_call(name, args, kwargs)
+            _, args, kwargs = call_in(request)
+            yield as_call(name, args, kwargs)
 
 
 def with_a_print(source: str) -> str:

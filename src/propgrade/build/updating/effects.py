@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from propgrade.author.loading import load_graders
-from propgrade.author.places import PACKAGES
-from propgrade.build.sources import Library
 from propgrade.build.strategy import strategy_digest
 from propgrade.build.updating.copied import Files
 from propgrade.build.updating.trial import in_scratch_copy
@@ -22,12 +20,12 @@ class Outline:
 
 
 def read_outline(course: Course, assignment: str) -> Outline:
-    graders, library = load_graders(course.root, assignment), Library(course.root, PACKAGES)
+    graders = load_graders(course.root, assignment)
     outline = Outline({name: question.points for name, question in graders.questions.items()})
     for name, exercise in graders.exercises.items():
         outline.points[name] = exercise.points
         for law in exercise.laws:
-            strategy = strategy_digest(library, law, course.settings.seed)
+            strategy = strategy_digest(exercise.course, law, course.settings.seed)
             outline.laws[f"{name}.{law.name}"] = law.points, strategy
     return outline
 

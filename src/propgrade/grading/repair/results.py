@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from propgrade.author.exercise import Exercise
+from propgrade.author.value_changes import squeezed
 from propgrade.grading.diagnosis import alike
 from propgrade.kit.failures import Raised
 from propgrade.kit.fields import as_array
@@ -77,13 +78,6 @@ def result_changes(exercise: Exercise) -> Iterator[Change]:
         yield Change(Slip.COLUMN_TYPE, "Give each column its right dtype.", retyped)
     rounded = right_if(partial(alike, tolerance=A_LITTLE, ignore=[]))
     yield Change(Slip.PRECISION, f"Allow an error of {A_LITTLE:g} of the result's size.", rounded)
-
-
-def squeezed(part: Any, shape: tuple[int | None, ...]) -> Any:
-    array = as_array(part)
-    if array.ndim == len(shape) or sum(length != 1 for length in array.shape) > len(shape):
-        return part
-    return array.reshape([-1 if length is None else length for length in shape])
 
 
 def reordered(order: tuple[int, ...], result: Any, *_: Any) -> Any:

@@ -91,8 +91,8 @@ class Search(Trials):
             if self.is_repair(candidate):
                 return self.describe(candidate)
             tried.append(candidate)
-        is_function = self.suite.exercise.kind == "function"
-        if is_function and not is_broken and (found := self.with_changed_result(original)):
+        has_one_result = self.suite.exercise.is_single_call
+        if has_one_result and not is_broken and (found := self.with_changed_result(original)):
             return found
         progress = {id(candidate): self.progress(candidate, is_broken) for candidate in tried}
         seeds = sorted((c for c in tried if progress[id(c)]), key=lambda c: -progress[id(c)])

@@ -1,8 +1,8 @@
 """Writes notebooks with nbgrader's metadata, without paying for nbgrader's import."""
 
-import base64
 import hashlib
 import json
+from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,7 +10,7 @@ from propgrade.model.bundle.contents import ReleaseCell
 from propgrade.model.submission.outputs import Output, picture_type
 
 CellJson = dict[str, Any]
-TEXT_TYPES = {"html": "html", "markdown": "markdown"}
+TEXT_TYPES = {"text": "text/plain", "html": "text/html", "markdown": "text/markdown"}
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 
 
@@ -55,11 +55,20 @@ def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
 
 
 def saved_output(output: Output) -> dict[str, Any]:
-    """One of our own cells' outputs, as Jupyter saves it."""
-    media_type = picture_type(output.picture) or f"text/{TEXT_TYPES.get(output.kind, 'plain')}"
-    content = output.text or base64.b64encode(output.picture).decode()
-    is_svg = media_type == "image/svg+xml"
-    data = {media_type: output.picture.decode() if is_svg else content}
+    """As Jupyter saves it. Markup is left as it is, so a student's must be cleaned first."""
+    if output.kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": output.kind, "text": output.text}
+    if output.kind == "error":
+        lines = output.text.split("\n")
+        name, _, value = lines[0].partition(": ")
+        return {"output_type": "error", "ename": name, "evalue": value, "traceback": lines}
+    if not (media_type := picture_type(output.picture)):
+        return display({TEXT_TYPES.get(output.kind, "text/plain"): output.text})
+    content = output.picture if media_type == "image/svg+xml" else b64encode(output.picture)
+    return display({media_type: content.decode()})
+
+
+def display(data: dict[str, str]) -> dict[str, Any]:
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from propgrade.model import upgrade
 from propgrade.model.course.times import zone_named
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
@@ -52,15 +53,13 @@ def generated(root: Path) -> bytes:
 
 
 def write_config(root: Path) -> None:
-    """Our lines come first. Those of an earlier version gain the last of them."""
+    """Our lines come first."""
     file = root / FILE
     text = file.read_bytes() if file.exists() else b""
-    *_, before, last = (line.strip().encode() for line in hook_lines())
     if PLUGIN.encode() not in text:
         write_file(file, generated(root) + text)
-    elif b"ExchangeFactory.release_feedback" not in text:
-        added = text.replace(before, before + b"\n" + last, 1)
-        write_file(file, added if before in text else text + b"\n" + last + b"\n")
+    elif (upgraded := upgrade.nbgrader_config(text, hook_lines())) != text:
+        write_file(file, upgraded)
 
 
 def honoured_settings(root: Path) -> dict[str, Any]:

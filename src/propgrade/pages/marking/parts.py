@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from propgrade.author.kinds.questions import Question
 from propgrade.author.loading import load_graders
-from propgrade.author.questions import Question
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem, Ungradable

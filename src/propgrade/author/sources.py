@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from propgrade.author.places import Place
+from propgrade.author.places import PACKAGES, Place
 from propgrade.kit.syntax import modules_imported, names_bound, roots_used
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
@@ -32,10 +32,10 @@ class Module:
         return "\n".join(self.lines[first - 1 : node.end_lineno])
 
 
-class Library:
+class CourseSource:
     """A course's source. Imports from the packages in `followed` give way to their definitions."""
 
-    def __init__(self, root: Path, followed: Sequence[str]) -> None:
+    def __init__(self, root: Path, followed: Sequence[str] = PACKAGES) -> None:
         self.root, self.followed = root, followed
         self.modules: dict[Path, Module] = {}
 
@@ -101,6 +101,14 @@ class Library:
         for file, name in wanted:
             visit(file, name)
         return list({piece.text: piece for piece in pieces}.values())
+
+    def reached_from(self, file: Path, code: Iterable[ast.AST]) -> list[ast.AST]:
+        """The definitions behind some code in a file. A module that is imported counts whole."""
+        found: list[ast.AST] = []
+        for piece in self.gather((file, name) for node in code for name in roots_used(node)):
+            module = self.locate(".".join(piece.text.split()[1:4:2])) if piece.is_import else None
+            found.append(self.module(module).tree if module else ast.parse(piece.text))
+        return found
 
     def absolute(self, node: ast.ImportFrom, file: Path) -> str:
         package = file.parents[node.level - 1].relative_to(self.root).parts if node.level else ()

@@ -5,13 +5,12 @@ import copy
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from propgrade.author.exercise import Answer
 from propgrade.author.places import PACKAGES, Place
-from propgrade.build.sources import Library, Piece, check_flattens
+from propgrade.author.sources import CourseSource, Piece, check_flattens
 from propgrade.model.errors import Problem
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -30,6 +29,22 @@ def commented(words: str) -> str:
 def as_docstring(words: str) -> str:
     escaped = words.replace("\\", "\\\\").replace('"""', '\\"\\"\\"')
     return f'"""{escaped}\n"""' if words else ""
+
+
+def task_of(reference: Any, forbid: Mapping[str, object], place: Place) -> str:
+    """The docstring that students get."""
+    if not (words := inspect.cleandoc(reference.__doc__ or "")):
+        raise Problem(f"{place}: {reference.__name__} needs a docstring: it is the task.")
+    if forbid:
+        rule = f"Rule: solve this without {' and without '.join(forbid)}."
+        words += "\n\n" + textwrap.fill(rule, 92)
+    return words
+
+
+def with_helpers_inside(pieces: list[Piece]) -> str:
+    *helpers, main = pieces
+    top, _, rest = main.text.partition("\n")
+    return "\n".join([top, *(indented(helper.text) + "\n" for helper in helpers), rest])
 
 
 def header(function: ast.FunctionDef, decorators: Callable[[str], bool]) -> str:
@@ -82,14 +97,14 @@ def rewritten_class(text: str, inside: Callable[[ast.FunctionDef], str], words: 
 
 
 def pieces_of(
-    library: Library,
+    course: CourseSource,
     definition: Any,
     provided: Sequence[str],
     place: Place,
-    answer: Answer | None = None,
+    edits: Mapping[str, str],
 ) -> list[Piece]:
     """A definition after all that it reaches, with an answer's edits, which apply all at once."""
-    name, edits = definition.__name__, answer.edits if answer else {}
+    name = definition.__name__
     found = dict.fromkeys(edits, 0)
     any_edit = "|".join(map(re.escape, sorted(edits, key=len, reverse=True)))
 
@@ -103,7 +118,7 @@ def pieces_of(
 
     start = [(Path(inspect.getfile(definition)), name)]
     try:
-        pieces = library.gather(start, rewrite, provided=["np", *provided])
+        pieces = course.gather(start, rewrite, provided=["np", *provided])
     except SyntaxError as error:
         raise Problem(f"{place}: the edited source is not Python: {error}") from None
     if not pieces:
