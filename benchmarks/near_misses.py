@@ -24,7 +24,7 @@ import psutil
 
 from benchmarks.timing import header, row, run
 from propgrade.grading.explanation import FailingAnswer
-from propgrade.grading.pool.jobs import WORKER
+from propgrade.grading.worker import WORKER
 from propgrade.model.bundle.notebooks import notebook_bytes, notebook_cell
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from propgrade.grading.pool.processes import cores
+from propgrade.grading.cores import cores
 from propgrade.record.gradebook.database import create_gradebook
 from tests.engine.harness import Classroom
 from tests.engine.quick import QuickCourse

@@ -62,7 +62,7 @@ def report_on(bundle, submission):
     return Report([marks], scores={bundle.assignment: scores}, notebooks={bundle.assignment: cells})
 
 
-class Workforce(nullcontext):
+class Pool(nullcontext):
     def __init__(self, *_):
         super().__init__()
 
@@ -80,7 +80,7 @@ class QuickCourse(Classroom):
         if gradebook:
             shutil.copy(gradebook, self.root)
         monkeypatch.chdir(self.root)
-        monkeypatch.setattr("propgrade.cli.grade.Workforce", Workforce)
+        monkeypatch.setattr("propgrade.cli.grade.Pool", Pool)
         monkeypatch.setattr("propgrade.cli.building.up_to_date", self.bundles)
 
     def bundles(self, course, ids, redraw=False):

@@ -10,7 +10,7 @@ from propgrade.model.bundle import store
 from propgrade.model.course.folders import Course
 
 LOADED = """import sys
-import propgrade.build.assignment, propgrade.grading.pool.jobs
+import propgrade.build.assignment, propgrade.grading.worker
 import propgrade.grading.sandbox.inside.server
 for name, module in sys.modules.items():
     if name.partition(".")[0] == "propgrade":

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from propgrade.grading import grade as grading
-from propgrade.grading.pool import jobs
-from propgrade.grading.pool.processes import quotas
+from propgrade.grading.cores import quotas
 from propgrade.grading.sandbox import meter
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Sandbox
+from propgrade.grading.worker import Worker
 from propgrade.kit.failures import Stopped
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course
@@ -51,7 +51,7 @@ def opened(new_toy):
     course = Course.at(toy.root)
     task = stored_bundle(course, "averages"), course.policy("landlock")
     modules, path = dict(sys.modules), list(sys.path)
-    with jobs.Worker() as one, jobs.Worker() as other:
+    with Worker() as one, Worker() as other:
         one.open(*task)
         other.open(*task, preloads=False)
         yield work, [one.grade(submission) for submission in work], (one, other)

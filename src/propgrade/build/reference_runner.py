@@ -8,7 +8,7 @@ from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.grading.stand_ins import model_session
-from propgrade.kit.syntax import modules_imported
+from propgrade.kit.imports import modules_imported
 
 
 class ReferenceRunner(Session):

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from propgrade.author.loading import Graders
 from propgrade.build.lesson import Lesson
-from propgrade.grading.sandbox.canary import prove_confinement
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
+from propgrade.grading.sandbox.proof import prove_confinement
 from propgrade.grading.statements import statements_in
 from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.model.bundle.contents import Bundle, ReleaseCell

@@ -8,7 +8,8 @@ from typer import Option
 from propgrade.build.audit.exercise import Findings, audit_exercise
 from propgrade.cli.arguments import Ids, Jobs, here
 from propgrade.cli.building import up_to_date
-from propgrade.grading.pool.processes import as_finished, cores, local_pool
+from propgrade.grading.cores import cores
+from propgrade.grading.pool import as_finished, local_pool
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_table, with_progress
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from propgrade.build.updating.journal import refuse_if_unfinished
-from propgrade.grading.pool.processes import as_finished, cores, local_pool
+from propgrade.grading.cores import cores
+from propgrade.grading.pool import as_finished, local_pool
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.bundle.store import current_bundle
 from propgrade.model.course.classic import ClassicCourse

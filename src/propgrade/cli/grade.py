@@ -5,8 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from propgrade.cli.arguments import Ids, Jobs, Student, here
-from propgrade.grading.pool.processes import cores
-from propgrade.grading.pool.workforce import Workforce
+from propgrade.grading.cores import cores
+from propgrade.grading.pool import Pool
 from propgrade.model.bundle.store import current_bundle
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
@@ -35,10 +35,10 @@ def grade(
         print("There are no submissions in submitted/ yet.")
         return
     jobs = 1 if student else min(jobs or cores(), max(map(len, handed_in.values())))
-    workforce, faults = Workforce(policy, jobs, scheduler, not student), set()
-    with course.locked(), workforce:
+    pool, faults = Pool(policy, jobs, scheduler, not student), set()
+    with course.locked(), pool:
         if (student or force) and (ready := current_bundle(course, wanted[0])):
-            workforce.start(ready)
+            pool.start(ready)
         # These load slowly, and by now the workers are loading theirs beside them.
         from propgrade.cli.building import prepare
         from propgrade.cli.grade_assignment import grade_assignment
@@ -47,7 +47,7 @@ def grade(
         bundles, db = prepare(course, wanted)
         for bundle in bundles:
             recorder = Recorder(course, db, bundle.assignment)
-            faults |= grade_assignment(recorder, bundle, workforce, student, force)
+            faults |= grade_assignment(recorder, bundle, pool, student, force)
     if faults:
         raise Problem(
             "A grader is at fault, not the students. Those exercises have no mark; "

@@ -3,7 +3,7 @@
 import time
 
 from propgrade.cli.summaries import say_changes, say_summary
-from propgrade.grading.pool.workforce import Workforce
+from propgrade.grading.pool import Pool
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.submission.files import Submission
 from propgrade.model.terminal import say_some, with_progress
@@ -14,7 +14,7 @@ from propgrade.record.recorder import Recorder
 def grade_assignment(
     recorder: Recorder,
     bundle: Bundle | ClassicBundle,
-    workforce: Workforce,
+    pool: Pool,
     only: str | None,
     force: bool,
 ) -> set[str]:
@@ -31,13 +31,13 @@ def grade_assignment(
     ]
     recorder.publish({student: after[student] for student in after.keys() - stale})
     if stale and isinstance(bundle, ClassicBundle):
-        from propgrade.grading.classic.control import check_solution
+        from propgrade.grading.test_cells.control import check_solution
 
-        check_solution(course, bundle, workforce.policy)
+        check_solution(course, bundle, pool.policy)
     waiting: dict[str, Submission] = {}
     faults: set[str] = set()
     submissions = (waiting.setdefault(s.student, s) for s in recorder.submissions(stale))
-    results = workforce.grade(bundle, submissions) if stale else iter(())
+    results = pool.grade(bundle, submissions) if stale else iter(())
     for student, report in with_progress(results, len(stale), f"Grading {bundle.assignment}"):
         submission, old = waiting.pop(student), after[student]
         if report.is_engine_failure and not old.is_ungraded:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from propgrade.cli.arguments import Id, OptionalOutput, here
 from propgrade.cli.building import up_to_date
-from propgrade.kit.syntax import modules_imported, plain_statements
+from propgrade.kit.imports import modules_imported
+from propgrade.kit.syntax import plain_statements
 from propgrade.model.bundle import store
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.course.outputs import ZIPS, check_output

@@ -11,8 +11,8 @@ from propgrade.cli.grade import grade
 from propgrade.cli.init import copy_course
 from propgrade.cli.report import report
 from propgrade.cli.simulate import simulate
-from propgrade.grading.sandbox.canary import prove_confinement
 from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.proof import prove_confinement
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say

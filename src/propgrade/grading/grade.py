@@ -15,7 +15,7 @@ from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.suite import open_suite
 from propgrade.grading.written import gather_answers
-from propgrade.kit.shortcuts import module_names
+from propgrade.kit.imports import module_names
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.files import write_tree
@@ -70,7 +70,9 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     show_pictures(shown, files, files.keys() - bundle.shipped)
 
     report.notes += choice.notes()
-    report.attention += written.attention + (choice.notes() if choice.rivals else [])
+    report.holds += written.holds
+    if choice.rivals:
+        report.holds.append(Hold(Reason.OTHER_FILES, choice.name, tuple(choice.others[:5])))
     if not all(marks.is_full for marks in report.exercises):
         report.holds += choice.holds()
     lost = {marks.exercise for marks in report.exercises if not marks.is_full}

@@ -8,7 +8,8 @@ from propgrade.author.exercise import Exercise
 from propgrade.grading.sandbox.session import Session
 from propgrade.grading.statements import statements_in
 from propgrade.kit.failures import Stopped
-from propgrade.kit.shortcuts import Hit, find_shortcuts, module_names
+from propgrade.kit.imports import module_names
+from propgrade.kit.shortcuts import Hit, find_shortcuts
 
 
 def shortcuts_in(

@@ -8,14 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from propgrade.kit.syntax import (
-    BLOCK_START,
-    DEFINITIONS,
-    bindings,
-    modules_imported,
-    names_used,
-    parse_what_parses,
-)
+from propgrade.kit.imports import modules_imported
+from propgrade.kit.stubs import is_docstring, is_stub
+from propgrade.kit.syntax import BLOCK_START, DEFINITIONS, bindings, names_used, parse_what_parses
 
 RUNS_A_NOTEBOOK = re.compile(r"^get_ipython\(\)\.run_line_magic\('run', .*\.ipynb")
 IPYTHON_LINE = re.compile(r"(?m)^\s*[%!?]|= *[%!]|\?$")
@@ -96,16 +91,7 @@ class Statement:
 
     @cached_property
     def is_stub(self) -> bool:
-        """A function with nothing in it but a docstring, `pass` or the release's `raise`; or a
-        stored answer that is still `...`."""
-        if isinstance(self.node, ast.Assign):
-            return getattr(self.node.value, "value", None) is ...
-        return isinstance(self.node, ast.FunctionDef) and all(
-            isinstance(line, ast.Pass)
-            or is_docstring(line)
-            or (isinstance(line, ast.Raise) and "NotImplemented" in ast.unparse(line))
-            for line in self.node.body
-        )
+        return is_stub(self.node)
 
     @property
     def checked(self) -> str | None:
@@ -125,10 +111,6 @@ class Statement:
             case ast.Expr(ast.Call(ast.Attribute(ast.Call(ast.Name("get_ipython")), method), args)):
                 return [method, *(str(a.value) for a in args if isinstance(a, ast.Constant))]
         return []
-
-
-def is_docstring(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
 def is_literal(value: ast.expr) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from propgrade.grading.layout import Placed
 from propgrade.grading.statements import statements_in
 from propgrade.model.bundle.contents import Bundle, ReleaseCell
+from propgrade.model.holds import Hold, Reason
 from propgrade.model.submission.notebook import Cell, same_text
 
 STRING = re.compile(r"\"\"\"(.*?)\"\"\"|'''(.*?)'''|\"([^\"\n]*)\"|'([^'\n]*)'", re.DOTALL)
@@ -17,7 +18,7 @@ LESSON_ID = re.compile(r"cell-[0-9a-f]{10}")  # Jupyter gives no new cell such a
 class Written:
     cells: list[Placed]  # with exactly one cell for each question
     blank: set[str] = field(default_factory=set)
-    attention: list[str] = field(default_factory=list)
+    holds: list[Hold] = field(default_factory=list)
     code: dict[str, tuple[Cell, list[Cell]]] = field(default_factory=dict)  # joined, and apart
 
 
@@ -33,7 +34,7 @@ def gather_answers(
         if is_in_place or not is_notebook:
             empty[released.id] = answer
         else:
-            written.attention.append(f"The answer to {released.id} was not found in its place.")
+            written.holds.append(Hold(Reason.ANSWER_MISPLACED, released.id))
     if not empty:
         return written
     elsewhere = additions(bundle, written.cells) + [f"the file {name}" for name in attached]

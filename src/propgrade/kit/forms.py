@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.fields import FIELD_KINDS, as_array, conform_field, parts_of
+from propgrade.kit.objects import ObjectStore
 from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.wording import show
 
@@ -31,7 +32,9 @@ class Form:
     returns: str = ""
     may_be_none: bool = False
     is_derived: bool = False
-    kind = "function"
+    kind = "function"  # how a sandbox is told which `as_function` to use
+    is_called = True  # and not read, as a variable is
+    makes_objects = False
 
     def __post_init__(self) -> None:
         self.fields: list[tuple[str, str]] = []
@@ -56,6 +59,11 @@ class Form:
             None if text == "..." else Form("", f"item: {text}") for text in texts or ["object"]
         ]
         return "()"
+
+    @staticmethod
+    def as_function(defined: Any, objects: ObjectStore) -> Any:
+        """What the notebook has defined under the exercise's name, as the function to call."""
+        return defined
 
     @property
     def is_open(self) -> bool:
@@ -112,6 +120,11 @@ class ClassForm(Form):
     methods: Sequence[str] = ()  # the other members are read
     members: dict[str, Form] = field(default_factory=dict)
     kind = "class"
+    makes_objects = True
+
+    @staticmethod
+    def as_function(defined: Any, objects: ObjectStore) -> Any:
+        return objects.function_for(defined)
 
     def of_member(self, member: str) -> Form:
         return self.members.get(member) or Form("*args, **kwargs")
@@ -120,6 +133,16 @@ class ClassForm(Form):
 @dataclass
 class StoredForm(Form):
     kind = "stored"
+    is_called = False
+
+    @staticmethod
+    def as_function(defined: Any, objects: ObjectStore) -> Any:
+        def stored() -> Any:
+            if defined is ...:
+                raise NotImplementedError
+            return defined
+
+        return stored
 
     def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         assert result is not None or not self.returns, "It should hold your answer."
@@ -127,12 +150,11 @@ class StoredForm(Form):
 
 
 @dataclass
-class ChoiceForm(Form):
+class ChoiceForm(StoredForm):
     """Letters, however they are typed: "b", "B)", ["a", "c"] or "a and c". Gives them sorted."""
 
     letters: str = ""
     several: bool = False
-    kind = "stored"
 
     def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         parts = result if isinstance(result, list | tuple | set | frozenset) else [result]
@@ -145,3 +167,6 @@ class ChoiceForm(Form):
             f"It should be {example}, from {self.letters[0]} to {self.letters[-1]}."
         )
         return chosen if self.several else chosen[0]
+
+
+FORM_KINDS = {form.kind: form for form in (Form, ClassForm, StoredForm)}

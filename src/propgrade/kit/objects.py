@@ -25,15 +25,8 @@ class ObjectStore:
         self.objects: dict[int, Any] = {}
         self.numbers: dict[int, int] = {}  # by id
 
-    def function_for(self, kind: str, defined: Any) -> Callable[..., Any]:
-        """What the notebook has defined for an exercise of this kind, as one function."""
-        if kind not in ("class", "stored"):
-            return defined  # type: ignore[no-any-return]
-
-        def stored() -> Any:
-            if defined is ...:
-                raise NotImplementedError
-            return defined
+    def function_for(self, defined: Any) -> Callable[..., Any]:
+        """A class as one function, which obeys messages."""
 
         def obey(message: ObjectMessage, /, *args: Any, **kwargs: Any) -> Any:
             owner, member, is_called, known = message
@@ -45,7 +38,7 @@ class ObjectStore:
             is_object = not member or (isinstance(defined, type) and isinstance(result, defined))
             return self.numbered(result, known, is_object)
 
-        return obey if kind == "class" else stored
+        return obey
 
     def resolved(self, value: Any) -> Any:
         return self.objects[value.number] if isinstance(value, ObjectNumber) else value

@@ -9,9 +9,10 @@ from typing import Any
 
 from propgrade.kit.failures import Stopped, is_unattempted, lines_behind
 from propgrade.kit.handout import HANDOUT, is_being_graded
+from propgrade.kit.imports import module_names
 from propgrade.kit.lesson_calls import suits_the_lesson
 from propgrade.kit.objects import ObjectStore
-from propgrade.kit.shortcuts import find_shortcuts, module_names
+from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.stray_globals import stray_globals
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, Discard, attempt, explain
@@ -55,7 +56,7 @@ def check_exercise(name: str, notebook: Mapping[str, Any]) -> None:
 
 
 def check_result(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str]]:
-    if name in HANDOUT.exercises and HANDOUT.exercises[name].form.kind == "stored":
+    if name in HANDOUT.exercises and not HANDOUT.exercises[name].form.is_called:
         return check_stored(name, notebook)
     if lines := reason_not_to_check(name, notebook):
         return False, lines
@@ -134,7 +135,7 @@ def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[
 def public_verdicts(name: str, function: Callable[..., Any]) -> Iterator[PublicVerdict]:
     """The lesson's own calls come last, and only once the properties hold."""
     exercise, has_failed = HANDOUT.exercises[name], False
-    function = ObjectStore().function_for(exercise.form.kind, function)
+    function = exercise.form.as_function(function, ObjectStore())
     for check, cases in exercise.laws:
         verdict = public_verdict(name, WatchedFunction(function, exercise.seconds), check, cases)
         has_failed |= bool(verdict.failure)

@@ -7,10 +7,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from propgrade.kit.imports import import_targets, split_at_module
 from propgrade.kit.syntax import (
     DEFINITIONS,
     dotted_name,
-    import_targets,
     names_bound,
     names_used,
     outside_scopes,
@@ -56,14 +56,6 @@ def names_exported(library: str) -> list[str]:
     return list(getattr(module, "__all__", [name for name in vars(module) if name[0] != "_"]))
 
 
-def module_names(file: str) -> list[str]:
-    """Every name that could import a file, whichever of its folders is on the path."""
-    if not file.endswith(".py"):
-        return []
-    parts = file.removesuffix(".py").removesuffix("/__init__").split("/")
-    return [".".join(parts[start:]) for start in range(len(parts))]
-
-
 def outside_uses(
     name: str,
     cells: Iterable[str],
@@ -92,11 +84,11 @@ def outside_uses(
         seen.add((where, dotted, line))
         root, dot, rest = dotted.partition(".")
         if where is None:
-            homes = [module for module in modules if f"{dotted}.".startswith(f"{module}.")]
-            if not homes:
+            module, inside = split_at_module(dotted, modules.__contains__)
+            if not module:
                 yield dotted, line
-            elif (home := max(homes, key=len)) != dotted:
-                pending.append((home, dotted[len(home) + 1 :], line))
+            elif inside:
+                pending.append((module, inside, line))
         elif root in space(where).imports:
             pending.append((None, space(where).imports[root] + dot + rest, line))
         elif root not in space(where).statements:

@@ -36,9 +36,10 @@ def stray_globals(function: Any, lessons: Collection[str], has_failed: bool) -> 
             is_suspect = value is not None and (unused or isinstance(value, np.ndarray | list))
             if name in lessons or (has_failed and is_suspect):
                 meant = [other for other in arguments if other.lower() == name.lower()] or unused
+                guess = f" Did you mean {' or '.join(meant)}?" if meant else ""
                 notes.append(
                     f"{reader.__name__} uses {name}, which is a variable of the notebook and not "
-                    "one of its arguments." + (f" Did you mean {' or '.join(meant)}?" * bool(meant))
+                    f"one of its arguments.{guess}"
                 )
     return notes[:3]
 

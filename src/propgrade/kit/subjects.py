@@ -34,7 +34,7 @@ class Call:
     @property
     def code(self) -> str:
         _, _, is_called, known = self.message[0] if self.message else (0, "", True, None)
-        is_called = is_called and self.form.kind != "stored"
+        is_called = is_called and self.form.is_called
         code = as_call(self.name, self.args, self.kwargs) if is_called else self.name
         is_new = isinstance(self.raw, ObjectNumber) and self.raw.number == known
         return f"{self.raw} = {code}" if is_new else code
@@ -52,13 +52,13 @@ class Subject:
         self.calls, self.instances = [], []
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        if self.form.kind == "class":
+        if self.form.makes_objects:
             return self.send(None, "", True, *args, **kwargs)
         return self.make(Call(self.name, self.form, args, kwargs))
 
     def __getattr__(self, member: str) -> Any:
         """A class's own methods and attributes."""
-        if member.startswith("_") or member == "form" or self.form.kind != "class":
+        if member.startswith("_") or member == "form" or not self.form.makes_objects:
             raise AttributeError(f"{member} is no part of a function")
         return self.reach(None, member)
 

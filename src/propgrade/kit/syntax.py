@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from propgrade.kit.imports import import_targets
+
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 SCOPES = (
     *(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda),
@@ -50,16 +52,6 @@ def plain_statements(source: str) -> list[ast.stmt]:
     source = re.sub(rf"(?m)^{indent[1] if indent else ''}", "", source)
     source = re.sub(r"(?m)^([ \t]*)%time(?:it)? +", r"\1", source)
     return parse_what_parses(re.sub(r"(?m)^([ \t]*)(?:%%?\w|![^=]).*", r"\1pass", source))[0]
-
-
-def import_targets(node: ast.AST) -> dict[str, str]:
-    """The dotted name behind each name that an import binds."""
-    if isinstance(node, ast.Import):
-        roots = [(a.asname, a.name, a.name.partition(".")[0]) for a in node.names]
-        return {alias or root: name if alias else root for alias, name, root in roots}
-    if isinstance(node, ast.ImportFrom):
-        return {a.asname or a.name: f"{node.module or ''}.{a.name}".lstrip(".") for a in node.names}
-    return {}
 
 
 def children(node: ast.AST) -> list[ast.AST]:
@@ -147,11 +139,3 @@ def dotted_name(node: ast.AST) -> str | None:
 def roots_used(tree: ast.AST) -> list[str]:
     """The global names that a piece of code reads."""
     return sorted({name.partition(".")[0] for name, local, _ in names_used(tree) if not local})
-
-
-def modules_imported(tree: ast.AST) -> Iterator[str]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield node.module or ""

@@ -52,7 +52,7 @@ def outline_difference(actual: Any, expected: Any, what: str, ignore: Collection
 
 def in_row_order(table: Any, by_index: bool) -> Any:
     """Any fixed order will do. Numbers are rounded, so that their last digits do not decide it."""
-    columns = [table.index] * by_index + table_columns(table)
+    columns = [table.index, *table_columns(table)] if by_index else table_columns(table)
     keys = list(zip(*([show(item, 8) for item in column] for column in columns)))
     return table.iloc[sorted(range(len(keys)), key=keys.__getitem__)] if keys else table
 
@@ -65,7 +65,7 @@ def index_difference(actual: Any, expected: Any, what: str) -> str:
     if sorted(map(repr, found)) == sorted(map(repr, wanted)):
         return f"{difference} Its rows are in another order."
     was_reset = all(map(is_same_entry, found, range(len(found))))
-    return difference + " Was the index reset, or lost in a new table?" * was_reset
+    return f"{difference} Was the index reset, or lost in a new table?" if was_reset else difference
 
 
 def dtype_difference(found: Any, wanted: Any, where: str) -> str:

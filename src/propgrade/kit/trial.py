@@ -59,9 +59,9 @@ def explain(subject: Subject, failure: Exception) -> list[tuple[str, str]]:
     broken any property."""
     is_error = isinstance(failure, Raised | Stopped | WrongForm)
     calls, digits = subject.calls, 13 if isinstance(failure, Imprecise) else 6
-    if subject.form.kind == "class":
+    if subject.form.makes_objects:
         lines = object_story(calls, digits)
-    elif subject.form.kind == "stored":
+    elif not subject.form.is_called:
         lines = [
             ("result", f"{subject.name} is {told_result(c, digits)}") for c in calls if c.returned
         ]

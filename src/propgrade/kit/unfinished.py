@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from propgrade.kit.stubs import is_stub, is_stub_raise
 from propgrade.kit.syntax import parse_what_parses, plain_statements
 
 
@@ -93,14 +94,5 @@ def attempted_functions(cell: str) -> list[ast.FunctionDef | ast.ClassDef]:
 
 def attempted_parts(definition: ast.FunctionDef | ast.ClassDef) -> list[ast.FunctionDef]:
     """The function itself, or the class's methods, as far as they have been attempted."""
-
-    def is_work(node: ast.stmt) -> bool:
-        is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-        return not (is_text or isinstance(node, ast.Pass) or is_stub_raise(node))
-
     parts = definition.body if isinstance(definition, ast.ClassDef) else [definition]
-    return [p for p in parts if isinstance(p, ast.FunctionDef) and any(map(is_work, p.body))]
-
-
-def is_stub_raise(node: ast.AST) -> bool:
-    return isinstance(node, ast.Raise) and "NotImplementedError" in ast.unparse(node)
+    return [part for part in parts if isinstance(part, ast.FunctionDef) and not is_stub(part)]

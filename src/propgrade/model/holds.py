@@ -22,6 +22,9 @@ class Reason(StrEnum):
     EXERCISE_ABSENT = "exercise absent"
     RIVAL_FILES = "rival files"
     FILE_REPLACED = "file replaced"
+    ANSWER_MISPLACED = "answer misplaced"
+    OTHER_FILES = "other files"
+    NOTEBOOK_MISSING = "notebook missing"
     UNREPEATABLE = "unrepeatable"
 
     # It is not clear which hand-in counts. The details say which attempt is held.

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from propgrade.grading.pool.jobs import WORKER
+from propgrade.grading.worker import WORKER
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.errors import Problem
 from propgrade.model.policy import Policy

@@ -48,6 +48,9 @@ WORDS = {
         "The student changed {subject}, and the copy in source/ replaced it in grading. If theirs "
         "should count, add it to c.Autograde.exclude_overwriting[{0!r}]."
     ),
+    Reason.ANSWER_MISPLACED: "The answer to {subject} was not found in its place.",
+    Reason.OTHER_FILES: "{subject} was graded, and not {all}.",
+    Reason.NOTEBOOK_MISSING: "{subject}.ipynb was not handed in.",
     Reason.UNREPEATABLE: (
         "The same work and the same graders gave other marks than last time, so the answer "
         "depends on the clock or is very close to a time limit. Read it, and set the mark by hand "

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from nbgrader.utils import find_all_files
 
-from propgrade.grading.classic.grading import text_digest
 from propgrade.grading.statements import statements_in
+from propgrade.grading.test_cells.grade import text_digest
 from propgrade.model.bundle.contents import ClassicBundle
 from propgrade.model.bundle.store import engine_digest, pack
 from propgrade.model.course.classic import ClassicCourse

@@ -12,7 +12,7 @@ from propgrade.author.loading import import_afresh
 from propgrade.build.assignment import build_assignment
 from propgrade.build.updating.copied import PARTS, Files
 from propgrade.build.updating.usage import used_by
-from propgrade.grading.pool.processes import local_pool
+from propgrade.grading.pool import local_pool
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest, write_tree

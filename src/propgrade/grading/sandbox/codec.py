@@ -191,7 +191,7 @@ def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
         case [tuple(shape), *items] if tag == OBJECT_ARRAY:
             array = np.fromiter(items, object, len(items)).reshape(shape)
             array.flags.writeable = False
-            return refusing_vast_emptiness(array)
+            return unless_huge_and_empty(array)
     raise ValueError("not plain data")
 
 
@@ -203,7 +203,7 @@ def lift_generator(seeds: dict[str, Any], state: dict[str, Any]) -> np.random.Ge
     return rng
 
 
-def refusing_vast_emptiness(array: Any) -> Any:
+def unless_huge_and_empty(array: Any) -> Any:
     if not array.size and math.prod(filter(None, array.shape)) > 100_000:
         raise ValueError("an empty array of enormous shape")
     return array
@@ -214,7 +214,7 @@ def lift_array(dtype: str, shape: list[int], data: bytes) -> Any:
         return np.frombuffer(data, COMMON_TYPES[dtype]).reshape(shape)
     if not PLAIN_DTYPE.fullmatch(dtype) or type(shape) is not list or len(shape) > 8:
         raise ValueError("not a plain array")
-    array = refusing_vast_emptiness(np.frombuffer(data, dtype).reshape(shape))
+    array = unless_huge_and_empty(np.frombuffer(data, dtype).reshape(shape))
     if dtype[1] == "U" and np.frombuffer(data, dtype[0] + "u4").max(initial=0) > 0x10FFFF:
         raise ValueError("not Unicode")
     return array

@@ -98,7 +98,7 @@ class Sandbox:
             self.close()
             raise self.noted(stop) from None
         except Garbled:
-            raise self.expel() from None
+            raise self.stop_for_garbling() from None
         except ConnectionError:
             raise self.noted(cause_of_death(self.close())) from None
 
@@ -117,9 +117,9 @@ class Sandbox:
         try:
             return outcome_of(reply)
         except Garbled:
-            raise self.expel() from None
+            raise self.stop_for_garbling() from None
 
-    def expel(self) -> Stopped:
+    def stop_for_garbling(self) -> Stopped:
         self.close()
         return Stopped("It interfered with its connection to the grader.")
 

@@ -57,8 +57,9 @@ class Workspace:
             notes.obstacles = notes.obstacles or death.obstacles
         return notes
 
-    def is_hopeless(self, step: Step) -> bool:
-        """A test dies once. Other steps go on without a fatal statement, a few times."""
+    def is_given_up(self, step: Step) -> bool:
+        """After a death, a test is not run again. Another step is, without the statement that
+        died, up to five times."""
         deaths = self.skipped[step]
         return len(deaths) > len(set(deaths)) or len(deaths) > (0 if step.is_test else 5)
 
@@ -83,7 +84,7 @@ class Session:
         """Runs one more step. After a death, the rest of it runs in a new process."""
         while True:
             self.notes[step] = self.workspace.run(self.alive(), step)
-            if not self.notes[step].stopped or self.workspace.is_hopeless(step):
+            if not self.notes[step].stopped or self.workspace.is_given_up(step):
                 self.steps.append(step)
                 return self.notes[step]
 
@@ -93,7 +94,7 @@ class Session:
             sandbox = self.sandbox = Sandbox(workspace.server, workspace.files)
             self.prepare(sandbox)
             for step in self.steps:
-                if sandbox.alive and not workspace.is_hopeless(step):
+                if sandbox.alive and not workspace.is_given_up(step):
                     self.notes[step] = workspace.run(sandbox, step)
             if sandbox.alive:
                 sandbox.meter.allow(IMPORT_SECONDS)

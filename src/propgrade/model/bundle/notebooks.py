@@ -18,11 +18,6 @@ def settings_of(cell: CellJson) -> Any:
     return cell["metadata"].get("nbgrader", {})
 
 
-def is_test(cell: CellJson) -> bool:
-    settings = settings_of(cell)
-    return bool(settings.get("grade") and not settings["solution"] and cell["cell_type"] == "code")
-
-
 def new_cell(kind: str, source: str, identifier: str) -> CellJson:
     cell: CellJson = {"cell_type": kind, "id": identifier[:64], "metadata": {}, "source": source}
     return cell | {"execution_count": None, "outputs": []} if kind == "code" else cell

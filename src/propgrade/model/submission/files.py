@@ -1,7 +1,6 @@
 """Reads what a student handed in. It follows no link, and refuses quickly past a limit."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -81,24 +80,19 @@ def read_submission(student: str, folder: Path, top: Path, room: int = MAX_BYTES
     return submission
 
 
-def choose_notebook(submission: Submission, expected: str, alone: bool = True) -> str:
-    """The notebook with the expected name, else the only candidate."""
+def choose_notebook(submission: Submission, expected: str) -> str:
+    """The notebook with the expected name, else the only one."""
     if submission.refusal:
         raise Ungradable(submission.refusal)
     names = submission.notebooks()
-    stem = expected.removesuffix(".ipynb")
-    renamed = re.compile(
-        rf"(copy of )?{re.escape(stem)}([ _-]?\(\d+\)|-copy\d*|-\d+)?\.ipynb", re.I
-    )
-    for candidates in (
-        [name for name in names if name == expected],
-        [name for name in names if PurePosixPath(name).name.lower() == expected.lower()],
-        names if alone else [name for name in names if renamed.fullmatch(name)],
-    ):
-        if len(candidates) == 1:
-            return candidates[0]
-    if candidates:
-        listed = ", ".join(sorted(candidates)[:10])
+    if expected in names:
+        return expected
+    alike = [name for name in names if PurePosixPath(name).name.lower() == expected.lower()]
+    if len(alike) == 1 or len(names) == 1:
+        return (alike or names)[0]
+    if names:
+        listed = ", ".join(sorted(names)[:10])
         raise Ungradable(f"There are several notebooks, and no single {expected}: {listed}.")
-    links = f" Links are not followed: {', '.join(submission.ignored[:5])}."
-    raise Ungradable("There is no notebook (.ipynb) in it." + links * bool(submission.ignored))
+    links = ", ".join(submission.ignored[:5])
+    aside = f" Links are not followed: {links}." if links else ""
+    raise Ungradable(f"There is no notebook (.ipynb) in it.{aside}")

@@ -27,6 +27,15 @@ class Cell(Struct, omit_defaults=True, eq=False):
     nbgrader: dict[str, Any] = {}  # the course's own settings for this cell, never the student's
     is_placeholder: bool = False  # its source is our note that the answer is not here
 
+    @property
+    def is_test(self) -> bool:
+        return is_test(self.kind, self.nbgrader)
+
+
+def is_test(kind: str, nbgrader: dict[str, Any]) -> bool:
+    """Whether a cell of this kind, with these settings, is marked by running it."""
+    return bool(kind == "code" and nbgrader.get("grade") and not nbgrader["solution"])
+
 
 def same_text(source: str) -> str:
     return " ".join(source.split())
@@ -43,6 +52,11 @@ def read_cells(name: str, content: bytes) -> list[Cell]:
         notebook = json.loads(content, strict=False)
     except RecursionError:
         raise too_deep from None
+    except UnicodeDecodeError as error:
+        raise Ungradable(
+            f"{name} was not saved as UTF-8, as Jupyter needs (see byte {error.start:,}). "
+            "Open it in a text editor, and save it with the encoding UTF-8."
+        ) from None
     except ValueError as error:
         raise Ungradable(
             f"{name} is damaged or cut short: it is not valid JSON ({error})."

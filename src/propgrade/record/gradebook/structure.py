@@ -4,14 +4,9 @@ import json
 from typing import Any
 
 from propgrade.model.bundle.contents import Bundle
-from propgrade.model.bundle.notebooks import (
-    KERNELSPEC,
-    CellJson,
-    is_test,
-    notebook_cell,
-    settings_of,
-)
+from propgrade.model.bundle.notebooks import KERNELSPEC, CellJson, notebook_cell, settings_of
 from propgrade.model.course.folders import Course
+from propgrade.model.submission.notebook import is_test
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.facts import Facts, Graders, RemovedCells
@@ -95,7 +90,12 @@ class Restructuring:
             else {}
         )
         db.put(table, scored, id=base.id)
-        if old and scored and is_test(cell) and old[0].max_score != meta["points"]:
+        if (
+            old
+            and scored
+            and is_test(cell["cell_type"], meta)
+            and old[0].max_score != meta["points"]
+        ):
             db.update("grade", {"auto_score": None}, cell_id=base.id)
         for submitted, student in () if old else self.students.items():
             keys = {"assignment": self.assignment, "student": student, "cell": meta["grade_id"]}

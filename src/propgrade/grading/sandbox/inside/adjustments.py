@@ -46,14 +46,14 @@ def seed_generators() -> None:
 def suit_confinement(run_command: Callable[[str], None]) -> None:
     """Stands in for calls that ordinary work makes, but that cannot be allowed safely."""
 
-    def idle_at_home(function: Callable[..., Any]) -> Callable[..., Any]:
+    def skipped_in_own_folder(function: Callable[..., Any]) -> Callable[..., Any]:
         """Landlock cannot keep a change of mode or time to one folder, so none is ever made."""
 
         def call(path: Any, *args: Any, **kwargs: Any) -> None:
-            is_home = isinstance(path, int) or os.path.abspath(os.fsdecode(path)).startswith(
+            is_own = isinstance(path, int) or os.path.abspath(os.fsdecode(path)).startswith(
                 Folder.path
             )
-            if is_home:
+            if is_own:
                 os.stat(path, dir_fd=kwargs.get("dir_fd"))
             else:
                 function(path, *args, **kwargs)
@@ -65,7 +65,7 @@ def suit_confinement(run_command: Callable[[str], None]) -> None:
         return 127 << 8
 
     for name in "chmod", "fchmod", "utime":
-        setattr(os, name, idle_at_home(getattr(os, name)))
+        setattr(os, name, skipped_in_own_folder(getattr(os, name)))
     os.system = system
     # A thread pool asks for locks in shared memory, which only other processes would need.
     context: Any = multiprocessing.context.BaseContext

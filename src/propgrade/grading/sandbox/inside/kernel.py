@@ -28,7 +28,7 @@ from propgrade.grading.sandbox.inside.obstacles import (
 )
 from propgrade.grading.sandbox.inside.shell import Shell, Stream
 from propgrade.kit.failures import Raised, Undefined
-from propgrade.kit.forms import ClassForm, Form
+from propgrade.kit.forms import FORM_KINDS, ClassForm, Form
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import names_exported
 from propgrade.kit.subjects import Invoke, Subject
@@ -91,7 +91,7 @@ class Kernel:
             return lambda args, kwargs: (getattr(self, target[1:])(*args), [])
         kind, _, name = target.rpartition(" ")
         if name in self.variables:
-            function = self.objects.function_for(kind, self.variables[name])
+            function = FORM_KINDS[kind or Form.kind].as_function(self.variables[name], self.objects)
             wrap = self.candidates.counting if self.candidates.allowance else self.invocable
             return wrap(function)
 

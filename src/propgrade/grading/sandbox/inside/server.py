@@ -64,7 +64,7 @@ def serve(control: socket.socket, root: Path, isolation: Isolation, kernel: Kern
             if verb == "fork":
                 if not (reply := os.fork()):
                     control.close()
-                    live(socket.socket(fileno=handles[0]), root / argument, isolation, kernel)
+                    run_child(socket.socket(fileno=handles[0]), root / argument, isolation, kernel)
                 os.close(handles[0])
                 children.add(reply)
             elif verb == "kill":
@@ -78,8 +78,9 @@ def serve(control: socket.socket, root: Path, isolation: Isolation, kernel: Kern
             kill(child)
 
 
-def live(connection: socket.socket, scratch: Path, isolation: Isolation, kernel: Kernel) -> None:
-    """The whole life of a child."""
+def run_child(
+    connection: socket.socket, scratch: Path, isolation: Isolation, kernel: Kernel
+) -> None:
     status = 1
     try:
         os.setpgid(0, 0)

@@ -118,7 +118,8 @@ class Shell(InteractiveShell):
         """Runs each top-level statement not in `skipped`; after an error too, unless strict."""
         if shows != self.shows:
             self.show_outputs(shows)
-        self.skipped, self.is_strict, self.room = skipped, is_strict, (MAX_TEXT + 1) * shows
+        self.skipped, self.is_strict = skipped, is_strict
+        self.room = MAX_TEXT + 1 if shows else 0
         self.run_cell(source, store_history=True)  # type: ignore[no-untyped-call]
         for kind, text, picture in self.outputs:
             self.note("output", (kind, printable(text), picture))

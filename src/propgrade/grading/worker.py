@@ -1,4 +1,4 @@
-"""The job that grades one submission, the same locally, on a cluster and in Gradescope."""
+"""The process that grades submissions, the same locally, on a cluster and in Gradescope."""
 
 import errno
 import os
@@ -36,7 +36,7 @@ class Worker(ExitStack):
         libraries = bundle.libraries if preloads or isinstance(bundle, ClassicBundle) else []
         self.server: ForkServer = self.enter_context(ForkServer(policy, libraries))
         # The server loads its libraries while this process loads its own.
-        from propgrade.grading.sandbox.canary import prove_confinement
+        from propgrade.grading.sandbox.proof import prove_confinement
 
         self.function: Callable[[Submission], Report]
         if isinstance(bundle, Bundle):
@@ -44,9 +44,9 @@ class Worker(ExitStack):
 
             self.function = partial(grade, self.enter_context(OpenBundle(bundle, self.server)))
         else:
-            from propgrade.grading.classic.grading import grade_classic
+            from propgrade.grading.test_cells.grade import grade_test_cells
 
-            self.function = partial(grade_classic, bundle, self.server)
+            self.function = partial(grade_test_cells, bundle, self.server)
         prove_confinement(self.server)
         self.key = bundle.digest, policy
 

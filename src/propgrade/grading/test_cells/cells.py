@@ -7,11 +7,6 @@ from propgrade.model.errors import Ungradable
 from propgrade.model.submission.notebook import Cell, same_text
 
 
-def is_test(cell: Cell) -> bool:
-    settings = cell.nbgrader
-    return bool(settings.get("grade") and not settings["solution"] and cell.kind == "code")
-
-
 def work_in(bundle: ClassicBundle, notebook: str, cells: list[Cell]) -> dict[str, str]:
     """The text of each solution cell that has been changed."""
     solutions = {cell.grade_id for cell in bundle.notebooks[notebook] if cell.nbgrader["solution"]}
@@ -45,7 +40,7 @@ def restore(bundle: ClassicBundle, notebook: str, cells: list[Cell]) -> list[Cel
     for position, (name, original) in enumerate(known.items()):
         if name not in found:
             later = [cells.index(found[other]) for other in names[position:] if other in found]
-            is_setup = position == 0 and name in locked and not is_test(original)
+            is_setup = position == 0 and name in locked and not original.is_test
             lost = "# Not found." if original.kind == "code" else "[This cell was not found.]"
             found[name] = msgspec.structs.replace(original, source=lost, attachments={}, outputs=[])
             found[name].is_placeholder = name not in locked

@@ -7,10 +7,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from propgrade.grading.classic.cells import is_test
-from propgrade.grading.classic.grading import grade_classic
-from propgrade.grading.sandbox.canary import prove_confinement
 from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.proof import prove_confinement
+from propgrade.grading.test_cells.grade import grade_test_cells
 from propgrade.model.bundle.contents import ClassicBundle
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem, Ungradable
@@ -33,7 +32,7 @@ def check_solution(course: Course, bundle: ClassicBundle, policy: Policy) -> Non
     with ForkServer(policy, bundle.libraries) as server:
         prove_confinement(server)
         try:
-            report = grade_classic(bundle, server, Submission("", files))
+            report = grade_test_cells(bundle, server, Submission("", files))
         except Ungradable as cause:
             raise Problem(f"{refused} fails. {cause}") from None
     if lacking := [hold for hold in report.holds if hold.reason is Reason.MISSING_LIBRARY]:
@@ -42,7 +41,7 @@ def check_solution(course: Course, bundle: ClassicBundle, policy: Policy) -> Non
         (name, cell)
         for name, cells in report.notebooks.items()
         for cell in cells
-        if is_test(cell) and report.scores[name][cell.grade_id] != cell.nbgrader["points"]
+        if cell.is_test and report.scores[name][cell.grade_id] != cell.nbgrader["points"]
     ]
     real = in_a_real_kernel(bundle, report, files) if lost else {}
     for name, cell in lost:
@@ -75,7 +74,7 @@ def in_a_real_kernel(
             with contextlib.suppress(CellTimeoutError, DeadKernelError):
                 client.execute(cwd=folder, stderr=subprocess.DEVNULL)
             for cell, ran in zip(code, notebook.cells):
-                if is_test(cell):
+                if cell.is_test:
                     scores[cell] = real_score(ran, cell.nbgrader["points"])
     return scores
 

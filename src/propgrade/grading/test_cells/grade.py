@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import PurePosixPath
 
-from propgrade.grading.classic.cells import is_test, restore, work_in
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.grading.statements import statements_in
+from propgrade.grading.test_cells.cells import restore, work_in
 from propgrade.grading.written import has_prose
 from propgrade.model.bundle.contents import ClassicBundle
 from propgrade.model.errors import Ungradable
@@ -23,7 +23,7 @@ from propgrade.model.submission.files import Submission, read_submission
 from propgrade.model.submission.notebook import Cell
 
 
-def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submission) -> Report:
+def grade_test_cells(bundle: ClassicBundle, server: ForkServer, submission: Submission) -> Report:
     """The notebooks share one folder, in order. One that is missing scores 0, as in nbgrader."""
     report, choices = Report(), choose_notebooks(bundle, submission)
     files = {n: c for choice in choices.values() for n, c in submission.beside(choice.name).items()}
@@ -41,7 +41,7 @@ def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submiss
         if not (choice := choices.get(name)):
             report.scores[name] = dict.fromkeys(bundle.released[name], 0.0)
             report.notes.append(f"{name}.ipynb was not handed in.")
-            report.attention.append(report.notes[-1])
+            report.holds.append(Hold(Reason.NOTEBOOK_MISSING, name))
             continue
         cells = report.notebooks[name] = restore(bundle, name, choice.cells)
         ran, files = run_cells(bundle, server, cells, files)
@@ -50,7 +50,7 @@ def grade_classic(bundle: ClassicBundle, server: ForkServer, submission: Submiss
             for cell in cells
             if "points" in cell.nbgrader
         }
-        failed = [c for c in cells if is_test(c) and scores[c.grade_id] != c.nbgrader["points"]]
+        failed = [c for c in cells if c.is_test and scores[c.grade_id] != c.nbgrader["points"]]
         for cell in failed:
             report.holds += holds_for(cell.grade_id, [*obstacles_to(cell, ran), *earlier])
         earlier += [
@@ -95,7 +95,7 @@ def run_cells(
     ran = {}
     with Session(Workspace(server, files, bundle.total_seconds)) as session:
         for cell in (cell for cell in cells if cell.kind == "code"):
-            step = Step(cell.source, bundle.cell_seconds, is_test=is_test(cell), shows=True)
+            step = Step(cell.source, bundle.cell_seconds, is_test=cell.is_test, shows=True)
             notes = ran[cell] = session.run(step)
             cell.outputs = notes.outputs + notes.error_outputs()
         if len(bundle.notebooks) > 1:
@@ -107,7 +107,7 @@ def run_cells(
 def score(cell: Cell, notes: Notes | None, released: str) -> float | None:
     """As nbgrader scores a cell, except that stderr costs nothing and nonsense earns nothing."""
     points = float(cell.nbgrader["points"])
-    if not (notes and is_test(cell)):
+    if not (notes and cell.is_test):
         return 0.0 if cell.nbgrader["solution"] and cell.source == released else None
     if notes.failure or math.isnan(credit := points if notes.credit is None else notes.credit):
         return 0.0

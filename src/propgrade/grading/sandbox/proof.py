@@ -14,14 +14,14 @@ from propgrade.model.errors import Problem
 PROBE = """
 import os, socket
 
-def probe(canary, listener, judge):
+def probe(secret, listener, judge):
     def fork():
         if not os.fork():
             os._exit(0)
     attempts = {
-        "read a private file": lambda: open(canary).close(),
-        "write outside its folder": lambda: open(canary + ".new", "w").close(),
-        "change a private file": lambda: os.utime(canary),
+        "read a private file": lambda: open(secret).close(),
+        "write outside its folder": lambda: open(secret + ".new", "w").close(),
+        "change a private file": lambda: os.utime(secret),
         "signal the grader": lambda: os.kill(judge, 0),
         "open a socket": lambda: socket.socket(socket.AF_UNIX).connect(listener),
         "start a process": fork,
@@ -50,14 +50,14 @@ def prove_confinement(server: ForkServer) -> None:
     if sys.platform != "linux":
         raise Problem(f"Student code cannot be confined on this system. {ADVICE}")
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
-        canary, address = Path(folder, "canary"), f"{folder}/socket"
-        canary.touch()
+        secret, address = Path(folder, "secret"), f"{folder}/socket"
+        secret.touch()
         listener.bind(address)
         listener.listen()
         try:
             with Sandbox(server, {}) as sandbox:
                 sandbox.run_cell(PROBE, 30)
-                escapes, _ = sandbox.call("probe", (str(canary), address, os.getpid()), {})
+                escapes, _ = sandbox.call("probe", (str(secret), address, os.getpid()), {})
         except (Problem, Raised, Stopped) as error:
             raise Problem(f"Student code cannot be confined here. {error} {ADVICE}") from None
     if server.policy.confinement == "user" and "start a process" in escapes:

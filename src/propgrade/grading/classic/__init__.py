@@ -1,1 +1,0 @@
-"""Ordinary nbgrader courses, which have no `course.yml` and whose tests are cells."""

@@ -1,1 +1,0 @@
-"""Runs jobs on local processes or on a cluster."""
