@@ -44,7 +44,7 @@ def score(
     warnings.simplefilter("ignore")
     exercise = declared_in(vars(importlib.import_module(f"graders.{assignment}")), Exercise)[name]
     exercise.restore(form, value)
-    function = ObjectStore().function_for(exercise.form.kind, answer)
+    function = exercise.form.as_function(answer, ObjectStore())
     subject = Subject(name, exercise.form, call_here(function, lambda file: False))
     passed = [
         law

@@ -90,7 +90,9 @@ def test_an_engine_failure_keeps_the_marks_and_is_tried_again(toy, tmp_path):
     toy.submit("ada", toy.notebook())
     toy.run("grade")
     toy.submit("bob", toy.notebook())
-    broken = f"import {grading.__name__} as g, propgrade.cli as c; g.Marker = None; c.main()"
+    broken = (
+        f"import {grading.__name__} as g, propgrade.cli as c; g.NotebookGrader = None; c.main()"
+    )
     output = toy.shell(sys.executable, "-c", broken, "grade", "--force", fails=True)
     assert "ada keeps the earlier marks" in output and toy.scores()["ada"] == FULL
     assert toy.exported()["bob"]["status"] == "ungraded"

@@ -303,7 +303,7 @@ class Exercise(Task):
 
     def model(self) -> Subject:
         """The reference as a subject."""
-        function = ObjectStore().function_for(self.form.kind, self.definition)
+        function = self.form.as_function(self.definition, ObjectStore())
         invoke = call_here(function, lambda file: file == self.reference_file)
 
         def in_lesson_folder(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

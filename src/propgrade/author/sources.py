@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from propgrade.author.places import PACKAGES, Place
-from propgrade.kit.syntax import modules_imported, names_bound, roots_used
+from propgrade.kit.imports import modules_imported
+from propgrade.kit.syntax import names_bound, roots_used
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
 

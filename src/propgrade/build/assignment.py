@@ -18,7 +18,7 @@ from propgrade.build.support import lesson_calls_source, support_source
 from propgrade.grading.sandbox.codec import MARK
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault
-from propgrade.kit.syntax import modules_imported
+from propgrade.kit.imports import modules_imported
 from propgrade.model.bundle.contents import HEADROOM, Bundle
 from propgrade.model.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
 from propgrade.model.bundle.store import store

@@ -29,4 +29,4 @@ class ReferenceRunner(Session):
         self.notes.clear()
         imports = list(modules_imported(ast.parse(source)))
         self.run(Step(f"{restored}\n\n{source}", imports=imports))
-        return RemoteFunction(self, exercise.target, budget)
+        return RemoteFunction(self, exercise, budget)

@@ -33,7 +33,7 @@ class FailingAnswer:
         """`session` is the one that gave the marks."""
         marks, share = self.marks, self.bundle.near_miss_share
         bundled = self.bundle.exercises[marks.exercise]
-        function = RemoteFunction(session, self.suite.exercise.target, bundled.budget)
+        function = RemoteFunction(session, self.suite.exercise, bundled.budget)
         if not marks.was_stopped:
             self.suite.illustrate(function, marks)
         if known := diagnose(self.suite, function, marks, bundled.fingerprints):
@@ -74,6 +74,6 @@ class FailingAnswer:
         defined |= {n for statement in own for n in statement.binds} | self.bundle.exercises.keys()
         budget = self.bundle.exercises[name].budget / HEADROOM
         with self.afresh(program) as session:
-            function = RemoteFunction(session, self.suite.exercise.target, budget)
+            function = RemoteFunction(session, self.suite.exercise, budget)
             search = Search(self.suite, function, [s.source for s in own], defined)
             return search.run(self.marks, effort) if typed == name else search.renaming(typed)

@@ -9,7 +9,7 @@ from pathlib import Path
 from propgrade.author.loading import load_graders
 from propgrade.grading import layout
 from propgrade.grading.code_answers import outputs_of
-from propgrade.grading.marker import Marker
+from propgrade.grading.notebook_grader import NotebookGrader
 from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Workspace
@@ -54,11 +54,11 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
 
     notebook = Notebook(bundle, layout.with_setup(bundle, cells), modules_among(bundle, files))
     workspace = Workspace(opened.server, files, bundle.limits.submission_seconds)
-    with Marker(bundle, opened.suites, notebook, workspace) as marker:
-        report = marker.mark_all()
+    with NotebookGrader(bundle, opened.suites, notebook, workspace) as grader:
+        report = grader.grade()
         for name, (answer, parts) in written.code.items():
             bases = opened.graders.questions[name].builds_on
-            with_stand_ins = partial(marker.readings.worked_out_again, bases)
+            with_stand_ins = partial(grader.readings.worked_out_again, bases)
             answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
 
     report.attached = attached

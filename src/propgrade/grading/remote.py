@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
+from propgrade.author.exercise import Exercise
 from propgrade.grading.sandbox.meter import TOTAL_BUDGETS
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session
@@ -13,10 +14,11 @@ from propgrade.model.bundle.contents import HEADROOM
 
 
 class RemoteFunction:
-    """`target` is an exercise's, and `budget` the CPU time of one call."""
+    """`budget` is the CPU time of one call."""
 
-    def __init__(self, session: Session, target: str, budget: float) -> None:
-        self.session, self.target, self.budget = session, target, budget
+    def __init__(self, session: Session, exercise: Exercise, budget: float) -> None:
+        self.session, self.budget = session, budget
+        self.target, self.keeps_state = exercise.target, exercise.keeps_state
         self.notes, self.is_quick = Notes(), True
         self.ahead: deque[tuple[bytes, bytes]] = deque()  # calls made early, with their replies
         self.behind: list[bytes] = []  # those of them that this case has used
@@ -49,7 +51,7 @@ class RemoteFunction:
         if self.ahead and self.ahead[0][0] == request:
             self.behind.append(request)
             return self.sandbox.outcome_of(self.ahead.popleft()[1])
-        if self.target.startswith("class "):  # later cases of the batch have replaced its objects
+        if self.keeps_state:  # later cases of the batch have replaced its objects
             for earlier in self.behind:
                 self.sandbox.ask(earlier)
             self.expect([])

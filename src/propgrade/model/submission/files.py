@@ -1,6 +1,7 @@
 """Reads what a student handed in. It follows no link, and refuses quickly past a limit."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -80,16 +81,21 @@ def read_submission(student: str, folder: Path, top: Path, room: int = MAX_BYTES
     return submission
 
 
-def choose_notebook(submission: Submission, expected: str) -> str:
-    """The notebook with the expected name, else the only one."""
+def choose_notebook(submission: Submission, expected: str, alone: bool = True) -> str:
+    """The notebook with the expected name, else the only candidate. Unless it is `alone` in its
+    assignment, a candidate must be named as a copy of it."""
     if submission.refusal:
         raise Ungradable(submission.refusal)
     names = submission.notebooks()
     if expected in names:
         return expected
     alike = [name for name in names if PurePosixPath(name).name.lower() == expected.lower()]
+    if not alone:
+        stem = re.escape(expected.removesuffix(".ipynb"))
+        copy = re.compile(rf"(copy of )?{stem}([ _-]?\(\d+\)|-copy\d*|-\d+)?\.ipynb", re.I)
+        names = [name for name in names if copy.fullmatch(name)]
     if len(alike) == 1 or len(names) == 1:
-        return (alike or names)[0]
+        return alike[0] if len(alike) == 1 else names[0]
     if names:
         listed = ", ".join(sorted(names)[:10])
         raise Ungradable(f"There are several notebooks, and no single {expected}: {listed}.")
