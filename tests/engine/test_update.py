@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from propgrade import cli
 from propgrade.build.updating.copied import PARTS, copied_from, course_files, digests
-from propgrade.build.updating.plan import Choices, Plan
+from propgrade.build.updating.plan import Choices, UpdatePlan
 from propgrade.build.updating.usage import used_by
 from propgrade.model.errors import Problem
 from propgrade.model.files import read_tree, write_file, write_tree
@@ -83,7 +83,7 @@ def course(bundled, tmp_path, monkeypatch):
 
 @pytest.fixture
 def all_builds(monkeypatch):
-    monkeypatch.setattr("propgrade.cli.update.Trials", lambda course: lambda *_: "")
+    monkeypatch.setattr("propgrade.cli.update.ScratchBuilds", lambda course: lambda *_: "")
 
 
 def shelved(course):
@@ -163,7 +163,7 @@ def test_a_shared_change_waits_while_a_held_assignment_needs_the_old_file(course
 def test_the_instructors_own_assignment_holds_only_the_change_that_breaks_it(before, is_held):
     old = {"graders/shared.py": b"old", "graders/other.py": b"old"}
     own = {"assignments/own.md": b"", "graders/own.py": b"from graders import shared, other"}
-    plan = Plan(old | own, digests(old), dict.fromkeys(old, b"new"), Choices())
+    plan = UpdatePlan(old | own, digests(old), dict.fromkeys(old, b"new"), Choices())
     plan.hold_what_breaks(
         lambda _, files: before if b"old" in files["graders/shared.py"] else "fails"
     )
@@ -273,7 +273,7 @@ versions = st.dictionaries(st.sampled_from(PATHS), st.sampled_from([b"a", b"b", 
 @settings(derandomize=True, max_examples=150, deadline=None)
 @given(versions, versions, versions)
 def test_any_plan_keeps_every_edit_and_leaves_nothing_for_a_second_run(present, copied, bundled):
-    plan = Plan(present, digests(copied), bundled, Choices())
+    plan = UpdatePlan(present, digests(copied), bundled, Choices())
     result = plan.result()
     for path in PATHS:
         is_edited = present.get(path) != copied.get(path)
@@ -281,7 +281,7 @@ def test_any_plan_keeps_every_edit_and_leaves_nothing_for_a_second_run(present, 
         if path in plan.conflicts:
             unit = [p for p in PATHS if plan.unit(p) == plan.unit(path)]
             assert all(result.get(p) == present.get(p) for p in unit)
-    again = Plan(result, plan.record(), bundled, Choices())
+    again = UpdatePlan(result, plan.record(), bundled, Choices())
     assert again.result() == result or again.assignments != plan.assignments
 
 

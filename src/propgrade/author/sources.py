@@ -1,12 +1,12 @@
 """Lifts definitions out of modules, with everything that they reach."""
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from propgrade.author.places import PACKAGES, Place
-from propgrade.kit.imports import modules_imported
+from propgrade.kit.imports import files_of, import_targets, modules_imported
 from propgrade.kit.syntax import names_bound, roots_used
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
@@ -52,8 +52,7 @@ class CourseSource:
     def locate(self, dotted: str) -> Path | None:
         if any(f"{dotted}.".startswith(f"{package}.") for package in self.followed):
             base = ENGINE.parent if dotted.startswith("propgrade") else self.root
-            path = base.joinpath(*dotted.split("."))
-            return next(filter(Path.is_file, (path.with_suffix(".py"), path / "__init__.py")), None)
+            return next(filter(Path.is_file, (base / name for name in files_of(dotted))), None)
         return None
 
     def gather(
@@ -84,20 +83,16 @@ class CourseSource:
                     pieces.append(Piece(name, text, place))
 
         def visit_import(node: ast.Import | ast.ImportFrom, name: str, place: Place) -> None:
-            for alias in node.names:
-                if (alias.asname or alias.name.partition(".")[0]) != name:
-                    continue
-                if isinstance(node, ast.Import):
-                    pieces.append(Piece(name, ast.unparse(ast.Import([alias])), place, True))
-                    continue
-                origin = self.absolute(node, place.file)
-                if (file := self.locate(origin)) and alias.name in self.module(file).bindings:
-                    visit(file, alias.name)
-                    if alias.asname:
-                        pieces.append(Piece(name, f"{name} = {alias.name}", place))
-                else:
-                    line = ast.unparse(ast.ImportFrom(origin, [alias], 0))
-                    pieces.append(Piece(name, line, place, True))
+            target = import_targets(node, self.package_of(place.file))[name]
+            module, _, original = target.rpartition(".")
+            file = self.locate(module) if isinstance(node, ast.ImportFrom) else None
+            if file and original in self.module(file).bindings:
+                visit(file, original)
+                if original != name:
+                    pieces.append(Piece(name, f"{name} = {original}", place))
+            else:
+                lines = imports_of(name, node, module)
+                pieces.extend(Piece(name, line, place, is_import=True) for line in lines)
 
         for file, name in wanted:
             visit(file, name)
@@ -111,9 +106,19 @@ class CourseSource:
             found.append(self.module(module).tree if module else ast.parse(piece.text))
         return found
 
-    def absolute(self, node: ast.ImportFrom, file: Path) -> str:
-        package = file.parents[node.level - 1].relative_to(self.root).parts if node.level else ()
-        return ".".join(filter(None, [*package, node.module]))
+    def package_of(self, file: Path) -> tuple[str, ...]:
+        """The engine's own files import nothing relatively."""
+        return file.parent.relative_to(self.root).parts if file.is_relative_to(self.root) else ()
+
+
+def imports_of(name: str, node: ast.Import | ast.ImportFrom, module: str) -> Iterator[str]:
+    """The parts of an import that bind one name, each as a statement of its own."""
+    for alias in node.names:
+        if (alias.asname or alias.name.partition(".")[0]) == name:
+            is_plain = isinstance(node, ast.Import)
+            yield ast.unparse(
+                ast.Import([alias]) if is_plain else ast.ImportFrom(module, [alias], 0)
+            )
 
 
 def check_flattens(pieces: Sequence[Piece], barred: Sequence[str], what: str) -> None:

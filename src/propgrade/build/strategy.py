@@ -10,6 +10,7 @@ from pathlib import Path
 from propgrade.author.exercise import Law
 from propgrade.author.places import PACKAGES, Place
 from propgrade.author.sources import CourseSource
+from propgrade.kit.imports import import_targets, split_at_module
 from propgrade.kit.syntax import DEFINITIONS, local_names, names_used, roots_used
 from propgrade.model.files import digest
 
@@ -81,30 +82,22 @@ def definitions(
 ) -> Iterator[tuple[Path, ast.AST]]:
     """The statements behind a name in a file. With no file, the name starts with its package."""
     if file is None:
-        names = dotted.split(".")
-        for length in range(len(names), 0, -1):
-            if home := source.locate(".".join(names[:length])):
-                whole = sorted(source.module(home).bindings)
-                for name in [".".join(names[length:])] if names[length:] else whole:
-                    yield from definitions(source, home, name, seen)
-                return
+        module_name, inside = split_at_module(dotted, source.locate)
+        if home := source.locate(module_name):
+            for name in [inside] if inside else sorted(source.module(home).bindings):
+                yield from definitions(source, home, name, seen)
         return
     if (file, dotted) in seen:
         return
     seen.add((file, dotted))
     module, (root, dot, rest) = source.module(file), dotted.partition(".")
     for node in module.bindings.get(root) or module.bindings.get("*", []):
-        if isinstance(node, ast.Import):
-            alias = next(a for a in node.names if (a.asname or a.name.partition(".")[0]) == root)
-            yield from definitions(
-                source, None, (alias.name if alias.asname else root) + dot + rest, seen
-            )
-        elif isinstance(node, ast.ImportFrom):
-            name = next((a.name for a in node.names if a.asname == root), root)
-            origin = f"{source.absolute(node, file)}.{name}"
-            yield from definitions(source, None, origin + dot + rest, seen)
-            if origin.partition(".")[0] not in PACKAGES:
-                yield file, ast.Constant(origin)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            targets = import_targets(node, source.package_of(file))
+            target = targets.get(root) or targets["*"].removesuffix("*") + root
+            yield from definitions(source, None, target + dot + rest, seen)
+            if isinstance(node, ast.ImportFrom) and target.partition(".")[0] not in PACKAGES:
+                yield file, ast.Constant(target)
         else:
             yield file, node
     yield from ((file, node) for node in module.tree.body if changes_in_place(node, root))

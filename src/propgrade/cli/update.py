@@ -19,8 +19,8 @@ from propgrade.build.updating.copied import (
     plain,
 )
 from propgrade.build.updating.effects import differences, new_tasks, outline_of
-from propgrade.build.updating.plan import Choices, Plan
-from propgrade.build.updating.trial import Trials
+from propgrade.build.updating.plan import Choices, UpdatePlan
+from propgrade.build.updating.trial import ScratchBuilds
 from propgrade.build.updating.usage import lessons_in
 from propgrade.cli.arguments import (
     Yes,
@@ -100,10 +100,10 @@ class Proposal:
             raise Problem(
                 f"This course is from propgrade {copied.version}. Install that, or later."
             )
-        self.course, self.plan = course, Plan(present, copied.files, bundled, choices)
+        self.course, self.plan = course, UpdatePlan(present, copied.files, bundled, choices)
         self.outlines = {name: outline_of(course, present, name) for name in self.affected()}
         self.hold_new_tasks()
-        self.plan.hold_what_breaks(Trials(course))
+        self.plan.hold_what_breaks(ScratchBuilds(course))
 
     @cached_property
     def handed_in(self) -> dict[str, int]:

@@ -40,16 +40,16 @@ def finish(root: Path) -> Path:
         old |= {f"{cases}/{name}": content for name, content in read_tree(root / cases).items()}
     (root / "superseded").mkdir(exist_ok=True)
     prefix = f"update-{datetime.now():%Y-%m-%d-%H%M%S}-"
-    shelf = Path(tempfile.mkdtemp(prefix=prefix, dir=root / "superseded"))
-    shutil.copymode(root / "superseded", shelf)
-    write_tree(shelf, {path: old[path] for path in old if old[path] != journal.files.get(path)})
+    kept = Path(tempfile.mkdtemp(prefix=prefix, dir=root / "superseded"))
+    shutil.copymode(root / "superseded", kept)
+    write_tree(kept, {path: old[path] for path in old if old[path] != journal.files.get(path)})
     for path, content in journal.files.items():
         if content is None:
             remove(root / path)
         else:
             write_file(root / path, content)
     (root / JOURNAL).unlink()
-    return shelf
+    return kept
 
 
 def remove(file: Path) -> None:

@@ -21,7 +21,7 @@ class Choices:
     skip: Sequence[str] = ()
 
 
-class Plan:
+class UpdatePlan:
     """A unit is taken whole or held whole; see `unit_of`."""
 
     def __init__(self, present: Files, copied: Digests, bundled: Files, choices: Choices) -> None:

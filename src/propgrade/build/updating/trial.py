@@ -40,7 +40,7 @@ def in_scratch_copy(course: Course, files: Files, job: Callable[[Course, str], T
                 raise Problem(kind + str(error).replace(f"{root}/", "")) from None
 
 
-def exercise(course: Course, target: str) -> None:
+def build_or_run(course: Course, target: str) -> None:
     """Builds an assignment, or runs the demo at this path."""
     with redirect_stdout(io.StringIO()):
         if "/" in target:
@@ -49,7 +49,7 @@ def exercise(course: Course, target: str) -> None:
             build_assignment(course, target, redraw=False)
 
 
-class Trials:
+class ScratchBuilds:
     """Says why a target fails with some files, or "". Each mixture is tried once."""
 
     def __init__(self, course: Course) -> None:
@@ -61,7 +61,7 @@ class Trials:
         if key not in self.failures:
             say(f"Trying {target} in a scratch copy…", stderr=True)
             try:
-                in_scratch_copy(self.course, files, exercise, target)
+                in_scratch_copy(self.course, files, build_or_run, target)
                 self.failures[key] = ""
             except Problem as problem:
                 self.failures[key] = str(problem).partition("\n")[0] or "it fails"

@@ -1,14 +1,16 @@
 """Which of a course's files belong together, and which of them an assignment or a demo uses."""
 
+import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from pathlib import PurePosixPath
 
 from propgrade.build.updating.copied import PARTS, Files
+from propgrade.kit.imports import files_of, import_targets
+from propgrade.kit.syntax import plain_statements
 
-FROM_IMPORT = re.compile(r"(?m)^\s*from\s+(\.*)([\w.]*)\s+import\s+(\([^)]*\)|(?:.*\\\r?\n)*.*)")
-DOTTED = re.compile(rf"\b(?:{'|'.join(PARTS)})(?:\.\w+)+")  # after `import`, or naming a picture
+DOTTED = re.compile(rf"\b(?:{'|'.join(PARTS)})(?:\.\w+)+")  # in a lesson, or naming a picture
 
 
 def lessons_in(paths: Iterable[str]) -> set[str]:
@@ -43,13 +45,11 @@ def used_by(target: str, files: Files) -> Files:
 
 @cache
 def imported_by(path: str, content: bytes) -> list[str]:
-    """Found in the text, which also serves for a lesson, or a file with a syntax error."""
-    text = content.decode("utf-8-sig", "replace")
-    modules = DOTTED.findall(text)
-    for dots, module, names in FROM_IMPORT.findall(text):
-        package = PurePosixPath(path).parts[: -len(dots)] if dots else ()
-        origin = ".".join(filter(None, [*package, module]))
-        modules += [origin, *(f"{origin}.{name}" for name in re.findall(r"\w+", names))]
+    """A file with a syntax error is read as far as it can be."""
+    text, package = content.decode("utf-8-sig", "replace"), PurePosixPath(path).parent.parts
+    nodes = (node for statement in plain_statements(text) for node in ast.walk(statement))
+    modules = [target for node in nodes for target in import_targets(node, package).values()]
+    modules += DOTTED.findall(text)
     return [file for module in modules for file in module_files(module)]
 
 
@@ -57,5 +57,4 @@ def module_files(module: str) -> Iterator[str]:
     """Where it may be, and the packages above it."""
     names = module.split(".")
     for length in range(1, len(names) + 1):
-        stem = "/".join(names[:length])
-        yield from (f"{stem}.py", f"{stem}/__init__.py")
+        yield from files_of(".".join(names[:length]))
