@@ -96,7 +96,51 @@ def test_moodles_worksheet_gives_the_dates_of_those_who_have_not_handed_in(quick
 )
 def test_a_model_answer_loses_its_notes_for_markers_and_nothing_else(written, shown):
     cell = markdown(f"### BEGIN SOLUTION\n\n{written}\n\n### END SOLUTION")
-    assert for_students(cell) == f"**Model answer.**\n\n{shown}"
+    assert for_students(cell).text == f"**Model answer.**\n\n{shown}"
+
+
+NOTES = [
+    *("2 pts", "1pt", "1 mark for outliers", "1 point: mentions skew", "2 Points", "0,5 points"),
+    *("½ mark", "half a mark each", "1 point per reason", "worth two points", "Points: 2"),
+    *("+1 bonus point for f(x)", "TAs: be kind", "Note to markers: any order", "Marking: strict"),
+    *("full marks if they say so", "partial credit for this", "Do not penalise rounding"),
+    *("Accept the mode too", "deduct 1 point otherwise", "see the rubric", "be lenient"),
+]
+CONTENT = [
+    "Two points fix a line (2 points on the boundary suffice).",
+    "The points: (0, 1), [1, 2] and {3}. A mark on $x_{2 points}$, or [2 points](page.html).",
+    "We accept the null hypothesis (the credit data has 30 points in each class).",
+]
+
+
+@pytest.mark.parametrize("note", NOTES)
+def test_a_note_is_cut_and_reported_or_else_doubted(note):
+    for start, end in ("(", ")"), ("[", "]"), ("*(", ")*"), ("{", "}"), ("<!--", "-->"):
+        for content in CONTENT:
+            wrapped = start + note.replace(" ", "\n", 1) + end
+            answer = for_students(markdown(f"{content} {wrapped} So."))
+            assert answer.text.endswith(f"\n{content} So.") and not answer.doubts
+            assert answer.cut == [start + note + end]
+    answer = for_students(markdown(f"It is so.\n\n{note}. So."))
+    assert answer.doubts == [f"{note}."] and not answer.cut
+    answer = for_students(code(f"# Why.\nx = '#'  # {note}\n# More of it.\ny = 2  # Kept."))
+    assert answer.text == "# Why.\nx = '#'\ny = 2  # Kept." and len(answer.cut) == 2
+
+
+def test_a_comment_or_a_mark_scheme_is_cut_whatever_it_says():
+    for note in "<!-- Sam -->", "<!-- Sam", "[//]: # (Sam)", "begin mark scheme\nSam":
+        answer = for_students(markdown(f"So.\n{note}"))
+        assert answer.text.endswith("So.") and "Sam" in answer.cut[0]
+
+
+def test_a_note_in_running_text_waits_for_a_person(toy):
+    toy.edit("graders/averages.py", 'hardly."', 'hardly (2 pts). Give full marks for skew."')
+    told = toy.run("solutions", "averages", "--force", fails=True)
+    assert "why_median: Give full marks for skew." in told
+    assert not (toy.root / "solutions").exists()
+    assert "why_median: (2 pts)" in toy.run("solutions", "averages", "--force", "--allow-notes")
+    page = (toy.root / "solutions/averages/averages-solutions.html").read_text()
+    assert "hardly. Give full marks" in page
 
 
 def test_the_solutions_are_run_and_hold_nothing_for_staff(toy, monkeypatch):

@@ -6,18 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from propgrade.build.solved_lesson.marking_notes import ModelAnswer
 from propgrade.build.solved_lesson.notebook import model_answers, run_notebook, solved_notebook
 from propgrade.build.solved_lesson.overlap import given_away
-from propgrade.cli.arguments import (
-    here,
-)
+from propgrade.cli.arguments import here
 from propgrade.cli.building import build_course
 from propgrade.lms.closing import Closing
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import read_tree, replace_folder
-from propgrade.model.terminal import say
+from propgrade.model.terminal import say, say_some
 from propgrade.pages.solutions import solutions_page
 
 
@@ -27,16 +26,22 @@ def solutions(
     allow_overlap: Annotated[
         bool, Option("--allow-overlap", help="Even if they solve part of an open assignment.")
     ] = False,
+    allow_notes: Annotated[
+        bool, Option("--allow-notes", help="Even if a sentence reads like a note for markers.")
+    ] = False,
 ) -> None:
     with (course := here()).locked():
-        write_solutions(course, ids, force, allow_overlap)
+        write_solutions(course, ids, force, allow_overlap, allow_notes)
 
 
-def write_solutions(course: Course, ids: Sequence[str], force: bool, allow_overlap: bool) -> None:
+def write_solutions(
+    course: Course, ids: Sequence[str], force: bool, allow_overlap: bool, allow_notes: bool = False
+) -> None:
     """Every check comes before anything is written."""
     bundles, db = build_course(course, ids)
     closings = {name: Closing(course, db, name) for name in course.chosen(None)}
-    answers = {bundle.assignment: model_answers(course, bundle) for bundle in bundles}
+    models = {bundle.assignment: model_answers(course, bundle) for bundle in bundles}
+    answers = {name: {cell: a.text for cell, a in models[name].items()} for name in models}
     for name in answers:
         refuse_if_foreign(course.root / "solutions" / name)
         if not force and (reasons := closings[name].why_open()):
@@ -44,8 +49,12 @@ def write_solutions(course: Course, ids: Sequence[str], force: bool, allow_overl
             raise Problem("\n  ".join([f"{name} is still open.", *reasons]) + f"\n{advice}")
     if not allow_overlap:
         refuse_overlap(course, closings, answers)
+    if not allow_notes:
+        refuse_notes(models)
     for bundle in bundles:
         folder = write(course, bundle, answers[bundle.assignment])
+        cut = [f"{cell}: {note}" for cell, a in models[bundle.assignment].items() for note in a.cut]
+        say_some("Left out, as notes for markers", cut)
         say(f"Hand out all of {folder.relative_to(course.root)}/.")
     say("From then on, accept no late work. An extension in the LMS is known only once collected.")
 
@@ -53,6 +62,21 @@ def write_solutions(course: Course, ids: Sequence[str], force: bool, allow_overl
 def refuse_if_foreign(folder: Path) -> None:
     if folder.exists() and not (folder / f"{folder.name}-solutions.html").exists():
         raise Problem(f"{folder} holds files that the solutions would replace. Move it first.")
+
+
+def refuse_notes(models: Mapping[str, Mapping[str, ModelAnswer]]) -> None:
+    doubts = "".join(
+        f"  {name}, {cell}: {sentence}\n"
+        for name, answers in models.items()
+        for cell, answer in answers.items()
+        for sentence in answer.doubts
+    )
+    if doubts:
+        raise Problem(
+            f"Nothing was written. These model answers seem to speak to markers:\n{doubts}"
+            "Put each note between <!-- and -->, or in the question's rubric. "
+            "If students may read them all, add --allow-notes."
+        )
 
 
 def refuse_overlap(

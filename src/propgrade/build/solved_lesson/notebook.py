@@ -2,10 +2,10 @@
 
 import json
 import os
-import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
+from tokenize import TokenError
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
 from propgrade.build.lesson import HOW_TO_WORK
+from propgrade.build.solved_lesson.marking_notes import ModelAnswer, code_answer, written_answer
 from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.bundle.notebooks import (
@@ -31,35 +32,23 @@ from propgrade.model.submission.outputs import text_of
 HOW_TO_READ = """\
 **Solutions.** Each exercise below has a model answer; other answers can be just as right. To run
 this notebook, keep it in one folder with the files that came with it."""
-FOR_STAFF = re.compile(
-    r"(?ms)^[ \t#=]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?(?:END \1[^\n]*\n?|\Z)"
-    r"|^[ \t#]*(?:BEGIN|END) SOLUTION *$\n?"
-)
-AMOUNT = r"(?:[\d.½]+|half a|one|two|three|four|five) (?:point|mark)s?"
-MARKING_NOTE = re.compile(  # "(1 point)", or "(One point for the idea, one for f(x).)"
-    rf"(?i)\s*\({AMOUNT}(?:\s+(?:for(?!\s+which)|each|if)\b(?:[^()]|\([^()]*\))*)?\.?\)".replace(
-        " ", r"\s+"
-    )
-)
 LEAST_CELL_SECONDS = 120
 
 
-def model_answers(course: Course, bundle: Bundle) -> dict[str, str]:
+def model_answers(course: Course, bundle: Bundle) -> dict[str, ModelAnswer]:
     """By cell. Nothing else is taken from source/, where staff may have made notes."""
     file = course.folder("source", bundle.assignment) / f"{bundle.assignment}.ipynb"
     wanted = [cell.id for cell in bundle.cells if settings_of(notebook_cell(cell)).get("solution")]
     try:
         cells = {settings_of(c).get("grade_id"): c for c in json.loads(file.read_bytes())["cells"]}
         return {name: for_students(cells[name]) for name in wanted}
-    except (ValueError, KeyError):
+    except (ValueError, KeyError, SyntaxError, TokenError):
         raise Problem(f"{file} is damaged. Delete it, and it is built again.") from None
 
 
-def for_students(cell: CellJson) -> str:
-    text = FOR_STAFF.sub("", text_of(cell["source"])).strip("\n")
-    if cell["cell_type"] == "code":
-        return text
-    return f"**Model answer.**\n\n{MARKING_NOTE.sub('', text).strip()}"
+def for_students(cell: CellJson) -> ModelAnswer:
+    source = text_of(cell["source"])
+    return code_answer(source) if cell["cell_type"] == "code" else written_answer(source)
 
 
 def solved_notebook(bundle: Bundle, answers: Mapping[str, str]) -> bytes:
