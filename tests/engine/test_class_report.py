@@ -10,12 +10,10 @@ from propgrade.model.report import Marks, NearMiss, Report, Verdict
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output
 from propgrade.pages import TEMPLATES
-from propgrade.pages.class_report import report_page
+from propgrade.pages.class_report import falling_behind, report_page
 from propgrade.pages.class_summary import ClassSummary
 from propgrade.pages.failures import grouped
 from propgrade.pages.marks import marks_html
-from propgrade.pages.similarity import similar_work
-from propgrade.pages.term import falling_behind
 from propgrade.record.gradebook.student_record import Mark, StudentRecord
 from tests.engine.quick import work
 
@@ -166,29 +164,14 @@ def test_who_is_falling_behind(scores, medians, reason):
     assert found == ([("ada", reason)] if reason else [])
 
 
-SHORT = """def fit(X, d):
-    # The normal equations, as in the lecture, with the pseudo-inverse in case R is singular.
-    R = X.T @ X / len(X)
-    p = np.mean(X * d[:, None], axis=0)
-    return np.linalg.pinv(R) @ p"""
-VALUES = f"answer = {[{'choice': 'abcd'[i % 4], 'value': i / 7} for i in range(30)]}"
-LONG = """class Median:
-    def of(self, xs):
-        pool = {i: x for i, x in enumerate(xs)}
-        while len(pool) > 2:
-            del pool[min(pool, key=pool.get)]
-            del pool[max(pool, key=pool.get)]
-        rest = [float(x) for x in pool.values() if x is not None]
-        return sum(rest) / len(rest) if len(rest) > 1 else rest.pop()"""
-
-
-def test_similarity_is_quiet_about_short_foreseen_and_common_answers():
-    def leads(code, copies=3, models=()):
-        answers = {f"s{i}": {"f": "def f(): return 1"} for i in range(15)}
-        for i in range(copies):
-            answers[f"s{i}"] = dict.fromkeys("fghij", code.replace("pool", f"p{i}") + f"  # {i}")
-        return [match.students for match in similar_work(answers, models)]
-
-    assert leads(LONG) == [["s0", "s1", "s2"]]
-    assert leads(SHORT) == leads(VALUES) == leads("answer = 'b'") == []
-    assert leads(LONG, models=[LONG]) == leads(LONG, copies=8) == []
+def test_questions_are_listed_in_the_notebooks_order(toy):
+    toy.append("graders/averages.py", 'zebra = Question("zebra", 1, "So.")\n')
+    toy.append("graders/averages.py", 'aardvark = Question("aardvark", 1, "So.")\n')
+    for name in "aardvark", "zebra":
+        cell = f"```python\n# answer: {name}\n```\n\n```python\n# exercise: median"
+        toy.edit("assignments/averages.md", "```python\n# exercise: median", cell)
+    toy.run("simulate", "--students", "1", "--tidy")
+    toy.run("grade")
+    toy.run("report")
+    page = (toy.root / "report.html").read_text().partition("Exercises and questions")[2]
+    assert re.findall(r"</span><code>(\w+)", page)[:3] == ["aardvark", "zebra", "median"]

@@ -47,6 +47,7 @@ def summary(
     grades: Mapping[str, StudentRecord],
     folder: Path,
 ) -> ClassSummary:
+    code, cell_ids = course_code_and_cell_ids(reader)
     return ClassSummary(
         reader.assignment,
         reader.title,
@@ -56,7 +57,8 @@ def summary(
         notes={s: notes(r) for s, r in grades.items() if r.status in ("ungraded", "held")},
         pages={student: pages(reader, student, folder) for student in grades},
         notebooks_of=reader.book.notebooks_of,
-        models=course_code(reader),
+        models=code,
+        cell_ids=cell_ids,
     )
 
 
@@ -88,20 +90,22 @@ def pages(reader: Records, student: str, start: Path) -> dict[str, str]:
     }
 
 
-def course_code(reader: Records) -> list[str]:
-    """The stubs, the solutions and the other answers that the authors foresaw."""
+def course_code_and_cell_ids(reader: Records) -> tuple[list[str], list[str]]:
+    """The code is the stubs, the solutions and the other answers that the authors foresaw."""
     course, assignment = reader.course, reader.assignment
     if isinstance(course, ClassicCourse):
         from propgrade.record.classic_bundle import cells_of
 
         folders = (course.folder(step, assignment) for step in ("source", "release"))
         notebooks = (file for folder in folders for file in folder.glob("*.ipynb"))
-        return [cell.source for file in notebooks for cell in cells_of(file) if cell.kind == "code"]
+        cells = [cell for file in notebooks for cell in cells_of(file)]
+        return [c.source for c in cells if c.kind == "code"], [c.grade_id for c in cells]
     if not (bundle := stored_bundle(course, assignment)):
-        return []
+        return [], []
     code = [exercise.solution for exercise in bundle.exercises.values()]
     code += [cell.source for cell in bundle.cells if cell.kind == "code"]
-    return code + [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
+    code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
+    return code, [cell.id for cell in bundle.cells]
 
 
 def full_names(reader: Records) -> dict[str, str]:

@@ -2,7 +2,7 @@
 
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from propgrade.model.cell_ids import id_of_tests
@@ -10,7 +10,7 @@ from propgrade.model.report import Marks
 from propgrade.model.submission.notebook import Cell
 from propgrade.pages.classic_marks import is_code_answer, tests_in
 from propgrade.pages.failures import Group, grouped
-from propgrade.pages.similarity import Match, similar_work
+from propgrade.pages.similarity import Lead, similar_work
 from propgrade.record.gradebook.student_record import Mark, StudentRecord
 
 BINS = 10
@@ -29,6 +29,7 @@ class Part:
     """An exercise, a test cell or a question."""
 
     name: str
+    place: tuple[str, int]  # its notebook, and its position there
     shares: list[float] = field(default_factory=list)  # of its points, for each marked attempt
     outcomes: dict[str, str] = field(default_factory=dict)  # of each student without full marks
     properties: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(lists))
@@ -39,7 +40,8 @@ class Part:
         if mark.score is None:
             self.is_marked = False
             return
-        is_blank = marks.is_unattempted if marks else not mark.is_automatic and mark.manual is None
+        is_blank_answer = not mark.is_automatic and mark.manual is None
+        is_blank = marks.is_unattempted if marks else is_blank_answer
         if is_blank and not mark.score:
             self.outcomes[student] = "not attempted"
             return
@@ -78,6 +80,7 @@ class ClassSummary:
     pages: Mapping[str, Mapping[str, str]]  # the address of each person's page, by notebook
     notebooks_of: Callable[[str], Mapping[str, list[Cell]]]
     models: Iterable[str]  # the course's own code
+    cell_ids: Sequence[str] = ()  # in the order in which students meet them
 
     def __post_init__(self) -> None:
         self.statuses = lists()
@@ -89,7 +92,8 @@ class ClassSummary:
         for record in self.records.values():
             if not record.is_ungraded:
                 self.add(record)
-        self.matches: list[Match] = similar_work(self.code, self.models)
+        self.parts = dict(sorted(self.parts.items(), key=lambda item: item[1].place))
+        self.leads: list[Lead] = similar_work(self.code, self.models)
 
     def add(self, record: StudentRecord) -> None:
         student, report = record.student, record.report
@@ -102,11 +106,14 @@ class ClassSummary:
             self.code[student] |= {prefix + cell.grade_id: cell.source for cell in answers}
             found = {id_of_tests(each.exercise): each for each in report.exercises}
             found |= {t.exercise: t for t in tests_in(cells, report.scores.get(notebook, {}))}
-            for cell in dict.fromkeys([*(cell for cell in found if cell in marks), *marks]):
+            for cell, mark in marks.items():
                 name = prefix + (found[cell].exercise if cell in found else cell)
                 if name not in self.parts:
-                    self.parts[name] = Part(name)
-                self.parts[name].add(student, marks[cell], found.get(cell))
+                    self.parts[name] = Part(name, (notebook, self.position(cell)))
+                self.parts[name].add(student, mark, found.get(cell))
+
+    def position(self, cell: str) -> int:
+        return self.cell_ids.index(cell) if cell in self.cell_ids else len(self.cell_ids)
 
     def mistakes(self) -> list[tuple[str, Group]]:
         """Each way of going wrong, with its exercise. The commonest comes first."""
@@ -132,12 +139,11 @@ class ClassSummary:
 
     def lowest(self) -> list[str]:
         """All with a low mark, and at least the lowest few of those below the median."""
-        ranked, median = sorted(self.shares, key=self.shares.__getitem__), self.median
-        return [
-            student
-            for place, student in enumerate(ranked)
-            if self.shares[student] < (max(median, LOW) if place < LOWEST else LOW)
-        ]
+        ranked = sorted(self.shares, key=self.shares.__getitem__)
+        median = self.median
+        below_median = [student for student in ranked if self.shares[student] < median]
+        low = [student for student in ranked if self.shares[student] < LOW]
+        return max(low, below_median[:LOWEST], key=len)
 
     def why_low(self, student: str) -> str:
         record = self.grades[student]
@@ -150,7 +156,9 @@ class ClassSummary:
                 told.append(f"{words} {len(names)} of the {len(self.parts)} parts.")
             elif names:
                 told.append(f"{words} {', '.join(names)}.")
-        return " ".join(told + ["It was late."] * bool(record.penalty))
+        if record.penalty:
+            told.append("It was late.")
+        return " ".join(told)
 
 
 def share(record: StudentRecord) -> float | None:

@@ -1,6 +1,6 @@
 """Finds the formulas in a text, so that Markdown leaves their stars and underscores alone.
 
-The delimiters are Jupyter's, with two kindnesses: `\\(` and `\\[` need no second backslash, and
+The delimiters are Jupyter's, with two additions: `\\(` and `\\[` need no second backslash, and
 "$5 and $10" is money. No search runs past the next opening of its kind, so the time is linear.
 """
 

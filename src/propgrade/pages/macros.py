@@ -54,7 +54,11 @@ class Reader:
         return self.stack[-1] if self.stack else ""
 
     def takes(self, token: str) -> bool:
-        return self.peek() == token and bool(self.stack.pop())
+        """Drops the next token if it is this one, and says whether it was."""
+        if self.peek() != token:
+            return False
+        self.stack.pop()
+        return True
 
     def until(self, end: str) -> Tokens:
         """Up to the next `end` outside braces, which is dropped."""
@@ -104,7 +108,8 @@ class Expander:
             reader.takes("=")
             macro = Macro(reader.argument())
         else:
-            macro = Macro([r"\operatorname", *["*"] * is_starred, "{", *reader.argument(), "}"])
+            star = ["*"] if is_starred else []
+            macro = Macro([r"\operatorname", *star, "{", *reader.argument(), "}"])
         if name.startswith("\\"):
             self.macros[name] = macro
 

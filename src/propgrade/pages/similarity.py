@@ -1,108 +1,120 @@
-"""Students who share code that few others have. They are leads, not verdicts.
+"""Students whose code is alike in ways that the rest of the class's is not.
 
-docs/class-report.md explains the method.
+These are leads, not verdicts. docs/class-report.md explains the method, and
+benchmarks/similarity.py measures it.
 """
 
-import ast
-import builtins
-import itertools
-import keyword
-import re
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
-from copydetect.utils import get_document_fingerprints
+from propgrade.pages.fingerprints import Fingerprint, combined, fingerprint_of
 
-K_GRAM, WINDOW = 30, 4  # characters of a skeleton
-LEAST_LENGTH = 150  # of a skeleton: many would write a shorter answer alike
 MAX_LENGTH = 20_000  # characters of one answer; a longer one is not compared
-LEAST_SHARED = 40  # fingerprints
-LEAST_SHARE = 0.6
-KEPT_WORDS = {*keyword.kwlist, *vars(builtins), "np"}
-MAGIC = re.compile(r"(?m)^[%!].*")
-STRING = re.compile(r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+\"""")
-NAME = re.compile(r"(?<![.\w])[^\W\d]\w*")
-DATA = re.compile(r"(?:True|False|None|[-\d.,:()\[\]{}]){20,}")  # numbers and strings, in bulk
+ALIKE = 0.85  # of the pieces of the shorter answer
+LEAST_PIECES = 20  # two students could write a shorter answer alike by chance
+MANY = 0.1  # of the class
+LEAST_PIECES_IF_MANY = 26  # since it could be the obvious answer
+LEAST_RARITY = 9  # as much as nine pieces that nobody else wrote
+
+
+@dataclass
+class Lead:
+    """Two or more students who share an answer."""
+
+    students: list[str]
+    examples: dict[str, tuple[str, str]]  # for each exercise, two students to show side by side
 
 
 @dataclass
 class Match:
-    """Students who are joined by similar pairs, and the pair with most in common."""
+    """Students who share one answer, with the pair that has most in common."""
 
-    students: list[str]
+    students: set[str]
     pair: tuple[str, str]
-    share: float  # of the unusual code of whichever of the pair has less
-    exercises: list[str]
+    rarity: float
 
 
-def skeleton(code: str) -> str:
-    """Code without its comments, signatures, data, layout or the names of its variables."""
-    try:
-        text = ";".join(map(ast.unparse, statements(ast.parse(MAGIC.sub("", code)).body)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return ""
-    text = NAME.sub(lambda name: name[0] if name[0] in KEPT_WORDS else "v", STRING.sub("0", text))
-    return DATA.sub("0", re.sub(r"\s", "", text))
-
-
-def statements(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Those that do the work, from inside functions and classes too."""
-    for statement in body:
-        match statement:
-            case ast.FunctionDef() | ast.ClassDef():
-                yield from statements(statement.body)
-            case ast.Import() | ast.ImportFrom() | ast.Pass() | ast.Expr(ast.Constant()):
-                pass
-            case _:
-                yield statement
-
-
-def is_comparable(code: str) -> bool:
-    return LEAST_LENGTH <= len(code) <= MAX_LENGTH
-
-
-def fingerprints(text: str, window: int) -> set[int]:
-    is_long_enough = len(text) > K_GRAM + window
-    return set(get_document_fingerprints(text, K_GRAM, window)[0]) if is_long_enough else set()
-
-
-def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -> list[Match]:
-    """`work` is each student's code by exercise. An index keeps this linear in the class."""
-    foreseen = set[int]().union(*(fingerprints(skeleton(model), 1) for model in models))
-
-    @cache
-    def own_prints(text: str) -> set[int]:
-        return fingerprints(text, WINDOW) - foreseen if len(text) >= LEAST_LENGTH else set()
-
-    holders: dict[tuple[str, int], list[str]] = defaultdict(list)
-    bare = cache(skeleton)
+def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -> list[Lead]:
+    """`work` is each student's code by exercise, and `models` is the course's own code."""
+    foreseen = combined(map(fingerprint_of, models)).hashes
+    exercises: dict[str, dict[str, Fingerprint]] = defaultdict(dict)
+    fingerprint = cache(fingerprint_of)
     for student, codes in work.items():
-        for exercise, code in codes.items():
-            for fingerprint in own_prints(bare(code)) if is_comparable(code) else ():
-                holders[exercise, fingerprint].append(student)
-    most = max(4, min(20, len(work) // 10))  # what more students share is not unusual
-    groups = Counter((e, tuple(who)) for (e, _), who in holders.items() if len(who) <= most)
-    unusual: Counter[str] = Counter()
-    shared: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    for (exercise, students), count in groups.items():
-        unusual.update(dict.fromkeys(students, count))
-        for pair in itertools.combinations(students, 2):
-            shared[pair][exercise] += count
-    pairs = [
-        Match([*pair], pair, counts.total() / min(unusual[s] for s in pair), [*counts])
-        for pair, counts in sorted(shared.items(), key=lambda item: -item[1].total())
-        if counts.total() >= LEAST_SHARED
-    ]
-    return merged([pair for pair in pairs if pair.share >= LEAST_SHARE])
+        for name, code in codes.items():
+            exercises[name][student] = fingerprint(code if len(code) <= MAX_LENGTH else "")
+    leads: dict[frozenset[str], Lead] = {}
+    for name, answers in exercises.items():
+        for match in Comparison(answers, foreseen).matches():
+            lead = leads.setdefault(frozenset(match.students), Lead(sorted(match.students), {}))
+            lead.examples[name] = match.pair
+    # Answers that are too short one by one can be long enough together.
+    wholes = {s: combined(exercises[name][s] for name in codes) for s, codes in work.items()}
+    for match in Comparison(wholes, foreseen).matches():
+        if not any(match.students <= students for students in leads):
+            shown = {name: match.pair for name in exercises if {*match.pair} <= {*exercises[name]}}
+            leads[frozenset(match.students)] = Lead(sorted(match.students), shown)
+    return sorted(leads.values(), key=lambda lead: (-len(lead.students), -len(lead.examples)))
 
 
-def merged(pairs: list[Match]) -> list[Match]:
-    """Four who share one answer are one lead, not six."""
-    matches: list[Match] = []
-    for pair in pairs:
-        first, *others = [m for m in matches if {*m.students} & {*pair.students}] + [pair]
-        first.students = sorted({s for match in (first, *others) for s in match.students})
-        matches = [m for m in matches if m not in others] + ([] if others else [pair])
-    return matches
+class Comparison:
+    """Of one answer from each student. Answers with one fingerprint are looked at once."""
+
+    def __init__(self, answers: Mapping[str, Fingerprint], foreseen: frozenset[int]) -> None:
+        self.foreseen, self.many = foreseen, MANY * len(answers)
+        self.uses = Counter(chain.from_iterable(answer.hashes for answer in answers.values()))
+        self.authors: dict[Fingerprint, list[str]] = defaultdict(list)
+        for student, answer in answers.items():
+            self.authors[answer].append(student)
+        self.answers = list(self.authors)
+        self.places: dict[int, list[int]] = defaultdict(list)  # of the answers with each piece
+        for place, answer in enumerate(self.answers):
+            for piece in answer.pieces:
+                self.places[piece].append(place)
+
+    def matches(self) -> list[Match]:
+        """Those with a student in common are joined, so that one source makes one lead."""
+        found = filter(None, map(self.match_for, self.answers))
+        joined: list[Match] = []
+        for match in sorted(found, key=lambda match: -match.rarity):
+            joined.append(match)
+            first, *others = [each for each in joined if each.students & match.students]
+            for other in others:
+                first.students |= other.students
+                joined.remove(other)
+        return joined
+
+    def match_for(self, answer: Fingerprint) -> Match | None:
+        """Its authors, with everyone whose answer is alike and has enough of what is rare in it."""
+        own = answer.hashes - self.foreseen
+        if len(own) < LEAST_RARITY:
+            return None
+        alike = self.alike(answer)
+        # A hash is worth 1 if only these answers have it, and less the more others do.
+        inside = Counter(each for other in alike.values() for each in own & other.hashes)
+        worth = {each: 1 / (1 + self.uses[each] - inside[each]) for each in own}
+        least = LEAST_PIECES_IF_MANY if len(alike) > self.many else LEAST_PIECES
+        author = self.authors[answer][0]
+        rarities = {
+            student: math.fsum(worth[each] for each in own & other.hashes)
+            for student, other in alike.items()
+            if student != author and len(answer.pieces & other.pieces) >= least
+        }
+        if not (others := [student for student in rarities if rarities[student] >= LEAST_RARITY]):
+            return None
+        closest = max(sorted(others), key=rarities.__getitem__)
+        return Match({author, *others}, (author, closest), rarities[closest])
+
+    def alike(self, answer: Fingerprint) -> dict[str, Fingerprint]:
+        """The answers that have most of their pieces in common with this one, by student."""
+        shared = Counter(chain.from_iterable(self.places[piece] for piece in answer.pieces))
+        found: dict[str, Fingerprint] = {}
+        for place, count in shared.items():
+            other = self.answers[place]
+            shorter = min(len(answer.pieces), len(other.pieces))
+            if count >= max(LEAST_PIECES, ALIKE * shorter):
+                found |= dict.fromkeys(self.authors[other], other)
+        return found
