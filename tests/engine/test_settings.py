@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from propgrade.model.course.settings import LatePolicy, read_settings
-from propgrade.model.course.times import parse_time
+from propgrade.model.course.times import as_utc, parse_time
 from propgrade.model.errors import Problem
 
 GOOD = "seed: 1\nassignments:\n  - id: lms\n    due: 2027-03-14\n"
@@ -78,4 +78,16 @@ def test_a_bare_date_is_the_end_of_that_day():
 )
 def test_the_late_policy(minutes, score, penalty):
     policy = LatePolicy(grace_minutes=15, percent_per_day=10, cap_percent=25)
-    assert policy.penalty(timedelta(minutes=minutes), score, 20) == penalty
+    due = datetime(2027, 1, 2)
+    days = policy.days(due, due + timedelta(minutes=minutes), ZoneInfo("UTC"))
+    assert policy.penalty(days, score, 20) == penalty
+
+
+@pytest.mark.parametrize("name", ["America/New_York", "Europe/Berlin", "Australia/Lord_Howe"])
+def test_a_late_day_ends_when_the_courses_clock_shows_the_due_time_again(name):
+    zone = ZoneInfo(name)
+    for day in (datetime(2026, 1, 1, 20) + timedelta(days=n) for n in range(365)):
+        for days in 1, 2, 9:
+            due, end = as_utc(day, zone), as_utc(day + timedelta(days=days), zone)
+            assert LatePolicy().days(due, end, zone) == days
+            assert LatePolicy().days(due, end + timedelta(seconds=1), zone) == days + 1

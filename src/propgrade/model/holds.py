@@ -41,6 +41,12 @@ class Reason(StrEnum):
     SHEET_OLDER = "sheet older"
     LATE_WITHOUT_TIME = "late without time"
     LATE_WITHOUT_DUE = "late without due"
+    ON_TIME_IN_LMS = "on time in lms"
+
+    # The student may have seen answers before they handed in.
+    AFTER_SOLUTIONS = "after solutions"
+    PERHAPS_AFTER_SOLUTIONS = "perhaps after solutions"
+    AFTER_FEEDBACK = "after feedback"
 
     # The marks that people gave may not fit.
     POINTS_CHANGED = "points changed"

@@ -85,6 +85,22 @@ WORDS = {
     Reason.SHEET_OLDER: "The worksheet is older than this work; a fresh one has its time.",
     Reason.LATE_WITHOUT_TIME: "The LMS says that it was late, but not by how much. " + GIVE_TIME,
     Reason.LATE_WITHOUT_DUE: "The LMS says that it was late, but it has no due date. Set `due`.",
+    Reason.ON_TIME_IN_LMS: (
+        "It is late by the course's date, but on time in the LMS. Correct `due` or give an "
+        "extension, or release it with its penalty."
+    ),
+    Reason.AFTER_SOLUTIONS: (
+        "It was handed in after the solutions were written. Compare it with them, then release "
+        "it or set its total."
+    ),
+    Reason.PERHAPS_AFTER_SOLUTIONS: (
+        "It arrived after the solutions were written, and has no time to show that it is older. "
+        "Compare it with them and release it, or put its time in {folder}/timestamp.txt."
+    ),
+    Reason.AFTER_FEEDBACK: (
+        "It was handed in late, after feedback with the hidden cases had gone out to its author. "
+        "Release it, or set its total."
+    ),
     Reason.POINTS_CHANGED: (
         "Rescaled {subject}. If it was marked after the reweighting, mark it again. "
         "Then release it."

@@ -34,8 +34,8 @@ class GraceDays:
                 continue
             (due, extension), time = hand_ins.deadline(owner), hand_ins.time(owner)
             if due and time:
-                policy = self.course.late_policy(hand_ins.assignment)
-                left = max(0, left - policy.days(time - due - extension))
+                days = self.course.late_days(hand_ins.assignment, due + extension, time)
+                left = max(0, left - days)
             elif due and (hold := hand_ins.time_hold(owner, due)):
                 words = hold_words(hold, hand_ins.folder_name(owner))
                 if words not in hand_ins.facts.get(Released, owner).holds:

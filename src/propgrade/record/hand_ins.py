@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 
-from propgrade.model.course.times import as_utc, parse_time, zone_named
+from propgrade.model.course.times import as_utc, is_same_time, latest_of, parse_time, zone_named
 from propgrade.model.errors import Problem
 from propgrade.model.holds import Hold, Reason
 from propgrade.model.submission.files import RECEIPTS, Submission, read_submission
-from propgrade.record.gradebook.facts import Attempts, Due, Facts, Group, InLms
+from propgrade.record.gradebook.facts import Attempts, Due, Facts, Group, InLms, Sent, SolutionsOut
 from propgrade.record.gradebook.people import Origin, origins
 from propgrade.record.roster.roster import Roster
 
@@ -146,29 +146,46 @@ class HandIns:
         self, owner: str, due: datetime | None = None, extension: timedelta = timedelta()
     ) -> tuple[datetime | None, timedelta]:
         """The due date and extension, given the gradebook's. A group has its latest member's."""
-        group = self.group(owner)
-        own = [d.when for member in group if (d := self.facts.get(Due, member)).is_own]
-        due = self.course.deadline(self.assignment, due) or self.facts.get(InLms).due
-        if None in own or not (due or own):  # an LMS may let one student have no due date at all
+        group, stated = self.group(owner), self.course.deadline(self.assignment, due)
+        dues = [self.facts.get(Due, member) for member in group]
+        if any(each.is_own and not each.when for each in dues):  # the LMS gives them no date at all
             return None, timedelta()
-        dates = [date for date in own if date] + ([due] if due and len(own) < len(group) else [])
+        if not (dates := [date for each in dues if (date := self.agreed_date(stated, each))]):
+            return None, timedelta()
+        usual = latest_of(self.agreed_date(stated, each) for each in dues if not each.is_own)
+        usual = usual or self.agreed_date(stated, Due())
         dates += [self.extensions[member] for member in group if member in self.extensions]
-        if due and (granted := self.course.extension(extension)):
-            dates.append(due + granted)
-        due = min(due or max(dates), max(dates))
+        if usual and (granted := self.course.extension(extension)):
+            dates.append(usual + granted)
+        due = min(usual or max(dates), max(dates))
         return due, max(dates) - due
+
+    def agreed_date(self, stated: datetime | None, in_lms: Due) -> datetime | None:
+        """The later of the course's date and the LMS's.
+
+        A student's own date may be the earlier only if both agree on the class's.
+        """
+        for_class = self.facts.get(InLms).due
+        if in_lms.is_own and is_same_time(stated, for_class):
+            return in_lms.when
+        return latest_of([stated, in_lms.when or for_class])
+
+    def is_late(self, owner: str, due: datetime | None) -> bool:
+        (due, extension), time = self.deadline(owner, due), self.time(owner)
+        return bool(due and time and self.course.late_days(self.assignment, due + extension, time))
 
     @cached_property
     def lateness_costs(self) -> bool:
         """An ordinary nbgrader course has a plugin for a policy, so the way to know is to ask."""
         student = next(iter(self.roster.people), "")
-        return self.course.penalty(self.assignment, student, timedelta(days=3650), 1, 1) > 0
+        return self.course.penalty(self.assignment, student, timedelta(3650), 3650, 1, 1) > 0
 
     # Holds
 
     def holds(self, owner: str, due: datetime | None) -> list[Hold]:
-        """Why it is not clear which work counts, or how late it was."""
+        """Why it is not clear which work counts, how late it was, or what its author had seen."""
         found = [self.order_hold(owner), self.time_hold(owner, due), self.rivals_hold(owner)]
+        found += [self.solutions_hold(owner), self.feedback_hold(owner, due)]
         return [hold for hold in found if hold]
 
     def of_attempt(self, owner: str, hold: Hold) -> Hold:
@@ -190,18 +207,20 @@ class HandIns:
 
     def time_hold(self, owner: str, due: datetime | None) -> Hold | None:
         """Why the late penalty cannot be worked out."""
-        hold = self.missing_time(owner, due) if self.has_folder(owner) else None
+        hold = self.time_problem(owner, due) if self.has_folder(owner) else None
         return self.of_attempt(owner, hold) if hold and self.lateness_costs else None
 
-    def missing_time(self, owner: str, due: datetime | None) -> Hold | None:
+    def time_problem(self, owner: str, due: datetime | None) -> Hold | None:
         origin, attempts = self.origins.get(owner), self.facts.get(Attempts, owner)
         if not due:
             return Hold(Reason.LATE_WITHOUT_DUE) if origin and origin.late else None
         try:
-            if self.stated_time(owner):
-                return None
+            time = self.stated_time(owner)
         except ValueError:
             return Hold(Reason.TIMESTAMP_UNREADABLE, self.stamp(owner)[:100])
+        if time:
+            is_disputed = attempts.last.is_on_time and self.is_late(owner, due)
+            return Hold(Reason.ON_TIME_IN_LMS) if is_disputed else None
         if attempts.time_hold or not origin:
             return attempts.time_hold
         if origin.late:
@@ -211,4 +230,24 @@ class HandIns:
         is_early = packed and packed <= due - timedelta(days=1)
         if self.roster.traits(origin).times_in_sheet and not is_early:
             return Hold(Reason.TIME_IN_SHEET, origin.system)
+        return None
+
+    def solutions_hold(self, owner: str) -> Hold | None:
+        out = self.facts.get(SolutionsOut)
+        if not (out.when and self.has_folder(owner)) or self.digest(owner) in out.works:
+            return None
+        if time := self.time(owner):
+            return Hold(Reason.AFTER_SOLUTIONS) if time > out.when else None
+        attempts, origin = self.facts.get(Attempts, owner), self.origins.get(owner)
+        if attempts.last.collected and attempts.last.collected <= out.when:
+            return None  # staff have repaired it since
+        is_on_time = origin and self.roster.traits(origin).flags_late and not origin.late
+        if is_on_time and not (out.was_open or out.works):
+            return None  # the class's work was first collected after the solutions
+        return Hold(Reason.PERHAPS_AFTER_SOLUTIONS)
+
+    def feedback_hold(self, owner: str, due: datetime | None) -> Hold | None:
+        sent = [when for m in self.group(owner) if (when := self.facts.get(Sent, m).first_page)]
+        if sent and (time := self.time(owner)) and time > min(sent) and self.is_late(owner, due):
+            return self.of_attempt(owner, Hold(Reason.AFTER_FEEDBACK))
         return None

@@ -119,8 +119,9 @@ class Recorder(Records):
         with self.db.transaction():
             self.facts.put(msgspec.structs.replace(in_lms, system=system, points=points))
             for student, grade in grades:
-                sent = self.facts.get(Sent, student).grades
-                self.facts.put(Sent(sorted({*sent, grade})), student)
+                sent = self.facts.get(Sent, student)
+                every = sorted({*sent.grades, grade})
+                self.facts.put(Sent(every, sent.first_page), student)
 
     def views(self, student: str, step: str) -> dict[str, Path]:
         """The file in `autograded/` or `feedback/` for each notebook."""

@@ -115,19 +115,25 @@ class Records:
         if not self.grace_days.budget:
             return []
         left, unsure = self.grace_days.left_before(record.student)
-        days = self.course.late_policy(self.assignment).days(record.lateness)
         is_charged = self.hand_ins.lateness_costs and not record.total
-        record.grace_days = min(left, days) if is_charged else 0
+        record.grace_days = min(left, self.late_days(record)) if is_charged else 0
         record.grace_days_left = left - record.grace_days
         return unsure if record.grace_days else []
+
+    def late_days(self, record: StudentRecord) -> int:
+        if not (record.due and record.submitted):
+            return 0
+        deadline = record.due + record.extension
+        return self.course.late_days(self.assignment, deadline, record.submitted)
 
     def penalty(self, record: StudentRecord, notebook: str) -> float:
         if record.total or not record.lateness:
             return 0.0
         marks = record.marks[notebook].values()
         score, points = sum(m.score or 0 for m in marks), sum(m.points for m in marks)
+        days = self.late_days(record) - record.grace_days
         return self.course.penalty(
-            self.assignment, record.student, record.lateness, score, points, record.grace_days
+            self.assignment, record.student, record.lateness, days, score, points
         )
 
     @cached_property

@@ -25,13 +25,7 @@ class ClassicCourse(Course):
         return in_gradebook
 
     def penalty(
-        self,
-        assignment: str,
-        student: str,
-        late: timedelta,
-        score: float,
-        points: float,
-        grace_days: int = 0,
+        self, assignment: str, student: str, late: timedelta, days: int, score: float, points: float
     ) -> float:
         asked = self.late_plugin.late_submission_penalty(student, score, late.total_seconds())
         return float(min(max(asked or 0, 0), score))

@@ -79,16 +79,14 @@ class Course:
     def late_policy(self, assignment: str) -> LatePolicy:
         return self.assignment(assignment).late or self.settings.late
 
+    def late_days(self, assignment: str, deadline: datetime, handed_in: datetime) -> int:
+        return self.late_policy(assignment).days(deadline, handed_in, self.settings.zone)
+
     def penalty(
-        self,
-        assignment: str,
-        student: str,
-        late: timedelta,
-        score: float,
-        points: float,
-        grace_days: int = 0,
+        self, assignment: str, student: str, late: timedelta, days: int, score: float, points: float
     ) -> float:
-        return self.late_policy(assignment).penalty(late, score, points, grace_days)
+        """`days` are the late days that no grace day covers."""
+        return self.late_policy(assignment).penalty(days, score, points)
 
     def folder(self, step: str, assignment: str, student: str = ".") -> Path:
         return self.root / self.structure.format(

@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from propgrade.model.course.times import parse_time, zone_named
+from propgrade.model.course.times import days_begun, parse_time, zone_named
 from propgrade.model.errors import Problem
 
 
@@ -73,12 +73,14 @@ class LatePolicy(Section):
     cap_percent: Percent = 100
     grace_days: int = Field(default=0, ge=0)  # each student's budget for the term
 
-    def days(self, late: timedelta) -> int:
-        """Past the grace minutes, each day begun since the due time counts."""
-        return 0 if late <= timedelta(minutes=self.grace_minutes) else -(-late // timedelta(days=1))
+    def days(self, deadline: datetime, handed_in: datetime, zone: ZoneInfo) -> int:
+        """Past the grace minutes, each day begun since the deadline counts."""
+        if handed_in - deadline <= timedelta(minutes=self.grace_minutes):
+            return 0
+        return days_begun(deadline, handed_in, zone)
 
-    def penalty(self, late: timedelta, score: float, points: float, grace_days: int = 0) -> float:
-        percent = min(self.cap_percent, (self.days(late) - grace_days) * self.percent_per_day)
+    def penalty(self, days: int, score: float, points: float) -> float:
+        percent = min(self.cap_percent, days * self.percent_per_day)
         return round(max(0.0, min(score, points * percent / 100)), 6)
 
 

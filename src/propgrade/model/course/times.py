@@ -73,9 +73,34 @@ def as_utc(moment: datetime, zone: tzinfo) -> datetime:
     return moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC).replace(tzinfo=None)
 
 
+def days_after(moment: datetime, days: int, zone: tzinfo) -> datetime:
+    """When the zone's clock shows the same time again. If it does so twice, the later."""
+    if not days:
+        return moment
+    on_the_clock = moment.replace(tzinfo=UTC).astimezone(zone) + timedelta(days=days)
+    return max(as_utc(on_the_clock.replace(fold=fold), zone) for fold in (0, 1))
+
+
+def days_begun(start: datetime, end: datetime, zone: tzinfo) -> int:
+    """By the zone's clock, so that a day may have 23 or 25 hours."""
+    days = max(0, (end - start).days - 1)
+    while days_after(start, days, zone) < end:
+        days += 1
+    return days
+
+
 def local_time(moment: datetime, zone: tzinfo) -> str:
     return moment.replace(tzinfo=UTC).astimezone(zone).strftime("%Y-%m-%d %H:%M %Z")
 
 
 def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+def latest_of(moments: Iterable[datetime | None]) -> datetime | None:
+    return max(filter(None, moments), default=None)
+
+
+def is_same_time(one: datetime | None, other: datetime | None) -> bool:
+    """To the minute: an LMS's 23:59 may end at 23:59:59."""
+    return bool(one and other and abs(one - other) < timedelta(minutes=1))

@@ -26,6 +26,7 @@ class Traits(Struct, omit_defaults=True):
 
     keys_name_people: bool = False  # staff may call a student by the system's id for them
     times_in_sheet: bool = False  # its download has no times, but its grade sheet does
+    flags_late: bool = False  # its download says which work was late
 
 
 class Systems(Fact):
@@ -62,6 +63,7 @@ class Attempt(Struct, omit_defaults=True):
     packed: datetime | None = None  # the files' own date, which is weak evidence of order
     collected: datetime | None = None
     stamp: str = ""  # what we wrote into timestamp.txt
+    is_on_time: bool = False  # the LMS says so, by a due date that it does not give
 
 
 class Attempts(Fact):
@@ -96,7 +98,7 @@ class Group(Fact):
 class Due(Fact):
     stored_as = "Due"
     is_own: bool = False  # the LMS gives this student another due date than the class
-    when: datetime | None = None
+    when: datetime | None = None  # theirs there, be it their own or the class's
 
 
 class EarlierMark(Struct, omit_defaults=True):
@@ -149,6 +151,7 @@ class Sent(Fact):
 
     stored_as = "Sent"
     grades: list[float] = []
+    first_page: datetime | None = None  # when feedback first left, after the student's deadline
 
 
 # Of an assignment.
@@ -170,6 +173,13 @@ class Rubrics(Fact):
 
     stored_as = "Rubrics"
     cells: dict[str, dict[str, Rubric]] = {}
+
+
+class SolutionsOut(Fact):
+    stored_as = "SolutionsOut"
+    when: datetime | None = None  # they were first written
+    works: list[str] = []  # the digests of what had been handed in by then
+    was_open: bool = False  # work could still come in on time
 
 
 class InLms(Fact):
