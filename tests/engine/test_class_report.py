@@ -6,6 +6,7 @@ from urllib.parse import unquote, urlparse
 
 import pytest
 
+from propgrade.build.simulation.answers import definitions_in
 from propgrade.model.report import Marks, NearMiss, Report, Verdict
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output
@@ -162,6 +163,24 @@ def test_who_is_falling_behind(scores, medians, reason):
         classes.append(summary(records, missing=["ada"] * (score is None)))
     found = [(concern.student, concern.reason) for concern in falling_behind(classes)]
     assert found == ([("ada", reason)] if reason else [])
+
+
+def test_students_who_share_a_known_answer_are_not_similar(toy):
+    longer = "[float(x) for x in sorted(set(values)) for _ in range(list(values).count(x) or 1)]"
+    longer += "[: max(len(values), int(abs(len(values) - 1)))]"
+    edit = {"sorted(values)": longer}
+    toy.append("graders/averages.py", f"median.variation('counted', {edit})\n")
+    toy.run("build")
+    answer = definitions_in(toy.root / "reference/averages.py")["median"]
+    answer = answer.replace("sorted(values)", longer)
+    for student in "ada", "bob":
+        toy.submit(student, toy.notebook(median=answer))
+    toy.run("grade")
+    toy.run("report")
+    assert "Unusually similar work: none" in (toy.root / "report.html").read_text()
+    toy.append("graders/averages.py", "(")
+    assert "graders do not load" in toy.run("report")
+    assert "Unusually similar work: 1" in (toy.root / "report.html").read_text()
 
 
 def test_questions_are_listed_in_the_notebooks_order(toy):

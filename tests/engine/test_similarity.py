@@ -9,7 +9,7 @@ from benchmarks.disguises import DISGUISES, disguised
 from propgrade.build.simulation.answers import definitions_in
 from propgrade.model.report import Marks
 from propgrade.pages.class_report import report_page
-from propgrade.pages.fingerprints import fingerprint_of
+from propgrade.pages.code_hashes import hashes_of
 from propgrade.pages.similarity import similar_work
 from tests.engine.harness import REPOSITORY
 from tests.engine.test_class_report import record, summary
@@ -64,10 +64,10 @@ def test_disguised_copies_are_found_and_nobody_else(disguise):
     assert sorted(leads(work)) == sorted([name, f"{name} copied"] for name in longest)
 
 
-def test_renaming_and_comments_change_no_fingerprint():
+def test_renaming_and_comments_change_no_hash():
     steps, rng = DISGUISES["renamed, with comments"], random.Random(0)
     for code in WRITTEN.values():
-        assert fingerprint_of(disguised(code, steps, rng)) == fingerprint_of(code)
+        assert hashes_of(disguised(code, steps, rng)) == hashes_of(code)
 
 
 def test_short_answers_count_together():

@@ -6,9 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote
 
+from propgrade.author.loading import load_graders
 from propgrade.cli.arguments import Ids, Output, here
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.classic import ClassicCourse
+from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import PAGES, check_output
 from propgrade.model.course.times import now
 from propgrade.model.errors import Problem
@@ -105,7 +107,18 @@ def course_code_and_cell_ids(reader: Records) -> tuple[list[str], list[str]]:
     code = [exercise.solution for exercise in bundle.exercises.values()]
     code += [cell.source for cell in bundle.cells if cell.kind == "code"]
     code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
-    return code, [cell.id for cell in bundle.cells]
+    return code + known_answers(course, assignment), [cell.id for cell in bundle.cells]
+
+
+def known_answers(course: Course, assignment: str) -> list[str]:
+    """The variations and the mistakes in full, since the graders give many only as an edit."""
+    try:
+        exercises = load_graders(course.root, assignment).exercises.values()
+        right = [source for each in exercises for source in each.right_sources()]
+        return right + [each.source(mistake) for each in exercises for mistake in each.mistakes]
+    except Problem as problem:
+        say(f"{assignment}'s graders do not load, so known answers may count as similar: {problem}")
+        return []
 
 
 def full_names(reader: Records) -> dict[str, str]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 
-from propgrade.pages.fingerprints import Fingerprint, combined, fingerprint_of
+from propgrade.pages.code_hashes import Hashes, combined, hashes_of
 
 MAX_LENGTH = 20_000  # characters of one answer; a longer one is not compared
 ALIKE = 0.85  # of the pieces of the shorter answer
@@ -40,12 +40,12 @@ class Match:
 
 def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -> list[Lead]:
     """`work` is each student's code by exercise, and `models` is the course's own code."""
-    foreseen = combined(map(fingerprint_of, models)).hashes
-    exercises: dict[str, dict[str, Fingerprint]] = defaultdict(dict)
-    fingerprint = cache(fingerprint_of)
+    foreseen = combined(map(hashes_of, models)).all
+    exercises: dict[str, dict[str, Hashes]] = defaultdict(dict)
+    hashed = cache(hashes_of)
     for student, codes in work.items():
         for name, code in codes.items():
-            exercises[name][student] = fingerprint(code if len(code) <= MAX_LENGTH else "")
+            exercises[name][student] = hashed(code if len(code) <= MAX_LENGTH else "")
     leads: dict[frozenset[str], Lead] = {}
     for name, answers in exercises.items():
         for match in Comparison(answers, foreseen).matches():
@@ -61,12 +61,12 @@ def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -
 
 
 class Comparison:
-    """Of one answer from each student. Answers with one fingerprint are looked at once."""
+    """Of one answer from each student. Answers with the same hashes are looked at once."""
 
-    def __init__(self, answers: Mapping[str, Fingerprint], foreseen: frozenset[int]) -> None:
+    def __init__(self, answers: Mapping[str, Hashes], foreseen: frozenset[int]) -> None:
         self.foreseen, self.many = foreseen, MANY * len(answers)
-        self.uses = Counter(chain.from_iterable(answer.hashes for answer in answers.values()))
-        self.authors: dict[Fingerprint, list[str]] = defaultdict(list)
+        self.uses = Counter(chain.from_iterable(answer.all for answer in answers.values()))
+        self.authors: dict[Hashes, list[str]] = defaultdict(list)
         for student, answer in answers.items():
             self.authors[answer].append(student)
         self.answers = list(self.authors)
@@ -87,19 +87,19 @@ class Comparison:
                 joined.remove(other)
         return joined
 
-    def match_for(self, answer: Fingerprint) -> Match | None:
+    def match_for(self, answer: Hashes) -> Match | None:
         """Its authors, with everyone whose answer is alike and has enough of what is rare in it."""
-        own = answer.hashes - self.foreseen
+        own = answer.all - self.foreseen
         if len(own) < LEAST_RARITY:
             return None
         alike = self.alike(answer)
         # A hash is worth 1 if only these answers have it, and less the more others do.
-        inside = Counter(each for other in alike.values() for each in own & other.hashes)
+        inside = Counter(each for other in alike.values() for each in own & other.all)
         worth = {each: 1 / (1 + self.uses[each] - inside[each]) for each in own}
         least = LEAST_PIECES_IF_MANY if len(alike) > self.many else LEAST_PIECES
         author = self.authors[answer][0]
         rarities = {
-            student: math.fsum(worth[each] for each in own & other.hashes)
+            student: math.fsum(worth[each] for each in own & other.all)
             for student, other in alike.items()
             if student != author and len(answer.pieces & other.pieces) >= least
         }
@@ -108,10 +108,10 @@ class Comparison:
         closest = max(sorted(others), key=rarities.__getitem__)
         return Match({author, *others}, (author, closest), rarities[closest])
 
-    def alike(self, answer: Fingerprint) -> dict[str, Fingerprint]:
+    def alike(self, answer: Hashes) -> dict[str, Hashes]:
         """The answers that have most of their pieces in common with this one, by student."""
         shared = Counter(chain.from_iterable(self.places[piece] for piece in answer.pieces))
-        found: dict[str, Fingerprint] = {}
+        found: dict[str, Hashes] = {}
         for place, count in shared.items():
             other = self.answers[place]
             shorter = min(len(answer.pieces), len(other.pieces))

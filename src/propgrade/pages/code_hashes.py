@@ -11,33 +11,33 @@ RUN = 4  # statements
 KEPT_NAMES = {*vars(builtins), "np"}
 
 
-class Fingerprint(NamedTuple):
-    """Its hashes hold within one process only."""
+class Hashes(NamedTuple):
+    """They can be compared only within one process."""
 
     pieces: frozenset[int] = frozenset()  # these also survive reordering, and moving to a helper
     runs: frozenset[int] = frozenset()  # of statements that follow each other
 
     @property
-    def hashes(self) -> frozenset[int]:
+    def all(self) -> frozenset[int]:
         return self.pieces | self.runs
 
 
-def fingerprint_of(code: str) -> Fingerprint:
+def hashes_of(code: str) -> Hashes:
     """The pieces are its expressions, its statements, and each of those with what it is inside."""
     try:
         tree = ast.Module(plain_statements(code), [])
         shapes = Shapes(KEPT_NAMES - variables_of(tree))
         placed = [(shapes.of(each), shapes.of(outer)) for each, outer in statements_in(tree, None)]
     except RecursionError:
-        return Fingerprint()
+        return Hashes()
     in_order = [shape for shape, _ in placed]
     nested = [hash(pair) for pair in placed if pair[1] != shapes.of(None)]
     runs = (tuple(in_order[at : at + RUN]) for at in range(len(in_order) - RUN + 1))
-    return Fingerprint(frozenset([*shapes.seen, *in_order, *nested]), frozenset(map(hash, runs)))
+    return Hashes(frozenset([*shapes.seen, *in_order, *nested]), frozenset(map(hash, runs)))
 
 
-def combined(fingerprints: Iterable[Fingerprint]) -> Fingerprint:
-    return Fingerprint(*(frozenset[int]().union(*sets) for sets in zip(*fingerprints)))
+def combined(parts: Iterable[Hashes]) -> Hashes:
+    return Hashes(*(frozenset[int]().union(*sets) for sets in zip(*parts)))
 
 
 def variables_of(tree: ast.AST) -> set[str]:
