@@ -6,8 +6,8 @@ import re
 import jinja2
 
 from propgrade.pages.marking.app import create_app
-from propgrade.pages.marking.desk import Desk
 from propgrade.pages.marking.redrawing import redraw
+from propgrade.pages.marking.state import MarkingState
 from propgrade.record.opening import course_here
 from tests.engine.quick import work
 
@@ -43,8 +43,8 @@ def hand_in(course, **answers):
 
 
 def serve(address=ADDRESS):
-    desk = Desk(course_here(), lambda assignment, students: redraw({assignment: students}))
-    app = create_app(desk, address, TOKEN)
+    state = MarkingState(course_here(), lambda assignment, students: redraw({assignment: students}))
+    app = create_app(state, address, TOKEN)
     app.jinja_env.bytecode_cache = Compiled()
     return app
 

@@ -20,6 +20,7 @@ import yaml
 from propgrade import cli
 from propgrade.model.bundle.contents import ReleaseCell
 from propgrade.model.bundle.notebooks import notebook_cell
+from propgrade.model.bundle.store import course_digest
 from propgrade.model.errors import Problem, Ungradable
 from propgrade.model.report import Marks, Report, Verdict
 from propgrade.model.submission.files import choose_notebook
@@ -85,7 +86,13 @@ class QuickCourse(Classroom):
 
     def bundles(self, course, ids, redraw=False):
         return [
-            SimpleNamespace(assignment=name, digest=str(points), cells=cells_of(name, **points))
+            SimpleNamespace(
+                assignment=name,
+                digest=str(points),
+                cells=cells_of(name, **points),
+                files={},
+                inputs=course_digest(course, name, []),
+            )
             for name, points in self.points.items()
             if name in ids
         ]

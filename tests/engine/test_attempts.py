@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from propgrade.pages.publisher import publishers
 from propgrade.record.classic_course import classic_course
-from propgrade.record.gradebook.structure import note_graders
-from propgrade.record.opening import readers, recorders
+from propgrade.record.opening import readers
+from propgrade.record.structure import register_classic
 from tests.engine.quick import report_on, work
 
 NAMES = {
@@ -173,12 +174,11 @@ def test_a_course_that_nbgrader_reweights_has_its_marks_rescaled(quick):
     course = classic_course()
 
     def regrade():
-        for recorder in recorders(course, ["one"]):
-            bundle, before = quick.bundles(course, ["one"])[0], recorder.book.records()
-            with recorder.db.transaction():
-                note_graders(recorder.db, "one", bundle.digest)
-            for each in recorder.submissions(["ada", "bob"]):
-                recorder.record(each, report_on(bundle, each), bundle.digest, before[each.student])
+        for publisher in publishers(course, ["one"]):
+            bundle = quick.bundles(course, ["one"])[0]
+            register_classic(publisher.db, course, bundle)
+            for each in publisher.submissions(["ada", "bob"]):
+                publisher.publish_report(each, report_on(bundle, each), bundle.digest, False)
 
     def grades():
         (reader,) = readers(course, ["one"])
@@ -188,6 +188,6 @@ def test_a_course_that_nbgrader_reweights_has_its_marks_rescaled(quick):
     regrade()
     quick.mark_by_hand("bob", "why", 1)  # before the reweighting or after: we cannot know
     quick.sql("UPDATE grade_cells SET max_score = 4")
-    assert grades() == {"ada": ("held", 5), "bob": ("held", 5)}
+    assert grades() == {"ada": ("held", 6), "bob": ("held", 6)}
     regrade()
     assert grades() == {"ada": ("graded", 6), "bob": ("held", 6)}

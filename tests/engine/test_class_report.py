@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
+from propgrade.pages.term import falling_behind
 
 from propgrade.build.simulation.answers import definitions_in
 from propgrade.model.report import Marks, NearMiss, Report, Verdict
@@ -15,7 +16,9 @@ from propgrade.pages.class_report import falling_behind, report_page
 from propgrade.pages.class_summary import ClassSummary
 from propgrade.pages.failures import grouped
 from propgrade.pages.marks import marks_html
-from propgrade.record.gradebook.student_record import Mark, StudentRecord
+from propgrade.record.decisions import Answer, Seen
+from propgrade.record.marks import Mark
+from propgrade.record.student_record import StudentRecord
 from tests.engine.quick import work
 
 WIDE = "$" + "+".join("abcdefghijklmnopqrstuvwxyz" * 2) + "$"
@@ -42,7 +45,7 @@ def summary(records, missing=(), notebooks=None):
 
 
 def record(student, score, exercises=(), scores=None):
-    marks = {"a": {"f-tests": Mark(100, True, score, None, None)}}
+    marks = {"a": {"f-tests": Mark(Seen("", "", Answer("", ""), 100, score, True))}}
     report = Report([*exercises], scores=scores or {})
     return StudentRecord(student, marks=marks, report=report, owner=student, worth=100)
 

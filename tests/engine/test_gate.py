@@ -139,7 +139,9 @@ def test_a_total_set_by_hand(quick):
     quick.hand_in("ada", work(4, "Unread."), "2020-03-05")
     quick.run("grade")
     assert "--reason" in quick.run("total", "one", "ada", "0", fails=True)
-    assert "from 0 to 6" in quick.run("total", "one", "ada", "nan", "--reason", "x", fails=True)
+    assert "must be a number" in quick.run(
+        "total", "one", "ada", "nan", "--reason", "x", fails=True
+    )
     assert "--new" in quick.run("total", "one", "bob", "5", "--reason", "On paper.", fails=True)
     quick.run("total", "one", "ada", "1", "--reason", "<Copied>")
     quick.run("total", "one", "bob", "4,5", "--reason", "On paper.", "--new")

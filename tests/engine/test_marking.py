@@ -12,16 +12,16 @@ from propgrade.model.report import Marks, NearMiss, Report, Verdict
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output
 from propgrade.pages.feedback import feedback_page
-from propgrade.pages.marking.answers import answer_to, failure
+from propgrade.pages.marking.answers import failure, gist_of
 from propgrade.pages.marking.forms import Refused, number_in
 from propgrade.pages.marking.likeness import by_likeness
 from propgrade.pages.marking.parts import Part
-from propgrade.pages.marking.rubrics import Change
+from propgrade.record.answers import Answers
+from propgrade.record.decisions import Answer, Given, MarkGiven, Place, Seen
 from propgrade.record.gradebook.facts import InLms
-from propgrade.record.gradebook.given import Given
-from propgrade.record.gradebook.rubric import Item, Rubric, joined
-from propgrade.record.gradebook.student_record import Mark, StudentRecord
-from propgrade.record.manual_marks import Answers
+from propgrade.record.marks import Mark, applied
+from propgrade.record.rubric import Item, Rubric, joined
+from propgrade.record.student_record import StudentRecord
 from tests.engine.markers import RUBRIC, WHY, F, Marker, hand_in, serve, text_of, write_rubric
 
 WAITS = "awaiting marking"
@@ -68,7 +68,7 @@ def test_enter_alone_gives_no_mark_and_a_refusal_keeps_what_was_typed(quick, bos
     assert "from 0 to 2" in boss.text and quick.grades()["cy"] == WAITS
 
 
-@pytest.mark.parametrize("typed", ["nan", "inf", "1e0", "-1", "3", "1/2", "1,000.5", "1_0", "x"])
+@pytest.mark.parametrize("typed", ["nan", "inf", "1e9", "-1", "3", "1/2", "1,000.5", "1_0", "x"])
 def test_what_is_not_a_mark_is_refused(typed):
     with pytest.raises(Refused):
         number_in(typed, "The mark", 0, 2)
@@ -88,7 +88,9 @@ def test_changing_an_item_changes_everyone_who_has_it(quick, boss):
     assert per_question(quick)["ada", "why"]["marker"] == "Tam"
     boss.act("remove", editing=boss.items[0])
     assert quick.grades() == {"ada": WAITS, "bob": WAITS, "cy": 2, "di": 2}
-    tam.act("undo", status=409)  # it would bring the old item back
+    assert "2 now have no mark" in boss.text
+    boss.act("undo").act("undo")
+    assert quick.grades() == {"ada": 5.5, "bob": 5.5, "cy": 3, "di": 2}
 
 
 def test_an_item_that_changed_unseen_is_not_given(quick, boss):
@@ -133,14 +135,16 @@ def test_markers_get_different_answers_and_never_overwrite_unawares(quick, boss)
     first.save(mark="1")
     boss.act("flag")  # no other action makes the change count as seen
     assert "while you had it open" in boss.save(mark="0", status=409).text
-    boss.save(mark="0")
-    assert "cannot be undone" in first.act("undo", status=409).text
+    boss.save(mark="0", status=409)  # nor does a second Enter
+    boss.act("confirm", mark="0")
+    assert "the instructor has replaced a mark of yours" in first.open(WHY).text
+    first.act("undo")
     quick.run("release", "one", "cy")
     assert quick.grades()["cy"] == 2
 
 
 def test_an_abandoned_answer_goes_to_someone_else(boss, monkeypatch):
-    monkeypatch.setattr("propgrade.pages.marking.desk.CLAIM_SECONDS", -1)
+    monkeypatch.setattr("propgrade.pages.marking.state.CLAIM_SECONDS", -1)
     assert boss.invite("Tam").open(WHY).answer == boss.open(WHY).answer
 
 
@@ -253,15 +257,16 @@ def test_answers_are_identical_only_if_all_that_is_marked_is():
     def key(cell, work, attached=()):
         cell.grade_id, cell.nbgrader = "q", {"grade": True, "solution": True}
         report = Report(notebooks={"n": [cell]}, attached=list(attached))
-        answers = Answers(work, report, {("n", "q"): "IHRE ANTWORT"})
-        return answer_to(Part("a", "n", "q", 1, False, "q"), answers).key
+        answer = Answers(work, report, {("n", "q"): "IHRE ANTWORT"}).at(Place("n", "q"))
+        return gist_of(Part("a", "n", "q", 1, False, "q"), report, Seen(work, "", answer, 1)).key
 
     def plot(picture):
         return Cell("code", "plot()", outputs=[Output("picture", picture=picture)])
 
     assert key(plot(b"a"), "1") == key(plot(b"a"), "2") != key(plot(b"b"), "2")
-    for text in "IHRE ANTWORT", "", "[This cell was not found.]", "In why.pdf", "As above.":
-        one, other = (key(Cell("markdown", text), work, ["why.pdf"]) for work in "12")
+    for text in "IHRE ANTWORT", "", "Not found.", "In why.pdf", "As above.":
+        cell = Cell("markdown", text, is_placeholder=text == "Not found.")
+        one, other = (key(cell, work, ["why.pdf"]) for work in "12")
         assert one != other
 
 
@@ -270,7 +275,7 @@ def test_a_written_answer_is_shown_under_its_own_question():
     cells = [Cell("markdown", text) for text in texts]
     for cell, name in zip(cells[2:], "ab"):
         cell.grade_id, cell.nbgrader = name, {"solution": True}
-    marks = {"n": {name: Mark(1, False, None, 1, None) for name in "ab"}}
+    marks = {"n": {name: Mark(Seen("w", "", Answer("", ""), 1), 1) for name in "ab"}}
     page = feedback_page("", StudentRecord("ada", marks=marks, work="w"), "n", cells, "", InLms())
     assert "a 1 / 1 Why? Because. b 1 / 1 A second" in text_of(page)
 
@@ -285,13 +290,13 @@ def test_similar_answers_come_together():
 
 
 def test_changing_an_item_gives_what_marking_with_the_new_one_would_have():
-    chance, part = random.Random(1), Part("a", "n", "q", 3, False, "q")
+    chance, seen = random.Random(1), Seen("w", "b", Answer("a", "a"), 3)
     for _ in range(500):
-        items = [Item(f"Item {n}", chance.randint(-8, 8) / 4) for n in range(4)]
-        new, chosen = Item("New", chance.randint(-8, 8) / 4), chance.sample(range(4), 2)
-        down, comment = chance.random() < 0.5, chance.choice(["", "- Item 0\n\n    code"])
-        rubrics = Rubric(3, items, down), Rubric(3, [new, *items[1:]], down)
-        picks = [[rubric.items[n] for n in sorted(chosen)] for rubric in rubrics]
-        was, now = (Given(r.total(p), 1, joined(p, comment)) for r, p in zip(rubrics, picks))
-        assert Change(part, *rubrics, items[0], new).applied(was, None) == now
-        assert rubrics[1].split(now.comment) == (picks[1], comment)
+        items = [Item(str(n), f"Item {n}", chance.randint(-8, 8) / 4) for n in range(4)]
+        new, chosen = Item("0", "New", chance.randint(-8, 8) / 4), chance.sample(range(4), 2)
+        start, comment = chance.choice([0, 3]), chance.choice(["", "- Item 0\n\n    code"])
+        rubrics = Rubric(3, tuple(items)), Rubric(3, (new, *items[1:]))
+        picks = [tuple(rubric.items[n] for n in sorted(chosen)) for rubric in rubrics]
+        was, now = (MarkGiven(("n", "q"), seen, Given(None, p, start, 1, comment)) for p in picks)
+        assert applied(was, seen, rubrics[1]).content == applied(now, seen, rubrics[1]).content
+        assert rubrics[1].split(joined(picks[1], comment)) == (picks[1], comment)

@@ -98,10 +98,13 @@ def rows_in(file):
 
 
 def assert_same_exports(course):
-    """Columns may be added."""
+    """Columns may be added. Only the note on an unreadable time has been reworded."""
     for name, *options in ["exported.csv"], ["exported-per-question.csv", "--per-question"]:
         course.run("export", *options, "-o", "now.csv")
         then, now = rows_in(course.root / name), rows_in(course.root / "now.csv")
+        for row in then + now:
+            if "/timestamp.txt" in row.get("note", "") and "Tuesday" in row["note"]:
+                row["note"] = "unreadable"
         assert [{key: row[key] for key in then[0]} for row in now] == then
 
 
@@ -246,4 +249,7 @@ def test_as_an_ordinary_nbgrader_course_it_knows_what_its_marks_were_out_of(full
     full.assignment, how = "two", "SELECT id FROM base_cell WHERE name = 'how'"
     full.sql(f"UPDATE grade_cells SET max_score = 8 WHERE id IN ({how})")
     assert full.exported()["last_seen"]["status"] == "held"
-    assert "how 3/4 → 6/8" in full.run("grade", "two", "--student", "last_seen", "--jobs", 1)
+    for _ in range(2):
+        full.run("grade", "two", "--student", "last_seen", "--jobs", 1, "--force")
+        assert full.sql(f"SELECT 1 FROM grade WHERE manual_score = 6 AND cell_id IN ({how})")
+        assert full.exported()["last_seen"]["status"] == "graded"

@@ -12,7 +12,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.course.times import now
 from propgrade.model.errors import Problem
 from propgrade.model.files import read_tree, write_tree
-from propgrade.record.gradebook.database import Database
+from propgrade.record.opening import open_gradebook
 from tests.engine.canvas_stand_in import TOKEN, serving
 from tests.engine.harness import cell_named, code, markdown
 from tests.engine.quick import work
@@ -25,7 +25,7 @@ def in_hours(hours):
 def why_open(quick):
     quick.run("build")
     course = Course.at(quick.root)
-    return " ".join(Closing(course, Database(course, writes=False), "one").why_open())
+    return " ".join(Closing(course, open_gradebook(course, writes=False), "one").why_open())
 
 
 @pytest.mark.parametrize(

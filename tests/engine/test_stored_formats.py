@@ -4,7 +4,7 @@ import msgspec
 
 from propgrade.grading.sandbox.codec import decode
 from propgrade.model.cases import CaseFile
-from propgrade.model.report import Report
+from propgrade.record.upgrade.reports import upgrade_report
 
 CASES_1 = bytes.fromhex(
     "86a6666f726d617401a87374726174656779a164a67075626c696390a668696464656e91c42d9503a1589404a3"
@@ -26,7 +26,9 @@ def test_cases_of_format_1():
 
 
 def test_results_of_format_1():
-    result = msgspec.json.decode(RESULT_1, type=Report)
-    stored, again = msgspec.json.decode(RESULT_1), msgspec.json.decode(msgspec.json.encode(result))
-    assert {key: again[key] for key in stored} == stored
-    assert (result.exercises[0].score, result.exercises[0].mistake) == (3, "unsorted")
+    report, remarks = upgrade_report(msgspec.json.decode(RESULT_1))
+    (stored,), (marks,) = msgspec.json.decode(RESULT_1)["exercises"], report.exercises
+    again = msgspec.json.decode(msgspec.json.encode(marks))
+    assert again["verdicts"][1].pop("failure") == {"cause": "wrong result"}
+    assert again == stored and marks.score == 3
+    assert (report.notes, remarks) == (["A note."], ["Look."])

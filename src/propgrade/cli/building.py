@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from propgrade.build.updating.journal import refuse_if_unfinished
+from propgrade.cli.summaries import say_rescaled
 from propgrade.grading.cores import cores
 from propgrade.grading.pool import as_finished, local_pool
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
@@ -12,9 +13,10 @@ from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
 from propgrade.model.course.nbgrader_config import write_config
 from propgrade.model.errors import Problem
-from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.model.terminal import say, with_progress
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.structure import note_graders, register
+from propgrade.record.opening import open_gradebook
+from propgrade.record.structure import register, register_classic
 
 
 def prepare(
@@ -25,11 +27,10 @@ def prepare(
         return build_course(course, ids)
     from propgrade.record.classic_bundle import classic_bundle
 
-    db = Database(course, writes=True)
+    db = open_gradebook(course, writes=True)
     bundles = [classic_bundle(course, db, name) for name in course.chosen(ids)]
-    with db.transaction():
-        for bundle in bundles:
-            note_graders(db, bundle.assignment, bundle.digest)
+    for bundle in bundles:
+        say_rescaled(bundle.assignment, register_classic(db, course, bundle))
     return bundles, db
 
 
@@ -40,9 +41,9 @@ def build_course(
     bundles = up_to_date(course, course.chosen(ids), redraw)
     write_config(course.root)
     check_gradebook_moved(course)
-    db = Database(course, writes=True)
+    db = open_gradebook(course, writes=True)
     for bundle in bundles:
-        say_some(f"{bundle.assignment}: manual marks rescaled", register(db, course, bundle))
+        say_rescaled(bundle.assignment, register(db, course, bundle))
     return bundles, db
 
 

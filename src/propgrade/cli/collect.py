@@ -27,9 +27,9 @@ from propgrade.model.course.times import as_utc
 from propgrade.model.errors import Problem
 from propgrade.model.holds import Hold, Reason
 from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.pages.publisher import Publisher
 from propgrade.record.gradebook.facts import Attempt, Due, Group, InLms, Systems, Traits
 from propgrade.record.gradebook.people import Origin, put_origin
-from propgrade.record.recorder import Recorder
 from propgrade.record.roster.naming import Naming
 
 SAMPLE = 9  # students whose work shows whether this is the right download
@@ -58,7 +58,7 @@ def collect(
         what = "no files yet" if download.address else "no LMS's download, nor a folder per student"
         raise Problem(f"{download.address or source} holds {what}.")
     with course.locked():
-        recorder = Recorder(course, prepare(course, [assignment])[1], assignment)
+        recorder = Publisher(course, prepare(course, [assignment])[1], assignment)
         collection = Collection(recorder, download, force)
         collection.run(student)
         recorder.read_roster()
@@ -76,7 +76,7 @@ def collect(
 class Collection:
     """One download. Its people go by the LMS's keys, and `ids` gives ours."""
 
-    def __init__(self, recorder: Recorder, download: Download, force: bool) -> None:
+    def __init__(self, recorder: Publisher, download: Download, force: bool) -> None:
         self.recorder, self.download, self.intake = recorder, download, Intake(recorder, force)
         self.claims: dict[str, Claims] = defaultdict(list)
         for claim, entry in download.claims:
@@ -185,7 +185,7 @@ def in_utc(moment: datetime | None) -> datetime | None:
     return moment and as_utc(moment, UTC)
 
 
-def say_what_is_open(recorder: Recorder, has_times: bool) -> None:
+def say_what_is_open(recorder: Publisher, has_times: bool) -> None:
     hand_ins, students = recorder.hand_ins, recorder.students()
     late = [s for s in students if s in hand_ins.origins and hand_ins.origins[s].late]
     say_some(
@@ -193,7 +193,7 @@ def say_what_is_open(recorder: Recorder, has_times: bool) -> None:
     )
     twins = [f"{s} and {twin}" for s in students for twin in recorder.gate.twins(s)]
     say_some("One person or two? Held until you `propgrade merge` or `release` them", twins)
-    dropped = [s for s in recorder.folders if recorder.roster.person(s).is_dropped]
+    dropped = [s for s in recorder.folders if recorder.roster.is_dropped(s)]
     say_some("Dropped, so not graded", dropped)
     if not has_times and hand_ins.lateness_costs:
         say("Moodle's download has no times. Grades wait for `export --template` or --sheet.")

@@ -26,11 +26,13 @@ from propgrade.model.files import write_file
 from propgrade.model.numbers import figure
 from propgrade.model.terminal import say
 from propgrade.pages.marks import signed
-from propgrade.record.gate import may_leave, notes
-from propgrade.record.gradebook.given import Column, marker_of
-from propgrade.record.gradebook.student_record import StudentRecord
+from propgrade.pages.notes import notes
+from propgrade.record.decisions import FORMGRADER
+from propgrade.record.gate import may_leave
+from propgrade.record.marks import Mark
 from propgrade.record.opening import readers
 from propgrade.record.records import Records
+from propgrade.record.student_record import StudentRecord
 
 HEADER = (
     *("assignment", "student_id", "last_name", "first_name", "email", "status", "score"),
@@ -128,21 +130,22 @@ def who(reader: Records, student: str) -> list[str]:
 
 def question_rows(reader: Records, grades: dict[str, StudentRecord]) -> Iterator[list[str]]:
     """Marks that are held, out of date or replaced by a total are left empty."""
-    places = {(n, c) for record in grades.values() for n in record.marks for c in record.marks[n]}
-    signatures = {place: Column(reader.book, *place).signatures() for place in places}
     for student, record in grades.items():
         counts = may_leave(record, partial=True) and not record.total
         for notebook, marks in sorted(record.marks.items()):
-            remarks = record.remarks(notebook)
             for cell, mark in sorted(marks.items()):
-                said, signed_by = remarks[cell], signatures[notebook, cell].get(record.owner, [])
-                items = "\n".join(f"{i.comment} ({signed(i.points)})" for i in said.items)
-                marker = marker_of(signed_by, mark.manual, mark.extra, mark.points)
+                items = "\n".join(f"{i.comment} ({signed(i.points)})" for i in mark.items)
                 score, auto, extra = (
                     figure(amount) if counts and amount is not None else ""
                     for amount in (mark.score, mark.auto, mark.extra)
                 )
-                words = [as_text(text) * counts for text in (items, said.comment, marker)]
+                words = [as_text(t) if counts else "" for t in (items, mark.comment, marker(mark))]
                 place = map(as_text, (notebook, exercise_of(cell)))
                 numbers = score, figure(mark.points), auto, extra
                 yield [*who(reader, student), record.status, *place, *numbers, *words]
+
+
+def marker(mark: Mark) -> str:
+    """A comment alone in the formgrader names nobody."""
+    by = mark.decision.by if mark.decision else ""
+    return by if mark.has_points or by != FORMGRADER else ""

@@ -7,7 +7,7 @@ from propgrade.cli.arguments import Ids, OptionalOutput, Student, here
 from propgrade.lms.outbox import Outbox
 from propgrade.model.course.outputs import check_feedback_zip
 from propgrade.model.terminal import say, say_some
-from propgrade.record.opening import recorders
+from propgrade.pages.publisher import publishers
 
 
 def feedback(ids: Ids = None, student: Student = None, output: OptionalOutput = None) -> None:
@@ -16,7 +16,7 @@ def feedback(ids: Ids = None, student: Student = None, output: OptionalOutput = 
         check_feedback_zip(course, output)
     pages: dict[str, Path] = {}
     ready, waiting = 0, []
-    for recorder in recorders(course, ids):
+    for recorder in publishers(course, ids):
         outbox = Outbox(recorder, student and recorder.roster.known(student))
         pages.update(outbox.for_lms() if output else ())
         ready += sum(len(outbox.pages(record)) for record in outbox.ready)

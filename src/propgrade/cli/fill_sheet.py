@@ -16,10 +16,9 @@ from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
 from propgrade.model.numbers import figure
 from propgrade.model.terminal import say, say_some
+from propgrade.pages.publisher import Publisher, unlocked_publishers
 from propgrade.record.gradebook.facts import Sent
-from propgrade.record.gradebook.student_record import StudentRecord
-from propgrade.record.opening import unlocked_recorders
-from propgrade.record.recorder import Recorder
+from propgrade.record.student_record import StudentRecord
 
 UNCLEAR = (
     "Left as it was: cannot be told from another student "
@@ -39,7 +38,7 @@ def fill_sheet(
 ) -> None:
     sheet = Sheet.read(template)
     with course.locked():
-        recorders = list(unlocked_recorders(course, ids))
+        recorders = list(unlocked_publishers(course, ids))
         recorders = recorders if ids else in_the_sheet(sheet, recorders, title)
         columns = [column_for(sheet, [each.assignment, each.title], title) for each in recorders]
         if len({column.index for column in columns}) < len(columns):
@@ -54,10 +53,10 @@ def fill_sheet(
     say(f"Upload {output} to {sheet.system}.")
 
 
-def in_the_sheet(sheet: Sheet, recorders: list[Recorder], title: str | None) -> list[Recorder]:
+def in_the_sheet(sheet: Sheet, recorders: list[Publisher], title: str | None) -> list[Publisher]:
     """Of the assignments with grades, those that this sheet is for."""
 
-    def fits(recorder: Recorder) -> bool:
+    def fits(recorder: Publisher) -> bool:
         if sheet.system != "Moodle":
             return bool(fitting(sheet, [recorder.assignment, recorder.title], title))
         matcher, origins = Matcher(sheet, recorder.roster), recorder.hand_ins.origins.values()
@@ -75,7 +74,7 @@ class Filling:
     """One assignment's column."""
 
     def __init__(
-        self, sheet: Sheet, column: Column, recorder: Recorder, partial: bool, overwrite: bool
+        self, sheet: Sheet, column: Column, recorder: Publisher, partial: bool, overwrite: bool
     ) -> None:
         self.sheet, self.column, self.recorder = sheet, column, recorder
         self.partial, self.overwrite = partial, overwrite
@@ -108,7 +107,7 @@ class Filling:
         say(f"{recorder.assignment}: {len(written)} grades in the column {title!r}, {out_of}.")
         for heading, lines in told.items():
             say_some(heading, lines)
-        dropped = [s for s in recorder.folders if recorder.roster.person(s).is_dropped]
+        dropped = [s for s in recorder.folders if recorder.roster.is_dropped(s)]
         rows = (row for name in dropped for row in self.matcher.rows_of(name, recorder.assignment))
         known = {*self.claims, *rows}
         missing = [self.matcher.label(row) for row in sheet.rows if row not in known]

@@ -42,12 +42,12 @@ def grade(
         # These load slowly, and by now the workers are loading theirs beside them.
         from propgrade.cli.building import prepare
         from propgrade.cli.grade_assignment import grade_assignment
-        from propgrade.record.recorder import Recorder
+        from propgrade.pages.publisher import Publisher
 
         bundles, db = prepare(course, wanted)
         for bundle in bundles:
-            recorder = Recorder(course, db, bundle.assignment)
-            faults |= grade_assignment(recorder, bundle, pool, student, force)
+            publisher = Publisher(course, db, bundle.assignment)
+            faults |= grade_assignment(publisher, bundle, pool, student, force)
     if faults:
         raise Problem(
             "A grader is at fault, not the students. Those exercises have no mark; "
@@ -57,7 +57,7 @@ def grade(
 
 def id_of(course: Course, name: str) -> str:
     """For an email, or an id in the LMS. The gradebook loads slowly, so only they wait for it."""
-    from propgrade.record.gradebook.database import Database
+    from propgrade.record.opening import open_gradebook
     from propgrade.record.roster.roster import Roster
 
-    return Roster(course, Database(course, writes=False)).resolve(name)
+    return Roster(course, open_gradebook(course, writes=False)).resolve(name)

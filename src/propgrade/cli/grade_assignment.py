@@ -7,36 +7,37 @@ from propgrade.grading.pool import Pool
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.submission.files import Submission
 from propgrade.model.terminal import say_some, with_progress
-from propgrade.record.gradebook.student_record import StudentRecord
-from propgrade.record.recorder import Recorder
+from propgrade.pages.publisher import Publisher
+from propgrade.record.student_record import StudentRecord
 
 
 def grade_assignment(
-    recorder: Recorder,
+    publisher: Publisher,
     bundle: Bundle | ClassicBundle,
     pool: Pool,
     only: str | None,
     force: bool,
 ) -> set[str]:
     started = time.monotonic()
-    course, before = recorder.course, recorder.book.records(only and recorder.hand_ins.owner(only))
-    after, present = recorder.current(only), set(recorder.students())
+    course, present = publisher.course, set(publisher.students())
+    after = publisher.up_to_date(only)
+    before = publisher.stored([publisher.hand_ins.owner(only)] if only else None)
     if only is None:
-        recorder.tidy()
+        publisher.tidy()
     stale = [
         student
         for student, record in after.items()
         if student in present
         and (force or record.is_outdated or needs_grading(record, bundle.digest))
     ]
-    recorder.publish({student: after[student] for student in after.keys() - stale})
+    publisher.publish({student: after[student] for student in after.keys() - stale})
     if stale and isinstance(bundle, ClassicBundle):
         from propgrade.grading.test_cells.control import check_solution
 
         check_solution(course, bundle, pool.policy)
     waiting: dict[str, Submission] = {}
     faults: set[str] = set()
-    submissions = (waiting.setdefault(s.student, s) for s in recorder.submissions(stale))
+    submissions = (waiting.setdefault(s.student, s) for s in publisher.submissions(stale))
     results = pool.grade(bundle, submissions) if stale else iter(())
     for student, report in with_progress(results, len(stale), f"Grading {bundle.assignment}"):
         submission, old = waiting.pop(student), after[student]
@@ -44,10 +45,11 @@ def grade_assignment(
             faults.add(f"{student} keeps the earlier marks: {report.ungradable}")
             continue
         digest = "" if report.is_engine_failure else bundle.digest
-        after[student] = recorder.record(submission, report, digest, before.get(student))
+        after[student] = publisher.publish_report(submission, report, digest, student not in before)
         faults.update(report.faults)
+    publisher.publish_totals(publisher.grades(only, after))
     say_changes(before, after)
-    say_summary(recorder, after, len(stale), time.monotonic() - started)
+    say_summary(publisher, after, len(stale), time.monotonic() - started)
     say_some("Shortcut rules", [f"{s}: {hit}" for s in stale for hit in after[s].report.shortcuts])
     return faults
 

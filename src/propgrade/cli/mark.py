@@ -23,9 +23,9 @@ from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
 from propgrade.pages.marking.app import MAX_REQUEST, create_app
-from propgrade.pages.marking.desk import Desk
 from propgrade.pages.marking.links import link, new_token
 from propgrade.pages.marking.redrawing import redrawing
+from propgrade.pages.marking.state import MarkingState
 from propgrade.record.gradebook.database import Database
 
 LOOPBACK, PORT = "127.0.0.1", 8750
@@ -72,7 +72,7 @@ def serve(
         tempfile.NamedTemporaryFile("w", suffix=".html") as opener,
     ):
         local, token = f"http://{LOOPBACK}:{listener.getsockname()[1]}", new_token()
-        app = create_app(Desk(course, redraw), public or local, token)
+        app = create_app(MarkingState(course, redraw), public or local, token)
         own = link(public if public and host else local, token)
         say(f"Your link, which is not for other markers:\n\n    {own}\n\nCtrl-C stops the page.")
         if opens_browser:  # through a private file, since anyone can read a command line

@@ -15,10 +15,9 @@ from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 from propgrade.model.numbers import figure
 from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.pages.publisher import Publisher, publishers
 from propgrade.record.gradebook.facts import Attempts, InLms, Sent
-from propgrade.record.gradebook.student_record import StudentRecord
-from propgrade.record.opening import recorders
-from propgrade.record.recorder import Recorder
+from propgrade.record.student_record import StudentRecord
 
 NOT_OURS = "Left as it was: Canvas has a grade that we did not post (--overwrite replaces it)"
 OTHER_WORK = "Left as it was: Canvas has other work than was graded; collect again"
@@ -61,7 +60,7 @@ def post(
     yes: Yes = False,
 ) -> None:
     course = here(or_classic=True)
-    for recorder in recorders(course, [assignment]):
+    for recorder in publishers(course, [assignment]):
         if not (address := address or recorder.facts.get(InLms).address):
             raise Problem("Give the assignment's address in Canvas, or collect it from there.")
         remote = canvas.CanvasAssignment(address)
@@ -80,7 +79,7 @@ def post(
 
 
 def send(
-    recorder: Recorder, remote: canvas.CanvasAssignment, changes: list[Change], worth: float
+    recorder: Publisher, remote: canvas.CanvasAssignment, changes: list[Change], worth: float
 ) -> None:
     """What is still to do is read from Canvas each time, so a run that stops can be repeated."""
     recorder.note_sent("Canvas", worth, [(change.student, change.grade) for change in changes])
@@ -100,7 +99,7 @@ def send(
 
 class Plan:
     def __init__(
-        self, recorder: Recorder, remote: canvas.CanvasAssignment, partial: bool, overwrite: bool
+        self, recorder: Publisher, remote: canvas.CanvasAssignment, partial: bool, overwrite: bool
     ) -> None:
         self.recorder, self.remote = recorder, remote
         self.partial, self.overwrite = partial, overwrite

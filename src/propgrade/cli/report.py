@@ -18,10 +18,10 @@ from propgrade.model.files import write_file
 from propgrade.model.terminal import say
 from propgrade.pages.class_report import report_page
 from propgrade.pages.class_summary import ClassSummary
-from propgrade.record.gate import notes
-from propgrade.record.gradebook.student_record import StudentRecord
+from propgrade.pages.notes import notes
 from propgrade.record.opening import readers
 from propgrade.record.records import Records
+from propgrade.record.student_record import StudentRecord
 
 
 def report(ids: Ids = None, output: Output = Path("report.html")) -> None:

@@ -14,10 +14,12 @@ from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_some, say_table
 from propgrade.pages import number
+from propgrade.pages.holds import hold_words
 from propgrade.pages.marks import marks_text
-from propgrade.record.gate import notes
-from propgrade.record.gradebook.student_record import StudentRecord
+from propgrade.pages.notes import notes, timing
+from propgrade.record.gate import ONLY_TO_READ
 from propgrade.record.opening import readers
+from propgrade.record.student_record import StudentRecord
 
 
 def show(
@@ -29,7 +31,7 @@ def show(
     course = here(or_classic=True)
     for reader in readers(course, [assignment]):
         student = reader.roster.resolve(student)
-        if reader.roster.person(student).is_dropped:
+        if reader.roster.is_dropped(student):
             raise Problem(f"{student} has been dropped; `propgrade restore` undoes that.")
         if not (record := reader.grades(student).get(student)):
             raise Problem(f"{student!r} has no submission of {assignment}.")
@@ -38,7 +40,7 @@ def show(
             return
         total = f"{number(record.grade())} / {number(record.worth)}, "
         say(f"{student}: {total * (record.status != 'ungraded')}{record.status}.")
-        say(reader.timing(record))
+        say(timing(reader, record))
         order = {id_of_tests(m.exercise): at for at, m in enumerate(record.report.exercises)}
         rows = [
             [name, *map(number, (mark.auto, mark.manual, mark.extra, mark.points))]
@@ -85,5 +87,7 @@ def report_json(assignment: str, record: StudentRecord) -> dict[str, Any]:
         "points": record.points or record.worth,
         "exercises": exercises,
         "holds": notes(record) if record.status == "held" else [],
-        **{key: getattr(report, key) for key in ("notes", "attention", "ungradable")},
+        "notes": report.notes,
+        "attention": [hold_words(hold) for hold in report.holds if hold.reason in ONLY_TO_READ],
+        "ungradable": report.ungradable,
     }

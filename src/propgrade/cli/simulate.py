@@ -22,7 +22,7 @@ from propgrade.model.errors import Problem
 from propgrade.model.files import replace_folder
 from propgrade.model.submission.files import SIMULATED
 from propgrade.model.terminal import say
-from propgrade.record.gradebook.database import Database
+from propgrade.record.opening import open_gradebook
 from propgrade.record.roster.roster import SIMULATED as SIMULATED_ID
 from propgrade.record.roster.roster import Roster
 
@@ -68,7 +68,7 @@ def has_real_students(course: Course) -> bool:
     if course.db_file and not course.db_file.exists():
         students = (s for name in course.chosen(None) for s in course.students(name))
         return not all(map(SIMULATED_ID.fullmatch, students))
-    return Roster(course, Database(course, writes=False)).is_real
+    return Roster(course, open_gradebook(course, writes=False)).is_real
 
 
 def write_class(

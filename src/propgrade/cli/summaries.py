@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from propgrade.model.terminal import say, say_some
 from propgrade.pages import number
-from propgrade.record.gate import may_leave, notes, open_marks
-from propgrade.record.gradebook.student_record import StudentRecord
-from propgrade.record.recorder import Recorder
+from propgrade.pages.notes import notes, to_mark_again
+from propgrade.pages.publisher import Publisher
+from propgrade.record.gate import may_leave
+from propgrade.record.recorder import Rescaled
 from propgrade.record.records import Records
+from propgrade.record.rubric import rescaled
+from propgrade.record.student_record import StudentRecord
 
 
 def marks_by_property(record: StudentRecord) -> dict[str, dict[str, float]]:
@@ -72,9 +75,9 @@ def say_changes(before: Mapping[str, StudentRecord], after: Mapping[str, Student
 
 
 def say_summary(
-    recorder: Recorder, records: Mapping[str, StudentRecord], graded: int, seconds: float
+    publisher: Publisher, records: Mapping[str, StudentRecord], graded: int, seconds: float
 ) -> None:
-    name, everyone = recorder.assignment, records.values()
+    name, everyone = publisher.assignment, records.values()
     say(f"{name}: {graded} graded in {seconds:.1f} s, {len(records) - graded} unchanged.")
     if marked := [record for record in everyone if record.marks and not record.is_ungraded]:
         automatic = [record.automatic_marks().values() for record in marked]
@@ -82,19 +85,18 @@ def say_summary(
         most = sum(mark.points for mark in automatic[0])
         waiting = sum(record.status == "awaiting marking" for record in marked)
         say(f"  Median automatic mark {number(median)} of {number(most)}; {waiting} await marking.")
-        say(f"  Feedback: {recorder.course.folder('feedback', name, 'STUDENT')}")
-    say_some("Manual marks rescaled", recorder.rescaled)
-    grades = recorder.grades(records=dict(records)).values()
-    again = [g for g in grades if g.status == "awaiting marking" and open_marks(g)]
+        say(f"  Feedback: {publisher.course.folder('feedback', name, 'STUDENT')}")
+    grades = publisher.grades(records=dict(records)).values()
+    again = [g for g in grades if g.status == "awaiting marking" and to_mark_again(g)]
     for heading, listed in (
         ("Flagged", [grade for grade in grades if grade.status == "ungraded"]),
         ("To mark again", again),
     ):
         say_some(heading, list(map(with_notes, listed)))
-    say_held(recorder, grades)
-    skipped = [repr(s) for s in recorder.folders if not recorder.can_record(s)]
+    say_held(publisher, grades)
+    skipped = [repr(s) for s in publisher.folders if not publisher.can_record(s)]
     say_some("Skipped: the name is not valid text, or is not on the course's roster", skipped)
-    hand_ins = recorder.hand_ins
+    hand_ins = publisher.hand_ins
     unused = [s for s in hand_ins.extensions if not hand_ins.has_folder(hand_ins.owner(s))]
     say_some("Extensions with no submission under that id", unused)
     replaced = [g for g in grades if g.owner != g.student and hand_ins.has_folder(g.student)]
@@ -102,8 +104,17 @@ def say_summary(
         "Graded on their group's work, not on what they handed in",
         [f"{g.student}: {number(g.score)} of {number(g.points)}, from {g.owner}" for g in replaced],
     )
-    unknown = [s for s in hand_ins.groups if s not in recorder.roster.people]
+    unknown = [s for s in hand_ins.groups if s not in publisher.roster.people]
     say_some("Group members who are not yet on the roster; check their ids", unknown)
+
+
+def say_rescaled(assignment: str, changes: Iterable[Rescaled]) -> None:
+    lines = []
+    for student, place, mark, points in changes:
+        now = mark.manual or 0
+        was = rescaled(now, mark.points, points)
+        lines.append(f"{student}: {place.cell} {was:g}/{points:g} → {now:g}/{mark.points:g}")
+    say_some(f"{assignment}: manual marks rescaled", lines)
 
 
 def with_notes(record: StudentRecord) -> str:

@@ -7,11 +7,13 @@ from typer import Argument, Option
 from propgrade.cli.arguments import Id, StudentId, here
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
+from propgrade.model.numbers import read_number
 from propgrade.model.terminal import say
 from propgrade.pages import number
-from propgrade.record.gradebook.facts import Total
+from propgrade.pages.publisher import publishers
+from propgrade.record.decisions import TotalCleared, TotalSet
 from propgrade.record.gradebook.people import put_person
-from propgrade.record.opening import recorders
+from propgrade.record.log import user
 from propgrade.record.roster.naming import folder_name
 
 ADVICE = "If they have handed nothing in yet, add --new."
@@ -38,36 +40,37 @@ def set_total(
 ) -> None:
     if not reason.strip():
         raise Problem("Say why with --reason. The student sees it on their page.")
-    for recorder in recorders(course, [assignment]):
-        roster = recorder.roster
+    for publisher in publishers(course, [assignment]):
+        roster = publisher.roster
         student = roster.resolve(name) if is_new else roster.known(name, ADVICE)
         if student not in roster.ids and not (student and student == folder_name(student)):
             raise Problem(f"{name!r} cannot be an id. Use the student's id or username in the LMS.")
         if not roster.gets_grades(student) or roster.person(student).is_team:
             raise Problem(f"{student} gets no grades: see `propgrade roster`.")
-        points = within(score, recorder.worth)
-        total = Total(points, recorder.worth, reason.strip(), recorder.hand_ins.digest(student))
-        with recorder.db.transaction():
-            put_person(recorder.db, student)
-            recorder.facts.put(total, student)
-        recorder.refresh(student)
-        say(f"{student}: {number(points)} / {number(recorder.worth)}, set by hand.")
+        points = total_in(score)
+        work = publisher.hand_ins.digest(student)
+        total = TotalSet(points, publisher.worth, reason.strip(), work, students=(student,))
+        with publisher.db.transaction():
+            put_person(publisher.db, student)
+            publisher.log.append([total], user())
+        publisher.refresh(student)
+        say(f"{student}: {number(points)} / {number(publisher.worth)}, set by hand.")
+        if points > publisher.worth:
+            say("That is more than the points. If it was a slip, set it again.")
 
 
-def within(score: str, worth: float) -> float:
-    try:
-        if 0 <= (points := float(score.replace(",", "."))) <= worth:
-            return points
-    except ValueError:
-        pass
-    raise Problem(f"The total must be a number from 0 to {number(worth)}, not {score!r}.")
+def total_in(score: str) -> float:
+    """It may be more than the points, as a grade with extra credit may."""
+    if (points := read_number(score)) is None or points < 0:
+        raise Problem(f"The total must be a number, 0 or more, not {score!r}.")
+    return points
 
 
 def clear_total(course: Course, assignment: str, name: str) -> None:
-    for recorder in recorders(course, [assignment]):
-        student = recorder.roster.known(name)
-        with recorder.db.transaction():
-            recorder.facts.put(Total(), student)
-        recorder.tidy()
-        record = recorder.refresh(student).get(student)
+    for publisher in publishers(course, [assignment]):
+        student = publisher.roster.known(name)
+        with publisher.db.transaction():
+            publisher.log.append([TotalCleared(students=(student,))], user())
+        publisher.tidy()
+        record = publisher.refresh(student).get(student)
         say(f"{student} has no total set by hand: {record.status if record else 'missing'}.")

@@ -68,7 +68,7 @@ class Identification:
         email, was = person.email.casefold(), self.emails.get(guess)
         if not email or email in self.by_email:
             return self.by_email.get(email, guess)
-        is_namesake = was and (was in self.in_sheet or self.roster.person(guess).is_dropped)
+        is_namesake = was and (was in self.in_sheet or self.roster.is_dropped(guess))
         student = self.naming.new(origin_of(person)) if is_namesake else guess
         with self.db.transaction():
             put_person(self.db, student, email=person.email)

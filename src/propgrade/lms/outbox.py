@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from propgrade.record.gate import notes
-from propgrade.record.gradebook.student_record import StudentRecord
-from propgrade.record.recorder import Recorder
+from propgrade.pages.notes import notes
+from propgrade.pages.publisher import Publisher as Recorder
+from propgrade.record.student_record import StudentRecord
 
 
 class Outbox:

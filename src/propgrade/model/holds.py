@@ -48,8 +48,21 @@ class Reason(StrEnum):
     PERHAPS_AFTER_SOLUTIONS = "perhaps after solutions"
     AFTER_FEEDBACK = "after feedback"
 
-    # The marks that people gave may not fit.
+    # Grading gave no mark, and a person gave one in its place.
+    UNGRADABLE = "ungradable"
+
+    # What people decided may no longer fit. The subject of a mark is its cell.
+    FLAGGED = "flagged"
     POINTS_CHANGED = "points changed"
+    MARKED_ANSWER_CHANGED = "marked answer changed"
+    AUTOMATIC_MARK_MOVED = "automatic mark moved"
+    MARKS_CONFLICT = "marks conflict"
+    TOTALS_CONFLICT = "totals conflict"
+    WORK_CHANGED_SINCE_TOTAL = "work changed since total"
+
+    # The grade depends on something else that is not settled. The subject says what.
+    SAME_PERSON = "same person"
+    GRACE_DAYS_UNSURE = "grace days unsure"
 
 
 class Hold(Struct, frozen=True, order=True, omit_defaults=True):

@@ -125,14 +125,12 @@ class Marks(Struct, omit_defaults=True):
 class Report(Struct):
     exercises: list[Marks] = []
     notes: list[str] = []  # for the student
-    attention: list[str] = []  # for a marker
     holds: list[Hold] = []
     ungradable: str = ""  # the cause
     scores: dict[str, dict[str, float | None]] = {}  # by notebook and cell; None needs a marker
     notebooks: dict[str, list[Cell]] = {}  # as they are shown
     attached: list[str] = []  # the other files that were handed in
     shortcuts: list[str] = []  # each hit of a shortcut rule, for staff
-    format: int = 2  # 1 had only exercises, notes, attention and ungradable
     is_engine_failure: bool = False  # it is ungradable through a fault of ours
 
     @property

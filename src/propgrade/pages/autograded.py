@@ -9,14 +9,13 @@ from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output, picture_type
 from propgrade.pages import render
 from propgrade.pages.cells import Formatter
-from propgrade.pages.holds import concerns
 from propgrade.pages.marks import marks_html, marks_text
 
 
-def autograded_notebook(report: Report, cells: list[Cell]) -> bytes:
+def autograded_notebook(report: Report, concerns: list[str], cells: list[Cell]) -> bytes:
     formatter, tests = Formatter(), {id_of_tests(m.exercise): m for m in report.exercises}
     preface = (
-        render("for_markers.html", report=report, concerns=concerns(report))
+        render("for_markers.html", report=report, concerns=concerns)
         .replace("\n", " ")
         .replace("$", "&#36;")
     )

@@ -11,7 +11,8 @@ from propgrade.model.submission.notebook import Cell
 from propgrade.pages.classic_marks import is_code_answer, tests_in
 from propgrade.pages.failures import Group, grouped
 from propgrade.pages.similarity import Lead, similar_work
-from propgrade.record.gradebook.student_record import Mark, StudentRecord
+from propgrade.record.marks import Mark
+from propgrade.record.student_record import StudentRecord
 
 BINS = 10
 LOW = 0.5  # of the marks

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from propgrade.model.cell_ids import exercise_of, id_of_tests
 from propgrade.model.numbers import figure
 from propgrade.model.submission.notebook import Cell
 from propgrade.pages import number, render
@@ -9,7 +10,8 @@ from propgrade.pages.cells import Formatter
 from propgrade.pages.markdown import safe_html
 from propgrade.pages.marks import marks_html, signed
 from propgrade.record.gradebook.facts import InLms
-from propgrade.record.gradebook.student_record import Mark, Remarks, StudentRecord
+from propgrade.record.marks import Mark
+from propgrade.record.student_record import StudentRecord
 
 
 @dataclass
@@ -18,7 +20,6 @@ class Part:
 
     name: str
     mark: Mark
-    remarks: Remarks
     question: Cell | None
     cell: Cell | None
     verdicts: str
@@ -59,15 +60,15 @@ def workings(record: StudentRecord, in_lms: InLms) -> str:
 def feedback_page(
     title: str, record: StudentRecord, notebook: str, cells: list[Cell], timing: str, in_lms: InLms
 ) -> str:
-    marks, remarks = record.marks.get(notebook, {}), record.remarks(notebook)
-    exercises = {f"{exercise.exercise}-tests": exercise for exercise in record.report.exercises}
+    marks = record.marks.get(notebook, {})
+    exercises = {id_of_tests(exercise.exercise): exercise for exercise in record.report.exercises}
     named = {cell.grade_id: cell for cell in cells}
     parts = []
     for name in dict.fromkeys([*(name for name in named if name in marks), *marks]):
-        cell, said = named.get(name), remarks.pop(name)
+        cell = named.get(name)
         question = question_above(cells, cell) if cell and not marks[name].is_automatic else None
         verdicts = marks_html(exercises[name]) if name in exercises else ""
-        parts.append(Part(name.removesuffix("-tests"), marks[name], said, question, cell, verdicts))
+        parts.append(Part(exercise_of(name), marks[name], question, cell, verdicts))
     tests = {name for name, mark in marks.items() if mark.is_automatic}
     return render(
         "feedback.html",
@@ -78,7 +79,9 @@ def feedback_page(
         out_of_points=in_lms.points or record.worth,
         workings=workings(record, in_lms),
         parts=parts,
-        other_remarks=remarks,
+        other_comments={
+            p.cell: m.comment for p, m in record.unscored.items() if p.notebook == notebook
+        },
         cells=[cell for cell in cells if cell.grade_id not in tests],
         formatter=Formatter(cells),
         markdown=markdown,

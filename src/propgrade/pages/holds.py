@@ -1,5 +1,8 @@
 """Each reason to hold a grade, in words that tell staff what they can do."""
 
+from collections.abc import Iterator
+
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.holds import Hold, Reason
 from propgrade.model.report import Report
 
@@ -101,9 +104,33 @@ WORDS = {
         "It was handed in late, after feedback with the hidden cases had gone out to its author. "
         "Release it, or set its total."
     ),
+    Reason.UNGRADABLE: "Grading could not mark all of it. Check its marks, then release it.",
+    Reason.FLAGGED: "It is flagged. Read it, then release it, which takes the flag off.",
     Reason.POINTS_CHANGED: (
-        "Rescaled {subject}. If it was marked after the reweighting, mark it again. "
-        "Then release it."
+        "The points of {subject} have changed, and its mark was taken to be {0}. If it was marked "
+        "after the reweighting, mark it again. Otherwise release it."
+    ),
+    Reason.MARKED_ANSWER_CHANGED: "Mark it again, or release it with its automatic mark.",
+    Reason.AUTOMATIC_MARK_MOVED: (
+        "{subject} was given {0}, and the graders have since changed their own mark for it to {1}. "
+        "Mark it again, or release it with the marker's mark."
+    ),
+    Reason.MARKS_CONFLICT: (
+        "{subject} has several marks for the same answer, from before a merge or a change of "
+        "group: {all}. Mark it again, or release it with the last of them."
+    ),
+    Reason.TOTALS_CONFLICT: (
+        "Ids that were merged had different totals: {all}. Set the total again, or release it "
+        "with the last of them."
+    ),
+    Reason.WORK_CHANGED_SINCE_TOTAL: (
+        "The work has changed since its total was set by hand. Set the total again, or --clear it."
+    ),
+    Reason.SAME_PERSON: (
+        "Are {0} and {subject} one person? If so, `propgrade merge {0} {subject}`; if not, release."
+    ),
+    Reason.GRACE_DAYS_UNSURE: (
+        "Its grace days depend on when {subject} was handed in. Settle that first."
     ),
 }
 
@@ -111,11 +138,29 @@ WORDS = {
 def hold_words(hold: Hold, folder: str = "submitted/STUDENT/ID") -> str:
     """`folder` is where the work is. A hold does not say, since a merge moves it."""
     words, details = WORDS[hold.reason], hold.details or ("",)
-    return words.format(*details, subject=hold.subject, folder=folder, all=", ".join(details))
+    subject = exercise_of(hold.subject)
+    words = words.format(*details, subject=subject, folder=folder, all=", ".join(details))
+    return " ".join([words, *flag_words(hold)]) if hold.reason is Reason.FLAGGED else words
+
+
+def flag_words(flag: Hold) -> Iterator[str]:
+    by, why, _ = flag.details
+    if by:
+        yield (
+            f"Flagged by {by}, at {exercise_of(flag.subject)}."
+            if flag.subject
+            else f"Flagged by {by}."
+        )
+    if why:
+        yield f"“{why}”"
+
+
+def troubles(report: Report) -> list[str]:
+    """Why grading gave no mark."""
+    ungradable = [report.ungradable] if report.ungradable else []
+    return [*ungradable, *(f"A fault in the grader: {fault}" for fault in report.faults)]
 
 
 def concerns(report: Report) -> list[str]:
     """Why a person should look at this submission."""
-    ungradable = [report.ungradable] if report.ungradable else []
-    faults = [f"A fault in the grader: {fault}" for fault in report.faults]
-    return [*ungradable, *faults, *map(hold_words, report.holds), *report.attention]
+    return [*troubles(report), *map(hold_words, report.holds)]

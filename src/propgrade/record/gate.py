@@ -1,96 +1,100 @@
-"""The one gate before a grade leaves: why it must wait, and what would release it."""
+"""The one gate before a grade leaves: why it must wait, and what a release has lifted."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from propgrade.pages.holds import concerns, hold_words
-from propgrade.record.gradebook.facts import EarlierMark, Released
-from propgrade.record.gradebook.student_record import StudentRecord
+from propgrade.model.holds import Hold, Reason
+from propgrade.record.decisions import FlagRaised, GradeReleased, TotalCleared, TotalSet
 from propgrade.record.hand_ins import HandIns
+from propgrade.record.log import History, Log, every, latest
 from propgrade.record.roster.roster import by_case
+from propgrade.record.student_record import StudentRecord
 
-NEW_WORK = "This submission has not been graded yet."
-STALE = "The graders have changed since it was graded. Run `propgrade grade`."
-FLAGGED = "It is flagged. Read it, then release it, which takes the flag off."
-TOTAL_IS_OLDER = (
-    "The work has changed since its total was set by hand. Set the total again, or --clear it."
+# These ask only that somebody reads the work, so taking its flag off in the formgrader lifts them.
+ONLY_TO_READ = (
+    *(Reason.FLAGGED, Reason.UNGRADABLE),
+    *(Reason.ANSWER_MISPLACED, Reason.OTHER_FILES, Reason.NOTEBOOK_MISSING),
 )
-
-
-class Gate:
-    def __init__(self, hand_ins: HandIns, folders: Iterable[str]) -> None:
-        self.hand_ins, self.roster, self.folders = hand_ins, hand_ins.roster, folders
-
-    @cached_property
-    def by_case(self) -> dict[str, list[str]]:
-        return by_case({*self.roster.people, *self.folders})
-
-    def twins(self, student: str) -> list[str]:
-        """Ids that differ from this one only in case, and that nobody has told apart from it."""
-        settled = [student, *self.roster.person(student).differs_from]
-        alike = self.by_case.get(student.casefold(), [])
-        return [other for other in alike if other not in settled and self.roster.gets_grades(other)]
-
-    def holds(self, record: StudentRecord, unsure: list[str]) -> list[str]:
-        """Those that staff have not released. A release lapses with new work."""
-        released = self.hand_ins.facts.get(Released, record.owner)
-        settled = released.holds if released.work == record.handed_in else []
-        holds = [*self.about_the_person(record, unsure)]
-        if not record.total:
-            holds += filter(None, self.about_the_work(record))
-        return [hold for hold in holds if hold not in settled]
-
-    def about_the_person(self, record: StudentRecord, unsure: list[str]) -> Iterator[str]:
-        student = record.student
-        for twin in self.twins(student):
-            yield (
-                f"Are {student} and {twin} one person? If so, `propgrade merge {student} {twin}`; "
-                "if not, release."
-            )
-        if record.total and record.handed_in not in ("", record.total.work):
-            yield TOTAL_IS_OLDER
-        for assignment in unsure:
-            yield f"Its grace days depend on when {assignment} was handed in. Settle that first."
-
-    def about_the_work(self, record: StudentRecord) -> Iterator[str]:
-        yield from map(hold_words, record.report.holds)
-        if record.work and not record.is_outdated:
-            for hold in self.hand_ins.holds(record.owner, record.due):
-                yield hold_words(hold, self.hand_ins.folder_name(record.owner))
-        for earlier in open_marks(record):
-            mark = record.marks[earlier.notebook].get(earlier.cell)
-            if mark and mark.auto is not None and (earlier.manual is not None or earlier.extra):
-                yield f"{earlier} Mark it again, or release it with its automatic mark."
-
-
-def open_marks(record: StudentRecord) -> list[EarlierMark]:
-    """The last earlier mark of each answer that has not been marked again."""
-    found = []
-    for earlier in {(each.notebook, each.cell): each for each in record.earlier_marks}.values():
-        marks = record.marks.get(earlier.notebook)
-        mark = marks and marks.get(earlier.cell)
-        if marks and not (mark and (mark.manual is not None or mark.extra)):
-            found.append(earlier)
-    return found
 
 
 def may_leave(record: StudentRecord, partial: bool = False) -> bool:
     return record.status == "graded" or (partial and record.status == "awaiting marking")
 
 
-def notes(record: StudentRecord) -> list[str]:
-    """What staff should know of a grade: above all, why it waits and what would release it."""
-    if record.total:
-        return [*record.holds, f"The total was set by hand: {record.total.reason}"]
-    if record.is_outdated:
-        return [NEW_WORK]
-    held = [hold_words(hold) for hold in record.report.holds]
-    found = [concern for concern in concerns(record.report) if concern not in held]
-    found += record.holds
-    if record.status == "held":
-        is_only_flagged = record.flagged and not any(h in record.holds for h in held)
-        found += [STALE] * record.is_stale + [FLAGGED] * is_only_flagged
-    if record.status != "graded":
-        said = " ".join(found)
-        found += [str(earlier) for earlier in open_marks(record) if str(earlier) not in said]
-    return found
+def unreleased(holds: Iterable[Hold], histories: Sequence[History], work: str) -> list[Hold]:
+    """A release is for the files that were there at the time. Only a flag stays off for good."""
+    lifted = {
+        hold
+        for release in every(histories, GradeReleased)
+        for hold in release.holds
+        if release.work == work or hold.reason is Reason.FLAGGED
+    }
+    return [hold for hold in holds if hold not in lifted]
+
+
+def totals_in(histories: Sequence[History]) -> list[TotalSet]:
+    """The last of them counts. There are several only after a merge."""
+    last = latest(histories, TotalSet, TotalCleared)
+    return [entry for entry in last if isinstance(entry, TotalSet)]
+
+
+def flags_in(histories: Sequence[History], after: int = 0) -> list[Hold]:
+    flags = (flag for flag in every(histories, FlagRaised) if flag.number > after)
+    return [flag_hold(flag) for flag in flags]
+
+
+def flag_hold(flag: FlagRaised) -> Hold:
+    cell = flag.place.cell if flag.place else ""
+    return Hold(Reason.FLAGGED, cell, (flag.by, flag.reason, flag.action))
+
+
+def holds_on_work(record: StudentRecord, histories: Sequence[History]) -> list[Hold]:
+    """Those that grading and markers raise. nbgrader's flag is on while any is not released."""
+    report = record.report
+    ungradable = [Hold(Reason.UNGRADABLE)] if report.ungradable or report.faults else []
+    return [*ungradable, *report.holds, *flags_in(histories)]
+
+
+class Gate:
+    def __init__(self, hand_ins: HandIns, log: Log, folders: Iterable[str]) -> None:
+        self.hand_ins, self.roster, self.log, self.folders = hand_ins, hand_ins.roster, log, folders
+
+    @cached_property
+    def by_case(self) -> dict[str, list[str]]:
+        return by_case({*self.roster.people, *self.folders})
+
+    def twins(self, student: str) -> list[str]:
+        """Ids that may be this person's too: in another case, or merged once and since back."""
+        merged, roster = self.roster.log.merged, self.roster
+        others = {*self.by_case.get(student.casefold(), []), merged.get(student, student)}
+        others.update(old for old, new in merged.items() if new == student)
+        return [
+            other
+            for other in sorted(others - {student})
+            if other in self.by_case.get(other.casefold(), [])
+            and (roster.gets_grades(other) or merged.get(student) == other)
+            and not roster.are_told_apart(student, other)
+        ]
+
+    def holds(self, record: StudentRecord, unsure: list[str]) -> list[Hold]:
+        """Those not released. `unsure` are the assignments on which its grace days depend."""
+        histories = self.log.histories(self.hand_ins.group(record.student))
+        holds = [Hold(Reason.GRACE_DAYS_UNSURE, assignment) for assignment in unsure]
+        if record.total:
+            holds += self.about_the_total(record, record.total)
+        else:
+            holds += holds_on_work(record, histories)
+            holds += self.hand_ins.holds(record.owner, record.due)
+            holds += [mark.hold for mark in record.all_marks() if mark.hold]
+        twins = [Hold(Reason.SAME_PERSON, t, (record.student,)) for t in self.twins(record.student)]
+        return twins + unreleased(holds, histories, record.handed_in)
+
+    def about_the_total(self, record: StudentRecord, total: TotalSet) -> Iterator[Hold]:
+        """A total settles all that was open when it was set."""
+        totals = totals_in(self.log.histories([record.student]))
+        if len({round(each.score / (each.out_of or 1), 6) for each in totals}) > 1:
+            figures = (f"{each.score:g} of {each.out_of:g}" for each in totals)
+            yield Hold(Reason.TOTALS_CONFLICT, details=tuple(figures))
+        if record.handed_in not in ("", total.work):
+            yield Hold(Reason.WORK_CHANGED_SINCE_TOTAL, details=(total.action,))
+        yield from flags_in(self.log.histories(self.hand_ins.group(record.student)), total.number)

@@ -3,9 +3,11 @@
 from datetime import datetime
 from functools import cached_property
 
-from propgrade.pages.holds import hold_words
-from propgrade.record.gradebook.facts import Facts, Released, Total
+from propgrade.record.decisions import MarkGiven, WorkGraded
+from propgrade.record.gate import totals_in, unreleased
+from propgrade.record.gradebook.facts import Facts
 from propgrade.record.hand_ins import HandIns
+from propgrade.record.log import Log
 
 
 class GraceDays:
@@ -23,21 +25,26 @@ class GraceDays:
         position = [hand_ins.assignment for hand_ins in every].index(self.hand_ins.assignment)
         return [hand_ins for hand_ins in every[:position] if hand_ins.lateness_costs]
 
+    @cached_property
+    def logs(self) -> dict[str, Log]:
+        db, skips = self.hand_ins.roster.db, (MarkGiven, WorkGraded)
+        return {each.assignment: Log(db, each.assignment, skips) for each in self.earlier}
+
     def left_before(self, student: str) -> tuple[int, list[str]]:
         """The days left, and the earlier assignments that may have used more of them."""
         left, unsure = self.budget, []
         for hand_ins in self.earlier:
-            owner = hand_ins.owner(student)
+            owner, log = hand_ins.owner(student), self.logs[hand_ins.assignment]
             if hand_ins.is_unfinished(student):
                 unsure.append(hand_ins.assignment)
-            if not hand_ins.has_folder(owner) or hand_ins.facts.get(Total, student).reason:
+            if not hand_ins.has_folder(owner) or totals_in(log.histories([student])):
                 continue
             (due, extension), time = hand_ins.deadline(owner), hand_ins.time(owner)
             if due and time:
                 days = self.course.late_days(hand_ins.assignment, due + extension, time)
                 left = max(0, left - days)
             elif due and (hold := hand_ins.time_hold(owner, due)):
-                words = hold_words(hold, hand_ins.folder_name(owner))
-                if words not in hand_ins.facts.get(Released, owner).holds:
+                histories = log.histories(hand_ins.group(student))
+                if unreleased([hold], histories, hand_ins.digest(student)):
                     unsure.append(hand_ins.assignment)
         return left, list(dict.fromkeys(unsure))

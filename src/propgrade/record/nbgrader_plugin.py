@@ -120,14 +120,14 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
 
     def release(self, root: Path) -> None:
         from propgrade.lms.outbox import Outbox
-        from propgrade.record.opening import recorders
+        from propgrade.pages.publisher import publishers
 
         course = classic_course(self.config) if is_classic_course(root) else Course.at(root)
         share(course)
         wanted, student = self.coursedir.assignment_id, self.coursedir.student_id
         ids = fnmatch.filter(course.chosen(None), wanted) or [wanted]
         released = 0
-        for recorder in recorders(course, ids):
+        for recorder in publishers(course, ids):
             outbox = Outbox(recorder, None if student in ("*", "") else student)
             pages = dict(outbox.for_exchange())
             for name, page in pages.items():

@@ -1,34 +1,41 @@
-"""Where each student stands now: the gradebook, seen with today's roster, deadlines and files."""
+"""Each student's grade: their report, with the log, the roster, the deadlines and their files."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
+from msgspec.structs import replace as with_fields
+
+from propgrade.model.bundle.store import course_digest
 from propgrade.model.course.folders import Course
-from propgrade.model.course.times import local_time
 from propgrade.model.submission.files import Submission
-from propgrade.record.gate import Gate
+from propgrade.record.decisions import FORMGRADER, Entry, FlagRaised, GradeReleased, Place
+from propgrade.record.gate import ONLY_TO_READ, Gate, holds_on_work, totals_in, unreleased
 from propgrade.record.grace_days import GraceDays
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.facts import EarlierMarks, Facts, Graders, Rubrics, Total
-from propgrade.record.gradebook.student_record import StudentRecord
+from propgrade.record.gradebook.facts import Facts, Graders, PointsShown
+from propgrade.record.gradebook.manual_columns import read_edits
 from propgrade.record.hand_ins import HandIns
+from propgrade.record.log import History, Log
+from propgrade.record.marks import settle_mark
+from propgrade.record.mirror import marks_in
 from propgrade.record.roster.roster import Roster
+from propgrade.record.student_record import StudentRecord
 
 
 class Records:
     """One assignment's. Nothing here writes."""
 
     def __init__(
-        self, course: Course, db: Database, assignment: str, needs_build: bool = False
+        self, course: Course, db: Database, assignment: str, log: Log | None = None
     ) -> None:
+        """`log` saves reading it again."""
         self.course, self.db, self.assignment = course, db, assignment
         self.title, self.settings = course.title(assignment), course.assignment(assignment)
-        self.book, self.needs_build = Gradebook(db, assignment), needs_build
+        self.book, self.log = Gradebook(db, assignment), log or Log(db, assignment)
         self.worth = self.settings.points or sum(self.book.points.values())
-        self.rubrics = Facts(db, assignment, student="").get(Rubrics).cells
         self.read_roster()
 
     def read_roster(self) -> None:
@@ -37,7 +44,9 @@ class Records:
         self.roster = Roster(self.course, self.db)
         self.folders = self.course.students(self.assignment)
         self.hand_ins = HandIns(self.roster, self.assignment, self.facts)
-        self.grace_days, self.gate = GraceDays(self.hand_ins), Gate(self.hand_ins, self.folders)
+        self.grace_days = GraceDays(self.hand_ins)
+        self.gate = Gate(self.hand_ins, self.log, self.folders)
+        self.log.catch_up()
 
     def can_record(self, student: str) -> bool:
         is_text = student == student.encode(errors="replace").decode()
@@ -55,10 +64,67 @@ class Records:
     def submissions(self, students: Iterable[str]) -> Iterator[Submission]:
         return self.hand_ins.submissions(students)
 
-    def current(self, student: str | None = None) -> dict[str, StudentRecord]:
-        """A record for each piece of work, under its owner."""
-        owner = student and self.hand_ins.owner(student)
-        stored, records = self.book.records(owner), {}
+    def views(self, student: str, step: str) -> dict[str, Path]:
+        """The file in `autograded/` or `feedback/` for each notebook."""
+        folder = self.course.folder(step, self.assignment, student)
+        ending = "html" if step == "feedback" else "ipynb"
+        return {name: folder / f"{name}.{ending}" for name in self.book.notebooks.values()}
+
+    # Marks
+
+    def histories(self, student: str) -> list[History]:
+        """Those of everyone in the student's group."""
+        return self.log.histories(self.hand_ins.group(student))
+
+    def settle(self, record: StudentRecord) -> None:
+        """Gives each cell the mark that follows from the log."""
+        histories = self.histories(record.student)
+        for place, mark in record.by_place().items():
+            rubric = self.log.rubric(place, mark.points)
+            record.put(place, settle_mark(place, mark.seen, histories, rubric))
+
+    @cached_property
+    def points_shown(self) -> dict[Place, float]:
+        notebooks = self.facts.get(PointsShown).points.items()
+        return {Place(n, cell): points for n, cells in notebooks for cell, points in cells.items()}
+
+    def formgraders_decisions(
+        self, records: dict[str, StudentRecord], students: Sequence[str] | None
+    ) -> Iterator[list[Entry]]:
+        """For each student, what has been edited in nbgrader's tables since we wrote them."""
+        for student, edits in read_edits(self.book, students).items():
+            self.settle(record := records[student])
+            entries: list[Entry] = [
+                *marks_in(edits, record, self.book, self.log, self.points_shown)
+            ]
+            if edits.is_flagged:
+                entries.append(FlagRaised())
+            elif edits.is_flagged is not None:
+                histories = self.histories(student)
+                holds = unreleased(holds_on_work(record, histories), histories, record.work)
+                lifted = tuple(hold for hold in holds if hold.reason in ONLY_TO_READ)
+                entries += [GradeReleased(record.work, lifted)] if lifted else []
+            yield [with_fields(entry, students=self.hand_ins.group(student)) for entry in entries]
+
+    def stored(self, students: Sequence[str] | None = None) -> dict[str, StudentRecord]:
+        """All in the gradebook, or these, with their marks. The rest is not filled in."""
+        self.log.catch_up()
+        records = self.book.records(students)
+        for entries in self.formgraders_decisions(records, students):
+            self.log.assume(entries, FORMGRADER)
+        for record in records.values():
+            self.settle(record)
+        return records
+
+    # Grades
+
+    def current(
+        self, student: str | None = None, stored: dict[str, StudentRecord] | None = None
+    ) -> dict[str, StudentRecord]:
+        """A record for each piece of work, under its owner. `stored` saves reading them again."""
+        owner, records = student and self.hand_ins.owner(student), {}
+        if stored is None:
+            stored = self.stored([owner] if owner else None)
         present = set(self.folders)
         for name in sorted(present | stored.keys() if owner is None else {owner}):
             record = stored.get(name) or StudentRecord(name)
@@ -76,10 +142,14 @@ class Records:
         """A record for each person with a grade. `records` saves reading `current` again."""
         records = self.current(student) if records is None else records
         grades = {r.student: r for work in records.values() for r in self.shares(work)}
-        for name in self.facts.all(Total).keys() - grades.keys():  # work on paper
-            if self.roster.gets_grades(name) and student in (None, name):
+        for name in self.with_totals() - grades.keys():  # work on paper
+            if student in (None, name):
                 grades[name] = self.complete(StudentRecord(name))
         return {name: grades[name] for name in sorted(grades) if student in (None, name)}
+
+    def with_totals(self) -> set[str]:
+        students = (s for s, histories in self.log.by_student.items() if totals_in(histories))
+        return set(filter(self.roster.gets_grades, students))
 
     def shares(self, record: StudentRecord) -> list[StudentRecord]:
         """The work's record as it stands for each member of its group."""
@@ -91,8 +161,7 @@ class Records:
     def complete(self, record: StudentRecord) -> StudentRecord:
         owner, hand_ins = record.student, self.hand_ins
         record.owner, record.members, record.worth = owner, hand_ins.members(owner), self.worth
-        record.is_stale, record.rubrics = self.is_stale(record.bundle), self.rubrics
-        record.earlier_marks = self.facts.get(EarlierMarks, owner).marks
+        record.is_stale, record.folder = self.is_stale(record.bundle), hand_ins.folder_name(owner)
         if record.work and not record.is_outdated:
             record.submitted, record.receipts = hand_ins.time(owner), hand_ins.receipts(owner)
             record.due, record.extension = hand_ins.deadline(owner, record.due, record.extension)
@@ -100,8 +169,8 @@ class Records:
 
     def for_person(self, record: StudentRecord) -> StudentRecord:
         """Adds what can differ within a group: a total set by hand, grace days and holds."""
-        total, unsure = self.facts.get(Total, record.student), list[str]()
-        record.total = total if total.reason else None
+        totals, unsure = totals_in(self.log.histories([record.student])), list[str]()
+        record.total = totals[-1] if totals else None
         if record.total and not record.handed_in:
             record.handed_in = self.hand_ins.digest(record.student)
         if record.work and not record.is_outdated:
@@ -137,28 +206,12 @@ class Records:
         )
 
     @cached_property
-    def fresh_bundles(self) -> set[str]:
-        """The digest that a present mark has; none if the graders have changed since."""
+    def fresh_bundle(self) -> str:
+        """The digest that a present mark has; none if the course has been edited since."""
         graders = self.facts.get(Graders)
-        if not graders.bundle:  # last graded by version 0.1, which did not note it
-            bundles = self.book.bundles()
-            return bundles if len(bundles) == 1 else set()
-        is_changed = self.needs_build or graders.cells != self.book.cells_digest()
-        return set() if is_changed else {graders.bundle}
+        inputs = course_digest(self.course, self.assignment, graders.sources)
+        is_same = (graders.cells, graders.inputs) == (self.book.cells_digest(), inputs)
+        return graders.bundle if is_same else ""
 
     def is_stale(self, bundle: str) -> bool:
-        return bool(bundle) and bundle not in self.fresh_bundles
-
-    def timing(self, record: StudentRecord) -> str:
-        zone, words = self.course.settings.zone, []
-        if record.due:
-            extended = ", with your extension" if record.extension else ""
-            words.append(f"Due {local_time(record.due + record.extension, zone)}{extended}.")
-        if record.submitted:
-            hours, minutes = divmod(math.ceil(record.lateness.total_seconds() / 60), 60)
-            late = f", {hours} h {minutes} min late" if record.lateness else ""
-            words.append(f"Handed in {local_time(record.submitted, zone)}{late}.")
-        if record.grace_days_left is not None:
-            left = f"{record.grace_days_left} of {self.grace_days.budget} left"
-            words.append(f"Grace days: {record.grace_days} used here, {left}.")
-        return " ".join(words)
+        return bundle not in ("", self.fresh_bundle)

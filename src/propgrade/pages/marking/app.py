@@ -8,35 +8,41 @@ from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 from propgrade.pages import number
 from propgrade.pages.feedback import markdown
-from propgrade.pages.holds import concerns
+from propgrade.pages.holds import concerns, hold_words
 from propgrade.pages.marking import answer_page, instructor_pages, list_pages, opening
-from propgrade.pages.marking.desk import Desk
 from propgrade.pages.marking.guard import Guard
 from propgrade.pages.marking.links import Team
+from propgrade.pages.marking.state import MarkingState
 from propgrade.pages.marks import marks_html, signed
+from propgrade.pages.notes import earlier_words
 
 MAX_REQUEST = 200_000  # bytes
 
 
-def create_app(desk: Desk, address: str, instructors_token: str) -> Flask:
+def create_app(state: MarkingState, address: str, instructors_token: str) -> Flask:
     """Serve it from one thread. `address` is where markers find it."""
-    app, team = Flask(__package__), Team(desk.db, instructors_token)
+    app, team = Flask(__package__), Team(state.db, instructors_token)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST
     folders = [PackageLoader(f"propgrade.{package}") for package in ("pages.marking", "pages")]
     app.jinja_loader = ChoiceLoader(folders)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.filters.update(number=number, signed=signed, markdown=markdown)
     app.jinja_env.globals.update(
-        concerns=concerns, marks_html=marks_html, address=opening.address, name_of=opening.name_of
+        concerns=concerns,
+        hold_words=hold_words,
+        earlier_words=earlier_words,
+        marks_html=marks_html,
+        address=opening.address,
+        name_of=opening.name_of,
     )
 
     @app.before_request
     def lay_out() -> None:
-        g.desk, g.team, g.address = desk, team, address
+        g.state, g.team, g.address = state, team, address
 
     @app.teardown_request
     def let_go(_: BaseException | None) -> None:
-        desk.db.end_reading()
+        state.db.end_reading()
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> tuple[str, int]:
@@ -46,7 +52,7 @@ def create_app(desk: Desk, address: str, instructors_token: str) -> Flask:
     def fail(problem: Problem) -> tuple[str, int]:
         return render_template("refusal.html", why=problem), 503
 
-    Guard(team, address, f"propgrade-{digest(str(desk.course.root))[:12]}").protect(app)
+    Guard(team, address, f"propgrade-{digest(str(state.course.root))[:12]}").protect(app)
     for module in list_pages, answer_page, instructor_pages:
         app.register_blueprint(module.pages)
     return app

@@ -7,11 +7,10 @@ from propgrade.pages import number
 from propgrade.pages.marking.forms import Refused
 from propgrade.pages.marking.guard import only_the_instructor
 from propgrade.pages.marking.links import link
-from propgrade.pages.marking.opening import desk, open_book
-from propgrade.record.gate import STALE, notes
-from propgrade.record.gradebook.student_record import StudentRecord
-from propgrade.record.opening import needs_build
+from propgrade.pages.marking.opening import open_index, state
+from propgrade.pages.notes import STALE, notes
 from propgrade.record.recorder import Recorder
+from propgrade.record.student_record import StudentRecord
 
 WAITING = ("held", "ungraded")
 
@@ -21,18 +20,17 @@ pages.before_request(only_the_instructor)
 
 @pages.route("/held/<assignment>", methods=["GET", "POST"])
 def held(assignment: str) -> tuple[str, int]:
-    book, told, refusal = open_book(assignment), "", ""
+    index, told, refusal = open_index(assignment, reads_folders=True), "", ""
+    index.take_in_edits()
     if request.method == "POST":
         try:
-            told = release(recorder_of(assignment), request.form["student"], request.form["causes"])
+            told = release(index.recorder, request.form["student"], request.form["causes"])
         except Refused as error:
             refusal = str(error)
-    waiting = [r for r in recorder_of(assignment).grades().values() if r.status in WAITING]
+    waiting = [record for record in index.recorder.grades().values() if record.status in WAITING]
     stale = [record for record in waiting if is_only_stale(record)]
     rows = [
-        (record, notes(record), causes(record), record.work and book.submission_id(record.owner))
-        for record in waiting
-        if not is_only_stale(record)
+        (r, notes(r), causes(r), r.work and r.submission) for r in waiting if not is_only_stale(r)
     ]
     page = render_template(
         "held.html", assignment=assignment, rows=rows, stale=len(stale), told=told, refusal=refusal
@@ -40,19 +38,13 @@ def held(assignment: str) -> tuple[str, int]:
     return page, 409 if refusal else 200
 
 
-def recorder_of(assignment: str) -> Recorder:
-    """Without the course's lock, so it must draw nothing."""
-    course = desk().course
-    return Recorder(course, desk().db, assignment, needs_build(course, assignment))
-
-
 def is_only_stale(record: StudentRecord) -> bool:
-    return notes(record) == [STALE]
+    return record.awaits_regrade and record.status == "held" and not record.holds
 
 
 def causes(record: StudentRecord) -> str:
     """A release covers only what the instructor was shown."""
-    return digest(record.handed_in, notes(record))
+    return digest(record.handed_in, record.holds, record.grade())
 
 
 def release(recorder: Recorder, student: str, shown: str) -> str:
@@ -61,8 +53,9 @@ def release(recorder: Recorder, student: str, shown: str) -> str:
         raise Refused(f"The work of {student}, or what holds it, has changed. Look again.")
     if record.awaits_regrade:
         raise Refused(STALE)
-    recorder.release(record)
-    desk().redraw(recorder.assignment, {student, *record.members})
+    with recorder.db.transaction():
+        recorder.release(record, g.marker)
+    state().redraw(recorder.assignment, {student, *record.members})
     return f"Released {student} at {number(record.grade())} / {number(record.worth)}."
 
 
@@ -71,7 +64,7 @@ def team() -> tuple[str, int]:
     invited, told, refusal = None, "", ""
     if name := request.form.get("revoke"):
         g.team.revoke(name)
-        desk().leave(name)
+        state().leave_all(name)
         told = f"{name}'s link no longer works. Their marks stay."
     elif request.method == "POST":
         try:

@@ -5,9 +5,9 @@ import secrets
 from propgrade.model.files import digest
 from propgrade.model.submission.notebook import same_text
 from propgrade.pages.marking.forms import Refused
+from propgrade.record.decisions import FORMGRADER
 from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.facts import Facts, Links
-from propgrade.record.gradebook.given import FORMGRADER
 
 INSTRUCTOR = "the instructor"  # whoever started the server
 MAX_NAME = 60

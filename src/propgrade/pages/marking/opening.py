@@ -2,34 +2,30 @@
 
 from flask import abort, g, url_for
 
-from propgrade.pages.marking.desk import Desk
+from propgrade.pages.marking.index import Index
 from propgrade.pages.marking.parts import Part
-from propgrade.record.gradebook.assignment import Gradebook
+from propgrade.pages.marking.state import MarkingState
 from propgrade.record.gradebook.people import full_name
 
 
-def desk() -> Desk:
-    found: Desk = g.desk
+def state() -> MarkingState:
+    found: MarkingState = g.state
     return found
 
 
-def open_book(assignment: str) -> Gradebook:
-    if assignment not in desk().assignments():
+def open_index(assignment: str, reads_folders: bool = False) -> Index:
+    if assignment not in state().assignments():
         abort(404, "There is no such assignment.")
-    return Gradebook(desk().db, assignment)
+    return state().index(assignment, reads_folders)
 
 
-def open_part(book: Gradebook, notebook: str, cell: str, is_fresh: bool = True) -> Part:
-    """An action passes `is_fresh=False`: it refreshes the index itself, once it has the lock."""
-    known = [] if is_fresh else desk().indexes[book.name].parts
-    parts = (
-        part for part in known or desk().index(book).parts if part.place[1:] == (notebook, cell)
-    )
+def part_in(index: Index, notebook: str, cell: str) -> Part:
+    parts = (part for part in index.parts if part.place == (notebook, cell))
     return next(parts, None) or abort(404, "There is no such question.")
 
 
 def address(page: str, part: Part, **query: str | None) -> str:
-    names = dict(zip(("assignment", "notebook", "cell"), part.place))
+    names = {"assignment": part.assignment, **part.place._asdict()}
     return url_for(page, **names, **query)  # type: ignore[arg-type]
 
 
@@ -41,5 +37,5 @@ def alias(submission: str) -> str:
 def name_of(student: str, submission: str) -> str:
     if not g.shows_names:
         return alias(submission)
-    name = full_name(desk().db, student)
+    name = full_name(state().db, student)
     return f"{name} ({student})" if name else student

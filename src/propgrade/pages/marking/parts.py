@@ -3,18 +3,21 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from propgrade.author.kinds.questions import Question
 from propgrade.author.loading import load_graders
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem, Ungradable
 from propgrade.model.submission.notebook import Cell, read_cells, same_text
 from propgrade.pages.advice import DOCSTRING
 from propgrade.pages.feedback import question_above
+from propgrade.record.decisions import Place
 from propgrade.record.gradebook.assignment import Gradebook
-from propgrade.record.gradebook.rubric import Item
+from propgrade.record.rubric import Item
 
 DELIMITER = re.compile(r"(?m)^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*\n?")
 
@@ -31,16 +34,16 @@ class Part:
     comment_cell: str  # where its comments are stored; "" if nbgrader has no place for them
     question: Cell | None = None
     model: list[Cell] = field(default_factory=list)
-    authored: list[Item] = field(default_factory=list)  # the starting rubric
+    authored: tuple[Item, ...] = ()  # the starting rubric
     problem: str = ""  # why some of this could not be read
 
     @property
     def name(self) -> str:
-        return self.cell.removesuffix("-tests")
+        return exercise_of(self.cell)
 
-    @property
-    def place(self) -> tuple[str, str, str]:
-        return self.assignment, self.notebook, self.cell
+    @cached_property
+    def place(self) -> Place:
+        return Place(self.notebook, self.cell)
 
 
 def source_files(course: Course, book: Gradebook) -> list[Path]:
@@ -53,8 +56,7 @@ def source_files(course: Course, book: Gradebook) -> list[Path]:
 def read_parts(course: Course, book: Gradebook) -> list[Part]:
     """In the notebooks' order. Marking goes on without whatever cannot be read."""
     questions, problem = questions_of(course, book.name)
-    automatic = {(book.cells[key].notebook_id, book.cells[key].name) for key in book.automatic}
-    automatic = {(book.notebooks[notebook], name) for notebook, name in automatic}
+    automatic = {book.places[key] for key in book.automatic}
     parts = []
     for notebook, known in sorted(book.source_cells().items()):
         solved = solved_cells(course.folder("source", book.name) / f"{notebook}.ipynb", known)
@@ -108,7 +110,7 @@ def describe(part: Part, solved: list[Cell], model: Cell) -> None:
 
 def add_authors_words(part: Part, question: Question) -> None:
     """The graders may be newer than the source notebook, or say more than its code does."""
-    part.authored = [Item(same_text(c), float(points)) for c, points in question.rubric.items()]
+    part.authored = tuple(Item.authored(same_text(c), p) for c, p in question.rubric.items())
     if not any(same_text(question.answer) in same_text(cell.source) for cell in part.model):
         code = [cell for cell in part.model if cell.kind == "code"]
         part.model = [Cell("markdown", question.answer.strip()), *code]

@@ -17,7 +17,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
-from propgrade.record.opening import course_here, recorders
+from propgrade.pages.publisher import publishers
+from propgrade.record.opening import course_here
 
 PAUSE = 1.0  # seconds in which to gather more marks
 
@@ -39,33 +40,39 @@ def redrawing() -> Iterator[Callable[[str, Iterable[str]], None]]:
 
 
 def redraw(wanted: Mapping[str, Iterable[str]]) -> None:
-    for recorder in recorders(course_here(), list(wanted)):
-        for student in wanted[recorder.assignment]:
-            recorder.refresh(student)
+    for publisher in publishers(course_here(), list(wanted)):
+        for student in wanted[publisher.assignment]:
+            publisher.refresh(student)
+
+
+def batches(lines: Iterable[str]) -> Iterator[list[str]]:
+    """A thread empties the pipe meanwhile, so that the server never waits to write."""
+    waiting: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+
+    def read() -> None:
+        for line in lines:
+            waiting.put(line)
+        waiting.put(None)
+
+    threading.Thread(target=read, daemon=True).start()
+    while first := waiting.get():
+        time.sleep(PAUSE)
+        batch = [first, *(waiting.get() for _ in range(waiting.qsize()))]
+        yield [line for line in batch if line and line.endswith("\n")]
+        if None in batch:
+            return
 
 
 def main() -> None:
     os.nice(10)
-    lines: queue.SimpleQueue[str] = queue.SimpleQueue()
-
-    def read() -> None:
-        for line in sys.stdin:
-            lines.put(line)
-        lines.put("")
-
-    threading.Thread(target=read, daemon=True).start()
-    batch = [lines.get()]
-    while batch[0]:
-        time.sleep(PAUSE)
-        batch += [lines.get() for _ in range(lines.qsize())]
+    for batch in batches(sys.stdin):
         wanted = defaultdict(set)
-        for assignment, students in (json.loads(line) for line in batch if line.endswith("\n")):
+        for assignment, students in map(json.loads, batch):
             wanted[assignment].update(students)
         try:
             redraw(wanted)
         except (Problem, OSError) as problem:
             say(f"Some pages were not redrawn: {problem} Run `propgrade feedback`.", stderr=True)
-        batch = [batch[-1] and lines.get()]
 
 
 if __name__ == "__main__":

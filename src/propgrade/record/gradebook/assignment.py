@@ -1,20 +1,26 @@
 """One assignment in the gradebook. Whoever calls a method that writes holds the transaction."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
 import msgspec
 
+from propgrade.model.cell_ids import exercise_of, id_of_tests
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 from propgrade.model.report import Report
 from propgrade.model.submission.notebook import Cell
-from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.facts import EarlierMark, Facts, RemovedCells
-from propgrade.record.gradebook.student_record import Mark, StudentRecord
+from propgrade.record.answers import Answers
+from propgrade.record.decisions import Answer, Place, Seen
+from propgrade.record.gradebook.database import FEW, Database
+from propgrade.record.gradebook.facts import Facts
+from propgrade.record.marks import Mark
+from propgrade.record.student_record import StudentRecord
+
+REPORT, ANSWERS = msgspec.json.Decoder(Report), msgspec.json.Decoder(list[tuple[Place, Answer]])
 
 
 class Gradebook:
@@ -27,16 +33,32 @@ class Gradebook:
         self.notebooks = {row.id: row.name for row in rows}
         self.kernels = {row.name: json.loads(row.kernelspec or "{}") for row in rows}
         self.cells = {c.id: c for c in db.rows("base_cell", notebook_id=list(self.notebooks))}
+        self.places = {
+            k: Place(self.notebooks[c.notebook_id], c.name) for k, c in self.cells.items()
+        }
         scored = [*db.rows("grade_cells"), *db.rows("task_cells")]
         self.points = {row.id: row.max_score for row in scored if row.id in self.cells}
-        by_hand = {(c.notebook_id, c.name) for c in self.cells.values() if c.type != "GradeCell"}
-        self.automatic = {
-            row.id
-            for row in scored
-            if (cell := self.cells.get(row.id))
-            and row.cell_type == "code"
-            and (cell.notebook_id, cell.name) not in by_hand
-        }
+        self.commented = {self.places[k] for k, c in self.cells.items() if c.type != "GradeCell"}
+        code = (row.id for row in scored if row.id in self.cells and row.cell_type == "code")
+        self.automatic = {key for key in code if self.places[key] not in self.commented}
+
+    @cached_property
+    def points_by_place(self) -> dict[Place, float]:
+        return {self.places[key]: points for key, points in self.points.items()}
+
+    @cached_property
+    def unscored(self) -> list[Place]:
+        """Cells that take a comment and no mark. An exercise's comment goes with its mark."""
+        return sorted(
+            place
+            for place in self.commented - self.points_by_place.keys()
+            if Place(place.notebook, id_of_tests(place.cell)) not in self.points_by_place
+        )
+
+    def comment_cell(self, place: Place) -> str:
+        """Where nbgrader has room for this cell's comment; empty if it is not clear."""
+        cells = place.cell, exercise_of(place.cell)
+        return next((cell for cell in cells if (place.notebook, cell) in self.commented), "")
 
     def source_cells(self) -> dict[str, list[Cell]]:
         """Each notebook's cells that nbgrader knows, hidden tests and all."""
@@ -61,10 +83,10 @@ class Gradebook:
         return notebooks
 
     @cached_property
-    def stubs(self) -> dict[tuple[str, str], str]:
-        """What each of those cells held when it was handed out, by notebook and name."""
+    def stubs(self) -> dict[Place, str]:
+        """What each of those cells held when it was handed out."""
         notebooks = self.source_cells().items()
-        return {(name, cell.grade_id): cell.source for name, cells in notebooks for cell in cells}
+        return {Place(name, c.grade_id): c.source for name, cells in notebooks for c in cells}
 
     def lock(self) -> None:
         """Starts the transaction with a write, so that what it then reads stays true."""
@@ -81,42 +103,48 @@ class Gradebook:
         rows = self.db.rows("source_cell", notebook_id=list(self.notebooks))
         return digest(sorted(row.checksum or "" for row in rows), sorted(self.points.items()))
 
-    def bundles(self) -> set[str]:
-        """The digests of all that have graded someone's present marks."""
-        return {row.plan for row in self.db.rows("propgrade_result", assignment=self.name)} - {""}
-
-    def records(self, student: str | None = None) -> dict[str, StudentRecord]:
-        """Everyone's, or one student's in time that does not grow with the class."""
-        db, due = self.db, self.assignment.duedate
-        only = {} if student is None else {"student_id": student}
-        by_id = {
-            row.id: StudentRecord(row.student_id, row.timestamp, due, row.extension or timedelta())
-            for row in db.rows("submitted_assignment", assignment_id=self.assignment.id, **only)
+    def records(self, students: Sequence[str] | None = None) -> dict[str, StudentRecord]:
+        """With only their automatic marks. A few take a time that does not grow with the class."""
+        few = list(students) if students is not None and len(students) <= FEW else None
+        due, only = self.assignment.duedate, {} if few is None else {"student_id": few}
+        records = {
+            row.student_id: StudentRecord(
+                row.student_id, row.timestamp, due, row.extension or timedelta(), row.id
+            )
+            for row in self.db.rows(
+                "submitted_assignment", assignment_id=self.assignment.id, **only
+            )
         }
-        owners: dict[str, tuple[StudentRecord, str]] = {}
-        submitted = {"notebook_id": list(self.notebooks)}
-        for row in self.rows_of("submitted_notebook", submitted, "assignment_id", by_id):
-            record, notebook = by_id[row.assignment_id], self.notebooks[row.notebook_id]
-            owners[row.id] = record, notebook
-            record.penalties[notebook] = row.late_submission_penalty or 0.0
-            record.flagged |= row.flagged
+        wanted = records.keys() if students is None else records.keys() & students
+        records = {student: records[student] for student in sorted(wanted)}
+        keys = {"assignment": self.name} | ({} if few is None else {"student": few})
+        for row in self.db.rows("propgrade_result", **keys):
+            if record := records.get(row.student):
+                record.work, record.bundle, record.page = row.work, row.plan, row.page
+                record.report = REPORT.decode(row.result)
+        rows = self.db.rows("propgrade_answers", **keys)
+        self.add_marks(records, {row.student: dict(ANSWERS.decode(row.answers)) for row in rows})
+        return records
+
+    def add_marks(
+        self, records: dict[str, StudentRecord], answers: dict[str, dict[Place, Answer]]
+    ) -> None:
+        def mark(record: StudentRecord, place: Place, *scoring: Any) -> Mark:
+            whole_work = Answer(record.work, record.work)
+            answer = answers.get(record.student, {}).get(place, whole_work)
+            return Mark(Seen(record.work, record.bundle, answer, *scoring))
+
+        by_id, owners = {record.submission: record for record in records.values()}, {}
+        notebooks = {"notebook_id": list(self.notebooks)}
+        for row in self.rows_of("submitted_notebook", notebooks, "assignment_id", by_id):
+            record = owners[row.id] = by_id[row.assignment_id]
+            record.penalties[self.notebooks[row.notebook_id]] = row.late_submission_penalty or 0.0
         for row in self.rows_of("grade", {"cell_id": list(self.points)}, "notebook_id", owners):
-            record, notebook = owners[row.notebook_id]
-            scores = row.auto_score, row.manual_score, row.extra_credit
-            mark = Mark(self.points[row.cell_id], row.cell_id in self.automatic, *scores)
-            record.marks.setdefault(notebook, {})[self.cells[row.cell_id].name] = mark
-        for row in self.rows_of("comment", {"cell_id": list(self.cells)}, "notebook_id", owners):
-            record, notebook = owners[row.notebook_id]
-            if row.manual_comment:
-                name = self.cells[row.cell_id].name
-                record.comments.setdefault(notebook, {})[name] = row.manual_comment
-        records = {record.student: record for record in by_id.values()}
-        keys = {"assignment": self.name} | ({} if student is None else {"student": student})
-        for row in db.rows("propgrade_result", **keys):
-            if found := records.get(row.student):
-                found.work, found.bundle, found.page = row.work, row.plan, row.page
-                found.report = msgspec.json.decode(row.result, type=Report)
-        return dict(sorted(records.items()))
+            record, place = owners[row.notebook_id], self.places[row.cell_id]
+            scoring = self.points[row.cell_id], row.auto_score, row.cell_id in self.automatic
+            record.marks.setdefault(place.notebook, {})[place.cell] = mark(record, place, *scoring)
+        for record in records.values():
+            record.unscored = {place: mark(record, place, 0.0) for place in self.unscored}
 
     def rows_of(
         self, table: str, keys: dict[str, Any], owner: str, owners: Collection[str]
@@ -128,8 +156,9 @@ class Gradebook:
     def report_of(self, student: str) -> Report:
         """Whole, with its notebooks."""
         (row,) = self.db.rows("propgrade_result", assignment=self.name, student=student)
-        report = msgspec.json.decode(row.result, type=Report)
-        return msgspec.structs.replace(report, notebooks=self.notebooks_of(student))
+        return msgspec.structs.replace(
+            REPORT.decode(row.result), notebooks=self.notebooks_of(student)
+        )
 
     def notebooks_of(self, student: str) -> dict[str, list[Cell]]:
         """The part of a report that `records` leaves out."""
@@ -145,25 +174,27 @@ class Gradebook:
         rows = self.db.rows("submitted_assignment", id=submission, assignment_id=self.assignment.id)
         return str(rows[0].student_id) if rows else ""
 
-    def set_report(
-        self, student: str, report: Report, work: str, bundle: str, flag: bool | None
-    ) -> None:
+    def set_report(self, student: str, report: Report, work: str, bundle: str) -> None:
         """Replaces every automatic score, and no manual one."""
-        db, ours = self.db, {"assignment": self.name, "student": student}
+        db = self.db
         db.put("student", {}, id=student)
         submission = self.submission_id(student)
         for key, notebook in self.notebooks.items():
             keys = {"assignment_id": submission, "notebook_id": key}
             submitted = db.ensure("submitted_notebook", {"flagged": False}, **keys).id
-            if flag is not None:
-                db.update("submitted_notebook", {"flagged": flag}, id=submitted)
             cells = [cell for cell in self.cells.values() if cell.notebook_id == key]
             self.set_scores(submitted, cells, report.scores.get(notebook, {}))
+        self.store_report(student, Answers(work, report, self.stubs), bundle)
+
+    def store_report(self, student: str, answers: Answers, bundle: str) -> None:
+        ours, report = {"assignment": self.name, "student": student}, answers.report
         verdicts = msgspec.json.encode(msgspec.structs.replace(report, notebooks={})).decode()
-        values = {"work": work, "plan": bundle, "page": "", "result": verdicts}
-        db.put("propgrade_result", values, **ours)
+        values = {"work": answers.work, "plan": bundle, "page": "", "result": verdicts}
+        self.db.put("propgrade_result", values, **ours)
         notebooks = msgspec.msgpack.encode(report.notebooks)
-        db.put("propgrade_notebooks", {"notebooks": notebooks}, **ours)
+        self.db.put("propgrade_notebooks", {"notebooks": notebooks}, **ours)
+        digests = [(place, answers.at(place)) for place in [*self.points_by_place, *self.unscored]]
+        self.db.put("propgrade_answers", {"answers": msgspec.json.encode(digests).decode()}, **ours)
 
     def set_scores(self, submitted: str, cells: list[Any], scores: dict[str, float | None]) -> None:
         for table, other_kind in ("grade", "SolutionCell"), ("comment", "GradeCell"):
@@ -195,49 +226,10 @@ class Gradebook:
         keys = {"assignment": self.name, "student": record.student}
         self.db.update("propgrade_result", {"page": record.page}, **keys)
 
-    def set_flag(self, student: str, flag: bool) -> None:
-        keys = {"assignment_id": self.submission_id(student), "notebook_id": list(self.notebooks)}
-        self.db.update("submitted_notebook", {"flagged": flag}, **keys)
-
-    def set_mark(self, student: str, notebook: str, cell: str, mark: Mark) -> None:
-        """Replaces what a marker gave."""
-        values = {
-            "manual_score": mark.manual,
-            "extra_credit": mark.extra,
-            "needs_manual_grade": mark.score is None,
-        }
-        self.update_cell("grade", values, student, notebook, cell)
-
-    def set_comment(self, student: str, notebook: str, cell: str, comment: str) -> None:
-        self.update_cell("comment", {"manual_comment": comment or None}, student, notebook, cell)
-
-    def set_hint(self, student: str, notebook: str, cell: str, hint: str) -> None:
+    def set_hint(self, student: str, place: Place, hint: str) -> None:
         """The formgrader shows it, greyed, in the empty box for a comment."""
-        self.update_cell("comment", {"auto_comment": hint}, student, notebook, cell)
-
-    def update_cell(
-        self, table: str, values: dict[str, Any], student: str, notebook: str, cell: str
-    ) -> None:
-        key = next(key for key, name in self.notebooks.items() if name == notebook)
-        keys = {"assignment_id": self.submission_id(student), "notebook_id": key}
+        notebook = next(key for key, name in self.notebooks.items() if name == place.notebook)
+        keys = {"assignment_id": self.submission_id(student), "notebook_id": notebook}
         (submitted,) = self.db.rows("submitted_notebook", **keys)
-        cells = [c.id for c in self.cells.values() if (c.notebook_id, c.name) == (key, cell)]
-        self.db.update(table, values, cell_id=cells, notebook_id=submitted.id)
-
-    def take_shelf(self, student: str) -> list[EarlierMark]:
-        """The marks on cells that have left the assignment, which no longer return with them."""
-        keys = {"assignment": self.name, "student": student}
-        rows, removed = self.db.rows("propgrade_shelf", **keys), self.facts.get(RemovedCells)
-        self.db.delete("propgrade_shelf", **keys)
-        return [
-            EarlierMark(
-                notebook=self.name,
-                cell=row.cell,
-                points=removed.points.get(row.cell, 0.0),
-                manual=row.manual_score,
-                extra=row.extra_credit,
-                comment=row.manual_comment or "",
-            )
-            for row in rows
-            if row.manual_score is not None or row.extra_credit or row.manual_comment
-        ]
+        cells = [key for key, each in self.places.items() if each == place]
+        self.db.update("comment", {"auto_comment": hint}, cell_id=cells, notebook_id=submitted.id)

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
-from sqlalchemy import Boolean, Column, Float, Interval, LargeBinary, String, Table, Text
+from sqlalchemy import Boolean, Column, Float, Integer, Interval, LargeBinary, String, Table, Text
 
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 
 NBGRADER_TABLES = """course assignment notebook base_cell grade_cells solution_cells task_cells
     source_cell student submitted_notebook grade comment"""
+FEW = 500  # rows that are worth naming in a statement, in place of reading all
 
 
 def per_student(name: str, schema: sql.MetaData, *columns: Column[Any]) -> Table:
@@ -41,11 +42,8 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
             Column("kind", String(32), primary_key=True),
             Column("fact", Text),
         ),
-        per_student(  # who gave each manual mark; see given.py
-            "propgrade_signature",
-            schema,
-            *(Column(name, String(128), primary_key=True) for name in ("notebook", "cell")),
-            Column("signatures", Text),
+        per_student(  # a digest of each answer in a report; see answers.py
+            "propgrade_answers", schema, Column("answers", Text)
         ),
         per_student(  # where a collected submission came from
             "propgrade_origin",
@@ -53,13 +51,23 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
             *(Column(name, Text) for name in ("system", "key", "name", "prefix")),
             Column("late", Boolean),
         ),
-        per_student(  # manual marks on cells that have left the assignment
-            "propgrade_shelf",
+        Table(  # every decision; see decisions.py
+            "propgrade_log",
             schema,
-            Column("cell", String(128), primary_key=True),
+            Column("number", Integer, primary_key=True),
+            Column("assignment", String(128)),
+            Column("kind", String(32)),
+            Column("entry", Text),
+            sql.Index("propgrade_log_by_assignment", "assignment", "number", "kind"),
+        ),
+        Table(  # what we last wrote to a row of nbgrader's; see manual_columns.py
+            "propgrade_mirror",
+            schema,
+            Column("id", String(32), primary_key=True),
             Column("manual_score", Float),
             Column("extra_credit", Float),
             Column("manual_comment", Text),
+            Column("flagged", Boolean),
         ),
     ]
 
@@ -79,7 +87,10 @@ def create_gradebook(file: Path, is_group_shared: bool) -> None:
 
 
 class Database:
-    """Only a writer creates anything. To a reader, a table of ours that is absent is empty."""
+    """Only a writer creates anything. To a reader, a table of ours that is absent is empty.
+
+    Open it with `opening.open_gradebook`, which also upgrades it, to read more than its names.
+    """
 
     def __init__(self, course: Course, *, writes: bool) -> None:
         if course.db_file and not course.db_file.exists():
@@ -141,6 +152,26 @@ class Database:
         with reported():
             return self.connection.execute(query).all()
 
+    def log_rows(
+        self, assignments: list[str], first: int, skipped: list[str]
+    ) -> tuple[int, Sequence[Any]]:
+        """How many entries there are in all, and each one's number and text from `first` on."""
+        log = self.tables["propgrade_log"]
+        if "log" not in self.statements:
+            wanted = sql.and_(
+                log.c.assignment.in_(sql.bindparam("assignments", expanding=True)),
+                log.c.kind.not_in(sql.bindparam("skipped", expanding=True)),
+            )
+            later = wanted & (log.c.number >= sql.bindparam("first"))
+            self.statements["log"] = (
+                sql.select(sql.func.count()).where(wanted),
+                sql.select(log.c.number, log.c.entry).where(later).order_by(log.c.number),
+            )
+        values = {"assignments": assignments, "first": first, "skipped": skipped}
+        with reported():
+            count, rows = (self.connection.execute(each, values) for each in self.statements["log"])
+            return count.scalar_one(), rows.all()
+
     def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
         if "id" in self.tables[table].c:
             rows = [{"id": uuid.uuid4().hex} | row for row in rows]
@@ -149,6 +180,18 @@ class Database:
 
     def update(self, table: str, values: dict[str, Any], **keys: Any) -> int:
         return int(self.execute("update", table, keys, **values).rowcount)
+
+    def update_each(self, table: str, rows: list[dict[str, Any]]) -> None:
+        """Each row is found by its `id`."""
+        if rows:
+            statement = self.tables[table].update().filter_by(id=sql.bindparam("key"))
+            self.connection.execute(statement, [row | {"key": row["id"]} for row in rows])
+
+    def replace_each(self, table: str, rows: list[dict[str, Any]]) -> None:
+        """Adds rows, in place of any with the same `id`."""
+        for at in range(0, len(rows), FEW):
+            self.delete(table, id=[row["id"] for row in rows[at : at + FEW]])
+        self.insert(table, rows)
 
     def put(self, table: str, values: dict[str, Any], **keys: Any) -> None:
         """Updates the row with these keys, or adds it."""

@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from propgrade.model.holds import Hold
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.rubric import Rubric
 
 
 class Fact(Struct, omit_defaults=True):
@@ -19,6 +18,11 @@ class Fact(Struct, omit_defaults=True):
 
 
 # Of the course.
+
+
+class Format(Fact):
+    stored_as = "Format"
+    number: int = 0  # of our tables; formats 1 and 2 did not say
 
 
 class Traits(Struct, omit_defaults=True):
@@ -46,9 +50,7 @@ class Links(Fact):
 
 class Person(Fact):
     stored_as = "Person"
-    is_dropped: bool = False
     is_team: bool = False  # not a person: the name under which an LMS files a group's work
-    differs_from: list[str] = []  # ids that differ only in case, and are other people's
 
 
 # Of a student's work on one assignment.
@@ -101,51 +103,6 @@ class Due(Fact):
     when: datetime | None = None  # theirs there, be it their own or the class's
 
 
-class EarlierMark(Struct, omit_defaults=True):
-    """What a marker gave an answer that has since changed."""
-
-    notebook: str
-    cell: str
-    points: float
-    manual: float | None = None
-    extra: float | None = None
-    comment: str = ""
-    answer: str = ""  # its digest, by which the mark returns if the answer does
-
-    def __str__(self) -> str:
-        given = [f"{self.manual:g} of {self.points:g}"] if self.manual is not None else []
-        given += [f"{self.extra:g} of extra credit"] if self.extra else []
-        given += [f"the comment “{self.comment}”"] if self.comment else []
-        name = self.cell.removesuffix("-tests")
-        return f"{name} has changed since it was marked. It had {' and '.join(given)}."
-
-
-class EarlierMarks(Fact):
-    stored_as = "EarlierMarks"
-    marks: list[EarlierMark] = []
-
-
-class LastSeen(Fact):
-    """In an ordinary nbgrader course, each cell's manual mark and points, by notebook."""
-
-    stored_as = "LastSeen"
-    marks: dict[str, dict[str, tuple[float | None, float]]] = {}
-
-
-class Total(Fact):
-    stored_as = "Total"
-    score: float = 0.0
-    out_of: float = 0.0
-    reason: str = ""  # empty if staff have set no total
-    work: str = ""  # the digest of what had been handed in by then
-
-
-class Released(Fact):
-    stored_as = "Released"
-    work: str = ""
-    holds: list[str] = []
-
-
 class Sent(Fact):
     """The grades that we have given to the LMS, and so may replace."""
 
@@ -158,21 +115,20 @@ class Sent(Fact):
 
 
 class Graders(Fact):
+    """What a report must have been graded with, if it is not stale."""
+
     stored_as = "Graders"
-    bundle: str = ""  # digests: of the latest bundle, and of the gradebook's cells at that time
-    cells: str = ""
+    bundle: str = ""  # digests: of the latest bundle,
+    cells: str = ""  # of the gradebook's cells at that time,
+    inputs: str = ""  # and of the course's settings and these files of it
+    sources: list[str] = []
 
 
-class RemovedCells(Fact):
-    stored_as = "RemovedCells"
-    points: dict[str, float] = {}  # what their marks on the shelf are out of
+class PointsShown(Fact):
+    """Each cell's points when we last wrote nbgrader's marks, by notebook."""
 
-
-class Rubrics(Fact):
-    """Those that markers have used or edited, by notebook and cell."""
-
-    stored_as = "Rubrics"
-    cells: dict[str, dict[str, Rubric]] = {}
+    stored_as = "PointsShown"
+    points: dict[str, dict[str, float]] = {}
 
 
 class SolutionsOut(Fact):

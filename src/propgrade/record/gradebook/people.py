@@ -3,10 +3,9 @@
 from typing import Any, NamedTuple
 
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.facts import Facts, Group
+from propgrade.record.gradebook.facts import Due, Facts, Group, Sent
 
-OURS = ("result", "notebooks", "fact", "origin", "shelf", "signature")
-KEYS = ("kind", "notebook", "cell")  # of those tables, besides the assignment and the student
+REPORT_TABLES = ("propgrade_result", "propgrade_notebooks", "propgrade_answers")
 
 
 class Origin(NamedTuple):
@@ -53,18 +52,33 @@ def has_marks(db: Database, assignment: str, student: str) -> bool:
 
 
 def move_work(db: Database, assignment: str, old: str, new: str) -> None:
-    """`new` takes over marks and facts. Where both have a fact, `old`'s counts."""
+    """`new` takes over the report, and all that is known of how the work was handed in."""
     put_person(db, new)
     keys = [row.id for row in db.rows("assignment", name=assignment)]
     if has_marks(db, assignment, old):
         forget_marks(db, new, assignment_id=keys)
     db.update("submitted_assignment", {"student_id": new}, assignment_id=keys, student_id=old)
-    for table in (f"propgrade_{name}" for name in OURS):
-        for row in db.rows(table, assignment=assignment, student=old):
-            key = {name: getattr(row, name) for name in KEYS if name in row._fields}
-            db.delete(table, assignment=assignment, student=new, **key)
-        db.update(table, {"student": new}, assignment=assignment, student=old)
+    for table in *REPORT_TABLES, "propgrade_origin":
+        if db.rows(table, assignment=assignment, student=old):
+            db.delete(table, assignment=assignment, student=new)
+            db.update(table, {"student": new}, assignment=assignment, student=old)
+    join_facts(db, assignment, old, new)
+    for row in db.rows("propgrade_fact", assignment=assignment, student=old):
+        db.put(
+            "propgrade_fact", {"fact": row.fact}, assignment=assignment, student=new, kind=row.kind
+        )
+    db.delete("propgrade_fact", assignment=assignment, student=old)
+
+
+def join_facts(db: Database, assignment: str, old: str, new: str) -> None:
+    """Those that are true of the person, whichever id's work counts."""
     facts = Facts(db, assignment)
+    sent = {*facts.get(Sent, old).grades, *facts.get(Sent, new).grades}
+    facts.put(Sent(sorted(sent)), new)
+    facts.put(Sent(), old)
+    if not facts.get(Due, new).is_own:
+        facts.put(facts.get(Due, old), new)
+    facts.put(Due(), old)
     for student, group in facts.all(Group).items():
         facts.put(Group([new if member == old else member for member in group.members]), student)
 
@@ -79,7 +93,8 @@ def forget_marks(db: Database, student: str, **keys: Any) -> None:
 
 
 def forget(db: Database, student: str) -> None:
+    """All but the log."""
     forget_marks(db, student)
-    for name in OURS:
-        db.delete(f"propgrade_{name}", student=student)
+    for table in *REPORT_TABLES, "propgrade_origin", "propgrade_fact":
+        db.delete(table, student=student)
     db.delete("student", id=student)

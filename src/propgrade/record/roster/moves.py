@@ -5,8 +5,17 @@ import shutil
 
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
+from propgrade.record.decisions import StudentsMerged
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.people import forget, has_marks, move_work, people, put_person
+from propgrade.record.gradebook.people import (
+    forget,
+    join_facts,
+    move_work,
+    people,
+    put_person,
+)
+from propgrade.record.log import Log, user
+from propgrade.record.recorder import Recorder
 from propgrade.record.roster.roster import Roster
 
 DETAILS = ("first_name", "last_name", "email", "lms_user_id")
@@ -17,7 +26,21 @@ def both_handed_in(course: Course, assignment: str, *students: str) -> bool:
 
 
 def move(course: Course, db: Database, assignment: str, old: str, new: str) -> None:
-    """One assignment's work, with its marks. If this is cut short, it can be run again."""
+    """One assignment's work, and what was decided about it. If cut short, it can be run again."""
+    take_in_edits(course, db, [assignment], old, new)
+    with db.transaction():
+        Log(db, assignment).append([StudentsMerged(old, new, students=(new,))], user())
+    move_folder(course, db, assignment, old, new)
+
+
+def take_in_edits(course: Course, db: Database, assignments: list[str], *students: str) -> None:
+    """Those made in the formgrader, before the rows that hold them move."""
+    for assignment in set(assignments) & set(db.assignments()):
+        with db.transaction():
+            Recorder(course, db, assignment).sync(students)
+
+
+def move_folder(course: Course, db: Database, assignment: str, old: str, new: str) -> None:
     with db.transaction():
         move_work(db, assignment, old, new)
     source, target = (course.folder("submitted", assignment, student) for student in (old, new))
@@ -36,11 +59,17 @@ def merge(course: Course, db: Database, old: str, new: str) -> None:
                 f"Both {old} and {new} handed in {assignment}. Move the folder that should not "
                 "count out of submitted/, and merge again."
             )
+    take_in_edits(course, db, course.chosen(None), old, new)
+    with db.transaction():  # until `old` is forgotten below, the gate holds both ids
+        put_person(db, new)
+        Log(db).append([StudentsMerged(old, new, students=(new,))], user())
     for assignment in course.chosen(None):
-        # Marks of a folder that has been moved away must not replace those of one that counts.
-        is_spare = course.folder("submitted", assignment, new).exists()
-        if not (is_spare and has_marks(db, assignment, old)):
-            move(course, db, assignment, old, new)
+        if course.folder("submitted", assignment, new).exists():
+            with db.transaction():
+                join_facts(db, assignment, old, new)
+            remove_views(course, assignment, old)
+        else:
+            move_folder(course, db, assignment, old, new)
     known = people(db)
     with db.transaction():
         kept = {key: getattr(known.get(new), key, None) for key in DETAILS}

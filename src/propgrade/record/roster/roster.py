@@ -8,9 +8,11 @@ from functools import cached_property
 
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
+from propgrade.record.decisions import StudentDropped, StudentRestored, StudentsDiffer
 from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.facts import Facts, Person, Systems, Traits
 from propgrade.record.gradebook.people import Origin, origins, people
+from propgrade.record.log import COURSE, Log, every, latest
 
 SIMULATED = re.compile(r"simulated-\d{4,}")
 
@@ -27,7 +29,8 @@ class Roster:
 
     def __init__(self, course: Course, db: Database) -> None:
         self.course, self.db = course, db
-        self.people, self.facts = people(db), Facts(db, "")
+        self.people, self.facts = people(db), Facts(db, COURSE)
+        self.log = Log(db)
 
     @cached_property
     def ids(self) -> set[str]:
@@ -58,9 +61,18 @@ class Roster:
     def traits(self, origin: Origin) -> Traits:
         return self.facts.get(Systems).traits.get(origin.system, Traits())
 
+    def is_dropped(self, student: str) -> bool:
+        """Under any of their ids, if several were merged."""
+        last = latest(self.log.histories([student]), StudentDropped, StudentRestored)
+        return any(isinstance(entry, StudentDropped) for entry in last)
+
+    def are_told_apart(self, one: str, other: str) -> bool:
+        said = [every(self.log.histories([each]), StudentsDiffer) for each in (one, other)]
+        return any(entry in said[1] for entry in said[0])
+
     def gets_grades(self, student: str) -> bool:
         is_excluded = student in self.course.excluded_students
-        return not (self.person(student).is_dropped or is_excluded or self.is_intruder(student))
+        return not (self.is_dropped(student) or is_excluded or self.is_intruder(student))
 
     @cached_property
     def other_names(self) -> dict[str, set[str]]:

@@ -1,51 +1,36 @@
-"""Where one student stands on one assignment, as the gradebook has it."""
+"""Where one student stands on one assignment."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
+from propgrade.model.holds import Hold
 from propgrade.model.report import Report
-from propgrade.record.gradebook.facts import EarlierMark, Total
-from propgrade.record.gradebook.rubric import Item, Rubric, rescaled
-
-
-@dataclass
-class Mark:
-    points: float
-    is_automatic: bool
-    auto: float | None
-    manual: float | None
-    extra: float | None
-
-    @property
-    def score(self) -> float | None:
-        base = self.auto if self.manual is None else self.manual
-        return None if base is None else base + (self.extra or 0)
-
-
-@dataclass
-class Remarks:
-    items: list[Item]
-    comment: str
+from propgrade.record.decisions import Place, TotalSet
+from propgrade.record.marks import Mark
+from propgrade.record.rubric import rescaled
 
 
 @dataclass
 class StudentRecord:
+    # From the gradebook.
     student: str
     submitted: datetime | None = None
     due: datetime | None = None
     extension: timedelta = timedelta()
+    submission: str = ""  # nbgrader's id for it. It is random, so it can stand in for a name
     marks: dict[str, dict[str, Mark]] = field(default_factory=dict)  # by notebook and cell
-    comments: dict[str, dict[str, str]] = field(default_factory=dict)
+    unscored: dict[Place, Mark] = field(default_factory=dict)  # cells that only take a comment
     penalties: dict[str, float] = field(default_factory=dict)  # by notebook
-    flagged: bool = False
     report: Report = field(default_factory=Report)
     work: str = ""  # digests: of the files graded,
     bundle: str = ""  # of the bundle that graded them,
     page: str = ""  # and of what the feedback page shows
 
-    # The rest is filled in by `Records`, from the roster, the course's settings and submitted/.
+    # From the log, the roster, the course's settings and submitted/.
     owner: str = ""  # whose folder holds the work: the student, or another member of their group
+    folder: str = ""  # its path within the course
     members: tuple[str, ...] = ()  # all who get a grade for this work
     handed_in: str = ""  # the digest of what is in that folder now
     receipts: dict[str, bytes] = field(default_factory=dict)  # the exchange's, from that folder
@@ -54,28 +39,22 @@ class StudentRecord:
     worth: float = 0.0  # what the exported grade is out of
     grace_days: int = 0  # spent on this assignment
     grace_days_left: int | None = None  # after it; None where the course gives none
-    total: Total | None = None  # set by staff, in place of the marks and the penalty
-    earlier_marks: list[EarlierMark] = field(default_factory=list)  # of answers since changed
-    holds: list[str] = field(default_factory=list)  # those that staff have not released
-    rubrics: dict[str, dict[str, Rubric]] = field(default_factory=dict)  # by notebook and cell
+    total: TotalSet | None = None  # set by staff, in place of the marks and the penalty
+    holds: list[Hold] = field(default_factory=list)  # those that staff have not released
 
-    def remarks(self, notebook: str) -> dict[str, Remarks]:
-        """What markers said of each cell. A test's are stored with the answer that it tests."""
-        comments, found = dict(self.comments.get(notebook, {})), dict[str, Remarks]()
-        rubrics = self.rubrics.get(notebook, {})
-        for name, mark in self.marks.get(notebook, {}).items():
-            rubric = rubrics.get(name, Rubric()).out_of(mark.points)
-            stored = rubric.comment_cell or name
-            items, rest = rubric.split(comments.pop(stored, ""))
-            found[name], comments[stored] = Remarks(items, ""), rest
-        for cell, comment in comments.items():
-            name = f"{cell}-tests" if cell not in found and f"{cell}-tests" in found else cell
-            if comment:
-                found.setdefault(name, Remarks([], "")).comment = comment
-        return found
+    def by_place(self) -> dict[Place, Mark]:
+        """Every cell that a marker can say something of."""
+        scored = {Place(n, c): m for n, marks in self.marks.items() for c, m in marks.items()}
+        return scored | self.unscored
 
-    def all_marks(self) -> list[Mark]:
-        return [mark for cells in self.marks.values() for mark in cells.values()]
+    def put(self, place: Place, mark: Mark) -> None:
+        if place in self.unscored:
+            self.unscored[place] = mark
+        else:
+            self.marks[place.notebook][place.cell] = mark
+
+    def all_marks(self) -> Iterator[Mark]:
+        return (mark for cells in self.marks.values() for mark in cells.values())
 
     def automatic_marks(self) -> dict[str, Mark]:
         several = len(self.marks) > 1
@@ -135,7 +114,7 @@ class StudentRecord:
             return "held" if self.holds else "graded"
         if self.is_ungraded:
             return "ungraded"
-        if self.holds or self.flagged or self.is_stale:
+        if self.holds or self.is_stale:
             return "held"
         is_marked = all(mark.score is not None for mark in self.all_marks())
         return "graded" if is_marked else "awaiting marking"

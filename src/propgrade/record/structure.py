@@ -1,0 +1,97 @@
+"""Keeps an assignment's cells in the gradebook in step with its build, submissions or not."""
+
+import json
+import os
+from collections.abc import Iterable
+
+from propgrade.model.bundle.contents import Bundle, ClassicBundle
+from propgrade.model.bundle.notebooks import (
+    KERNELSPEC,
+    CellJson,
+    notebook_cell,
+    settings_of,
+)
+from propgrade.model.bundle.store import course_digest
+from propgrade.model.course.folders import Course
+from propgrade.model.submission.notebook import is_test
+from propgrade.record.gradebook.assignment import Gradebook
+from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.facts import Graders
+from propgrade.record.recorder import Recorder, Rescaled
+
+# For each kind of cell: its own table, and the table that has a row for each student.
+TABLES = {"GradeCell": ("grade_cells", "grade"), "SolutionCell": ("solution_cells", "comment")}
+
+
+def register(db: Database, course: Course, bundle: Bundle) -> list[Rescaled]:
+    name, rescaled = bundle.assignment, []
+    with db.transaction():
+        db.put("course", {}, id=course.course_id)
+        assignment = db.ensure("assignment", {"course_id": course.course_id}, name=name)
+        db.update("assignment", {"duedate": course.due(name)}, name=name)
+        kernel = {"kernelspec": json.dumps(KERNELSPEC)}
+        notebook = db.ensure("notebook", kernel, name=name, assignment_id=assignment.id)
+        cells = [cell for cell in map(notebook_cell, bundle.cells) if settings_of(cell)]
+        known = {row.name: row.checksum for row in db.rows("source_cell", notebook_id=notebook.id)}
+        if known != {cell["id"]: settings_of(cell)["checksum"] for cell in cells}:
+            Recorder(course, db, name).sync()  # before the rows of a removed cell go
+            replace_cells(db, notebook.id, cells)
+            recorder = Recorder(course, db, name)
+            rescaled = recorder.follow_points()
+            recorder.sync()  # a cell that has returned shows its marks again
+        note_graders(db, name, bundle.digest, bundle.inputs, bundle.files)
+    return rescaled
+
+
+def register_classic(db: Database, course: Course, bundle: ClassicBundle) -> list[Rescaled]:
+    """nbgrader has entered its cells, and may have reweighted them."""
+    name, source = bundle.assignment, course.folder("source", bundle.assignment)
+    sources = [os.path.relpath(source / file, course.root) for file in bundle.files]
+    with db.transaction():
+        note_graders(db, name, bundle.digest, course_digest(course, name, sources), sources)
+        return Recorder(course, db, name).follow_points()
+
+
+def note_graders(
+    db: Database, assignment: str, bundle: str, inputs: str, sources: Iterable[str]
+) -> None:
+    """From now on, marks that another bundle gave are stale. So are all if a source changes."""
+    book = Gradebook(db, assignment)
+    book.facts.put(Graders(bundle, book.cells_digest(), inputs, sorted(sources)))
+
+
+def replace_cells(db: Database, notebook: str, cells: list[CellJson]) -> None:
+    kept = set()
+    db.delete("source_cell", notebook_id=notebook)
+    for cell in cells:
+        settings = settings_of(cell)
+        source = {key: settings[key] for key in ("cell_type", "locked", "checksum")}
+        source["source"] = cell["source"]
+        db.put("source_cell", source, name=settings["grade_id"], notebook_id=notebook)
+        if settings["grade"]:
+            kept.add(put_cell(db, notebook, cell, "GradeCell"))
+        if settings["solution"]:
+            kept.add(put_cell(db, notebook, cell, "SolutionCell"))
+    for base in db.rows("base_cell", notebook_id=notebook):
+        if base.id not in kept and base.type in TABLES:
+            own_table, students_table = TABLES[base.type]
+            db.delete(students_table, cell_id=base.id)
+            db.delete(own_table, id=base.id)
+            db.delete("base_cell", id=base.id)
+
+
+def put_cell(db: Database, notebook: str, cell: CellJson, kind: str) -> str:
+    """A new cell gets a row for each student. A reweighted test must be run again."""
+    settings, (own_table, students_table) = settings_of(cell), TABLES[kind]
+    key = db.ensure("base_cell", {}, name=settings["grade_id"], notebook_id=notebook, type=kind).id
+    old, values, row = db.rows(own_table, id=key), {}, {"cell_id": key}
+    if kind == "GradeCell":
+        values = {"max_score": settings["points"], "cell_type": settings["cell_type"]}
+        row["needs_manual_grade"] = True
+        if old and is_test(cell["cell_type"], settings) and old[0].max_score != settings["points"]:
+            db.update("grade", {"auto_score": None}, cell_id=key)
+    db.put(own_table, values, id=key)
+    if not old:
+        submitted = db.rows("submitted_notebook", notebook_id=notebook)
+        db.insert(students_table, [row | {"notebook_id": each.id} for each in submitted])
+    return str(key)
