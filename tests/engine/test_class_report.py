@@ -12,7 +12,7 @@ from propgrade.model.report import Marks, NearMiss, Report, Verdict
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output
 from propgrade.pages import TEMPLATES
-from propgrade.pages.class_report import falling_behind, report_page
+from propgrade.pages.class_report import report_page
 from propgrade.pages.class_summary import ClassSummary
 from propgrade.pages.failures import grouped
 from propgrade.pages.marks import marks_html

@@ -40,6 +40,11 @@ SECTIONS = {
     ],
     "To settle one student's grade": [
         ("show", "show:show", "Show one student's verdicts, with the inputs behind them."),
+        (
+            "history",
+            "history:show_history",
+            "List every hand-in, mark and decision behind a grade.",
+        ),
         ("release", "release:release", "Let held grades go out as they stand."),
         ("total", "total:total", "Set a student's grade by hand."),
     ],

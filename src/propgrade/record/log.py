@@ -69,6 +69,28 @@ class Log:
         """Less what has been undone."""
         return [history for student in students for history in self.by_student.get(student, ())]
 
+    def about(self, students: Iterable[str]) -> list[Entry]:
+        """All entries that bear on these students under any of their ids, undone or not."""
+        ids, own = set(students), []
+        for entry in reversed(self.entries):
+            if not ids.isdisjoint(entry.students):
+                own.append(entry)
+            if isinstance(entry, StudentsMerged):
+                ids = ids | {entry.old} if entry.new in ids else ids - {entry.old}
+        numbers, items, actions = {entry.number for entry in own}, set[object](), set[str]()
+        found = []
+        for entry in self.entries:
+            is_edit = (
+                isinstance(entry, ItemPut | ItemRemoved) and (entry.place, entry.item.key) in items
+            )
+            is_undo = isinstance(entry, ActionUndone) and entry.undoes in actions
+            if entry.number in numbers or is_edit or is_undo:
+                found.append(entry)
+                actions.add(entry.action)
+                if isinstance(entry, MarkGiven):
+                    items.update((entry.place, item.key) for item in entry.given.items)
+        return found
+
     def present_id(self, student: str) -> str:
         """For one that an entry names, which may have been merged away since."""
         return student if student in self.by_student else self.merged.get(student, student)

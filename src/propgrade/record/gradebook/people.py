@@ -73,8 +73,9 @@ def move_work(db: Database, assignment: str, old: str, new: str) -> None:
 def join_facts(db: Database, assignment: str, old: str, new: str) -> None:
     """Those that are true of the person, whichever id's work counts."""
     facts = Facts(db, assignment)
-    sent = {*facts.get(Sent, old).grades, *facts.get(Sent, new).grades}
-    facts.put(Sent(sorted(sent)), new)
+    both = facts.get(Sent, old), facts.get(Sent, new)
+    first_page = min((sent.first_page for sent in both if sent.first_page), default=None)
+    facts.put(Sent(sorted({*both[0].grades, *both[1].grades}), first_page), new)
     facts.put(Sent(), old)
     if not facts.get(Due, new).is_own:
         facts.put(facts.get(Due, old), new)

@@ -35,9 +35,12 @@ from propgrade.record.upgrade.marks import OldMarks, rubrics_in
 from propgrade.record.upgrade.reports import as_handed_in, upgrade_cells, upgrade_report
 from propgrade.record.upgrade.sentences import hold_in
 
-BY_ID = Traits(keys_name_people=True)
-SYSTEMS = {"Canvas": BY_ID, "Brightspace": BY_ID, "folders": BY_ID}
-SYSTEMS["Moodle"] = Traits(times_in_sheet=True)
+SYSTEMS = {
+    "Canvas": Traits(keys_name_people=True, flags_late=True),
+    "Brightspace": Traits(keys_name_people=True),
+    "Moodle": Traits(times_in_sheet=True),
+    "folders": Traits(keys_name_people=True),
+}
 Old = dict[str, Any]
 
 
