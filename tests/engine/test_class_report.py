@@ -5,14 +5,13 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
-from propgrade.pages.term import falling_behind
 
 from propgrade.build.simulation.answers import definitions_in
 from propgrade.model.report import Marks, NearMiss, Report, Verdict
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output
 from propgrade.pages import TEMPLATES
-from propgrade.pages.class_report import report_page
+from propgrade.pages.class_report import falling_behind, report_page
 from propgrade.pages.class_summary import ClassSummary
 from propgrade.pages.failures import grouped
 from propgrade.pages.marks import marks_html
