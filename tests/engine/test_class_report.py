@@ -176,7 +176,7 @@ def test_students_who_share_a_known_answer_are_not_similar(toy):
     answer = definitions_in(toy.root / "reference/averages.py")["median"]
     answer = answer.replace("sorted(values)", longer)
     for student in "ada", "bob":
-        toy.submit(student, toy.notebook(median=answer))
+        toy.submit(student, toy.notebook(answers={"median": answer}))
     toy.run("grade")
     toy.run("report")
     assert "Unusually similar work: none" in (toy.root / "report.html").read_text()

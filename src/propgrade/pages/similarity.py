@@ -55,7 +55,8 @@ def similar_work(work: Mapping[str, Mapping[str, str]], models: Iterable[str]) -
     wholes = {s: combined(exercises[name][s] for name in codes) for s, codes in work.items()}
     for match in Comparison(wholes, foreseen).matches():
         if not any(match.students <= students for students in leads):
-            shown = {name: match.pair for name in exercises if {*match.pair} <= {*exercises[name]}}
+            one, other = match.pair
+            shown = {name: match.pair for name in work[one] if name in work[other]}
             leads[frozenset(match.students)] = Lead(sorted(match.students), shown)
     return sorted(leads.values(), key=lambda lead: (-len(lead.students), -len(lead.examples)))
 
