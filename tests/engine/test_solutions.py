@@ -133,6 +133,10 @@ def test_a_comment_or_a_mark_scheme_is_cut_whatever_it_says():
         assert answer.text.endswith("So.") and "Sam" in answer.cut[0]
 
 
+def test_a_note_in_a_cell_that_is_not_python_is_doubted():
+    assert for_students(code("%%bash\necho \\(\n# 2 marks")).doubts == ["# 2 marks"]
+
+
 def test_a_note_in_running_text_waits_for_a_person(toy):
     toy.edit("graders/averages.py", 'hardly."', 'hardly (2 pts). Give full marks for skew."')
     told = toy.run("solutions", "averages", "--force", fails=True)

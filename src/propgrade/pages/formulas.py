@@ -15,7 +15,7 @@ IN_PARAGRAPH = r"(?!\n[ \t]*\n)"
 GAP = r"[\d.]{1,5}[a-z]{2}\]"  # the end of \\[4pt], which opens nothing
 TEXT_WITH_FORMULAS = r"\\(?:text[a-z]{0,6}|mbox)\{[^{}$]*+(?:\$[^{}$]*+\$[^{}$]*+)++\}"
 BETWEEN_DOLLARS = rf"(?:{TEXT_WITH_FORMULAS}|\\.|{IN_PARAGRAPH}[^$\\])++"
-PIECE = re.compile(
+FORMULA_OR_CODE = re.compile(
     rf"""
       (?P<code>
           ^[ \t]*+(?P<fence>```++|~~~++)[^`\n]*+\n.*?(?:^[ \t]*+(?P=fence)|\Z)
@@ -63,4 +63,4 @@ def set_formulas_aside(source: str) -> tuple[str, dict[str, Formula]]:
         formulas[placeholder := f"@@{len(formulas)}@@"] = Formula(piece[0], latex, bool(block))
         return placeholder
 
-    return PIECE.sub(set_aside, source.replace("\r\n", "\n")), formulas
+    return FORMULA_OR_CODE.sub(set_aside, source.replace("\r\n", "\n")), formulas

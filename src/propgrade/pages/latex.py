@@ -48,6 +48,7 @@ IN_TEXT = {"_": r"\_", "&": r"\&", "#": r"\#", "%": r"\%", "^": "ˆ", " ": "~"}
 IN_MATH = {"%": r"\%", "#": r"\#", "’": "'"}
 SIZED = re.compile(r"\\(left|right|middle|[bB]igg?[lr]?)")
 ANGLES = {"<": r"\langle", ">": r"\rangle"}
+DEPTH = {"{": 1, r"\begin": 1, r"\left": 1, "}": -1, r"\end": -1, r"\right": -1}
 
 CONVERTER = LatexToMathML(
     ignore_unknown_commands=True, allow_unreliable_rendering=True, fancy_error=False
@@ -87,6 +88,7 @@ def mathml(formula: Formula, expander: Expander) -> str:
 
 
 def translated(tokens: Tokens) -> Iterator[str]:
+    """From what MathJax accepts into what math-core does."""
     reader = Reader(tokens)
     while reader.stack:
         token = reader.stack.pop()
@@ -134,7 +136,7 @@ def in_rows(tokens: Tokens) -> Tokens:
     """A line break also counts outside any environment."""
     depth, outermost = 0, set()
     for token in tokens:
-        depth += (token in ("{", r"\begin", r"\left")) - (token in ("}", r"\end", r"\right"))
+        depth += DEPTH.get(token, 0)
         if not depth:
             outermost.add(token)
     if r"\\" not in outermost:

@@ -64,7 +64,7 @@ class Reader:
         """Up to the next `end` outside braces, which is dropped."""
         tokens, depth = [], 0
         while self.stack and ((token := self.stack.pop()) != end or depth):
-            depth += (token == "{") - (token == "}")
+            depth += {"{": 1, "}": -1}.get(token, 0)
             tokens.append(token)
         return tokens
 

@@ -32,6 +32,7 @@ CLEANER = nh3.Cleaner(
 KNOWN_TAGS = nh3.ALLOWED_TAGS | {"font", "big", "label", "section"}
 INLINE_PICTURE = re.compile(r"data:image/[\w+]+;base64,([A-Za-z0-9+/=]+)")
 TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*+>)')  # as the cleaner writes them
+CODE_DEPTH = {"<code>": 1, "<pre>": 1, "</code>": -1, "</pre>": -1}
 Markup = Literal["markdown", "html", "plain"]
 
 
@@ -79,7 +80,7 @@ def with_formulas(body: str, formulas: dict[str, Formula], expander: Expander) -
 
     parts, in_code = [], 0
     for part in TAG.split(body):
-        in_code += (part in ("<code>", "<pre>")) - (part in ("</code>", "</pre>"))
+        in_code += CODE_DEPTH.get(part, 0)
         parts.append(PLACEHOLDER.sub(as_typed if in_code or part[:1] == "<" else typeset, part))
     return "".join(parts)
 

@@ -81,8 +81,13 @@ def written_answer(source: str) -> ModelAnswer:
 def code_answer(source: str) -> ModelAnswer:
     """A note takes with it the lines of comment that directly follow it."""
     answer = without_regions(source)
+    try:
+        tokens = list(tokenize.generate_tokens(io.StringIO(answer.text).readline))
+    except (SyntaxError, tokenize.TokenError):  # a cell in another language, such as %%bash
+        answer.doubts = list(filter(is_note, answer.text.splitlines()))
+        return answer
     lines, last_cut = dict(enumerate(answer.text.split("\n"), 1)), None
-    for token in tokenize.generate_tokens(io.StringIO(answer.text).readline):
+    for token in tokens:
         row, column = token.start
         if token.type == tokenize.COMMENT:
             code = lines[row][:column].rstrip()

@@ -5,7 +5,6 @@ import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from tokenize import TokenError
 
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
@@ -42,7 +41,7 @@ def model_answers(course: Course, bundle: Bundle) -> dict[str, ModelAnswer]:
     try:
         cells = {settings_of(c).get("grade_id"): c for c in json.loads(file.read_bytes())["cells"]}
         return {name: for_students(cells[name]) for name in wanted}
-    except (ValueError, KeyError, SyntaxError, TokenError):
+    except (ValueError, KeyError):
         raise Problem(f"{file} is damaged. Delete it, and it is built again.") from None
 
 
