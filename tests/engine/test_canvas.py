@@ -19,7 +19,7 @@ def canvas(monkeypatch):
     """On time; late; late but for a date of their own; a group of two; nothing handed in."""
     monkeypatch.setenv("CANVAS_TOKEN", TOKEN)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("propgrade.lms.canvas.PAUSES", [0.001] * 3)
+    monkeypatch.setattr("propgrade.lms.systems.canvas_api.PAUSES", [0.001] * 3)
     with serving() as canvas:
         canvas.hand_in([1], work())
         canvas.hand_in([2], work(), LATE)
@@ -108,7 +108,7 @@ def test_clear_errors(quick, canvas, monkeypatch):
     assert "Rate Limit Exceeded" in error(canvas.address)
     monkeypatch.delenv("CANVAS_TOKEN")
     assert "in the variable CANVAS_TOKEN" in error(canvas.address)
-    monkeypatch.setattr("propgrade.lms.canvas.LOOPBACK", ())
+    monkeypatch.setattr("propgrade.lms.systems.canvas_api.LOOPBACK", ())
     assert "Use https" in error(canvas.address)
     assert not Path(quick.root, "submitted").exists()
 

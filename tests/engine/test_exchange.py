@@ -54,6 +54,11 @@ def test_the_exchange_releases_current_readable_pages_to_all_who_can_have_one(qu
     assert quick.rows()["ada"]["late_penalty"] == "4"  # stamped CST or CDT, years late
     quick.assignments["one"]["due"] = "2999-01-01"
     quick.run("build")
+    refused = api.release_feedback("one")
+    assert not refused["success"] and "ada: until 2999" in refused["log"]
+    assert not list(Path("exchange").rglob("*.html"))
+    del quick.assignments["one"]["due"]
+    quick.run("build")
     quick.mark_by_hand("ada", "why", 1)
     quick.sql(
         "UPDATE submitted_notebook SET flagged = 1 WHERE assignment_id IN "
@@ -61,7 +66,7 @@ def test_the_exchange_releases_current_readable_pages_to_all_who_can_have_one(qu
     )
 
     released = api.release_feedback("one")
-    assert released["success"] and "Not released: held" in released["log"]
+    assert released["success"] and "  held: " in released["log"]
     assert {page.stat().st_mode & 0o777 for page in Path("exchange").rglob("*.html")} == {0o644}
     for student in names:
         as_student(ExchangeFetchFeedback, config, student)

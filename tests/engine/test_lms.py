@@ -9,7 +9,7 @@ import pytest
 
 from propgrade.lms.archive import list_download
 from propgrade.lms.downloads import sort_out
-from propgrade.lms.sheets import Sheet
+from propgrade.lms.systems import read_sheet
 from propgrade.model.errors import Problem
 from tests.engine.harness import WRONG_MEDIAN
 
@@ -61,6 +61,15 @@ SHEETS = {
     "Averages Points Grade <Numeric MaxPoints:50 Weight:10>,End-of-Line Indicator\n"
     "#1,#li1,明,李,{},#\n#2,#li2,明,李,{},#\n#3,#bf,File,Broken,,#\n#4,#ab,Absent,A,,#\n",
 }
+FILLED = SHEETS | {  # without the other assignment's column
+    "Canvas": "Student,ID,SIS User ID,Section,Averages (5),Current Score\n"
+    "    Points Possible,,,,50.00,(read only)\n"
+    '"李, 明",11,007,A,{},30\n"李, 明",12,008,A,{},\n'
+    '"File, Broken",13,009,A,,\n"Absent, A",14,010,A,,\n',
+    "Blackboard": '"Last Name","First Name","Username","HW 1: Averages [Total Pts: 50 Score] |2"\n'
+    '"李","明","li_1","{}"\n"李","明","li_2","{}"\n'
+    '"File","Broken","broken",""\n"Absent","A","absent",""\n',
+}
 
 
 def zipped(files):
@@ -100,7 +109,7 @@ def test_from_download_to_sheet(toy, system):
     for save in str.encode, resaved, tabbed:
         (toy.root / "sheet.csv").write_bytes(save(SHEETS[system].format("", "")))
         told = toy.run("export", "averages", "--template", "sheet.csv", "-o", "out.csv")
-        assert (toy.root / "out.csv").read_bytes() == save(SHEETS[system].format("45.45", "22.73"))
+        assert (toy.root / "out.csv").read_bytes() == save(FILLED[system].format("45.45", "22.73"))
         for line in "not in the sheet (1)", "ungraded (1)", "missing here (1)":
             assert line in told
 
@@ -164,7 +173,7 @@ def test_replaced_work_is_kept_and_students_cannot_set_their_own_time(toy):
 def test_a_folder_per_student(tmp_path, wrapper):
     files = ["ada/hw_1_2_final.ipynb", "bob/averages/averages.ipynb", "cy.zip", "loose.txt"]
     (tmp_path / "d.zip").write_bytes(zipped({wrapper + name: "" for name in files}))
-    download = sort_out(list_download(tmp_path / "d.zip"), "averages")
+    download = sort_out(list_download(tmp_path / "d.zip"), "averages", {"averages.ipynb"})
     placed = {claim.key: claim.file for claim, _ in download.claims}
     assert placed == {"ada": ("hw_1_2_final.ipynb",), "bob": ("averages.ipynb",), "cy": ("cy.zip",)}
     assert download.unplaced == ["loose.txt: whose is it?"]
@@ -190,4 +199,4 @@ def test_an_archive_that_expands_too_far_is_refused(tmp_path):
 def test_a_file_that_is_no_sheet_is_refused(tmp_path):
     (tmp_path / "sheet.csv").write_text("name,mark\nada,3\n")
     with pytest.raises(Problem, match="not a grade sheet"):
-        Sheet.read(tmp_path / "sheet.csv")
+        read_sheet(tmp_path / "sheet.csv")

@@ -6,13 +6,13 @@ from datetime import timedelta
 import pytest
 
 from propgrade.build.solved_lesson.notebook import for_students
-from propgrade.cli.solutions import write_solutions
+from propgrade.cli.solutions import why_open, write_solutions
 from propgrade.lms.closing import Closing
 from propgrade.model.course.folders import Course
 from propgrade.model.course.times import now
 from propgrade.model.errors import Problem
 from propgrade.model.files import read_tree, write_tree
-from propgrade.record.opening import open_gradebook
+from propgrade.record.opening import readers
 from tests.engine.canvas_stand_in import TOKEN, serving
 from tests.engine.harness import cell_named, code, markdown
 from tests.engine.quick import work
@@ -22,10 +22,11 @@ def in_hours(hours):
     return f"{now() + timedelta(hours=hours):%Y-%m-%d %H:%M}"
 
 
-def why_open(quick):
+def openness(quick):
     quick.run("build")
     course = Course.at(quick.root)
-    return " ".join(Closing(course, open_gradebook(course, writes=False), "one").why_open())
+    (records,) = readers(course, ["one"])
+    return " ".join(why_open(Closing(records.hand_ins)))
 
 
 @pytest.mark.parametrize(
@@ -44,15 +45,15 @@ def test_an_assignment_closes_after_every_deadline_and_grace(quick, due, extensi
     quick.settings["late"] = late
     quick.assignments["one"] = {"id": "one", "due": due and in_hours(due)}
     quick.assignments["one"]["extensions"] = {"ada": in_hours(extension)} if extension else {}
-    assert reason in why_open(quick) if reason else not why_open(quick)
+    assert reason in openness(quick) if reason else not openness(quick)
 
 
 def test_the_extension_of_a_student_who_has_dropped_does_not_count(quick):
     quick.assignments["one"]["extensions"] = {"ada": in_hours(5)}
     quick.hand_in("ada")
-    assert "ada" in why_open(quick)
+    assert "ada" in openness(quick)
     quick.run("drop", "ada")
-    assert not why_open(quick)
+    assert not openness(quick)
 
 
 def test_canvas_gives_the_dates_of_those_who_have_not_handed_in(quick, monkeypatch):
@@ -66,22 +67,22 @@ def test_canvas_gives_the_dates_of_those_who_have_not_handed_in(quick, monkeypat
         for due, reason in dates.items():
             canvas.submissions[2]["cached_due_date"] = due
             quick.run("collect", "one", canvas.address)
-            assert why_open(quick).startswith(f"Canvas user 2 {reason}")
+            assert openness(quick).startswith(f"Canvas user 2 {reason}")
         canvas.submissions[2]["cached_due_date"] = "2020-03-04T12:00:00Z"
         quick.run("collect", "one", canvas.address)
-    assert not why_open(quick)
+    assert not openness(quick)
 
 
 def test_moodles_worksheet_gives_the_dates_of_those_who_have_not_handed_in(quick):
     quick.collect({"Ada_1_assignsubmission_file/one.ipynb": work()})
     quick.run("grade")
-    assert not why_open(quick)
+    assert not openness(quick)
     quick.fill(
         "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Last modified (submission)\n"
         "Participant 1,Ada,ada@x.org,Submitted,,6,2020-03-01 10:00\n"
         'Participant 2,Bob,bob@x.org,"Extension granted until: 3 March 2999, 1:00 PM",,6,-\n'
     )
-    assert "bob@x.org has until 2999-03-03" in why_open(quick)
+    assert "bob@x.org has until 2999-03-03" in openness(quick)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,9 @@ Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 Students = Annotated[list[str], Argument(metavar="STUDENT...")]
 Partial = Annotated[bool, Option("--partial", help="Also totals that still lack manual marks.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Also over grades that we did not write.")]
+EvenIfOpen = Annotated[
+    bool, Option("--even-if-open", help="Also pages for students who can still hand in.")
+]
 StudentId = Annotated[str, Argument(metavar="STUDENT")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]

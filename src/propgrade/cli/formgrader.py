@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from propgrade.cli.feedback import feedback
-from propgrade.lms.canvas import TOKEN
+from propgrade.lms.systems.canvas_api import TOKEN
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem

@@ -7,6 +7,8 @@ from typing import Annotated
 from typer import Argument
 
 from propgrade.cli.arguments import Students, here
+from propgrade.lms.naming import lasting_name
+from propgrade.lms.system import folder_name
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_table
@@ -15,7 +17,6 @@ from propgrade.record.decisions import StudentDropped, StudentRestored
 from propgrade.record.log import user
 from propgrade.record.opening import open_gradebook
 from propgrade.record.roster import moves
-from propgrade.record.roster.naming import folder_name, identity
 from propgrade.record.roster.roster import Roster
 
 
@@ -30,7 +31,7 @@ def list_roster() -> None:
 
 def row_of(roster: Roster, student: str) -> list[str]:
     origins, person = roster.origins.get(student, {}).values(), roster.person(student)
-    known = {" ".join(found) for o in origins if o.system != "folders" and (found := identity(o))}
+    known = set(filter(None, map(lasting_name, origins)))
     states = {
         "dropped": roster.is_dropped(student),
         "a team": person.is_team,

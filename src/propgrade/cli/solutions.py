@@ -14,10 +14,16 @@ from propgrade.cli.building import build_course
 from propgrade.lms.closing import Closing
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.course.folders import Course
+from propgrade.model.course.times import local_time
 from propgrade.model.errors import Problem
 from propgrade.model.files import read_tree, replace_folder
 from propgrade.model.terminal import say, say_some
 from propgrade.pages.solutions import solutions_page
+from propgrade.record.gradebook.facts import Facts
+from propgrade.record.hand_ins import HandIns
+from propgrade.record.roster.roster import Roster
+
+MAX_REASONS = 10
 
 
 def solutions(
@@ -39,12 +45,15 @@ def write_solutions(
 ) -> None:
     """Every check comes before anything is written."""
     bundles, db = build_course(course, ids)
-    closings = {name: Closing(course, db, name) for name in course.chosen(None)}
+    roster = Roster(course, db)
+    closings = {
+        name: Closing(HandIns(roster, name, Facts(db, name))) for name in course.chosen(None)
+    }
     models = {bundle.assignment: model_answers(course, bundle) for bundle in bundles}
     answers = {name: {cell: a.text for cell, a in models[name].items()} for name in models}
     for name in answers:
         refuse_if_foreign(course.root / "solutions" / name)
-        if not force and (reasons := closings[name].why_open()):
+        if not force and (reasons := why_open(closings[name])):
             advice = "Nothing was written. Wait until it closes, or add --force."
             raise Problem("\n  ".join([f"{name} is still open.", *reasons]) + f"\n{advice}")
     if not allow_overlap:
@@ -52,11 +61,32 @@ def write_solutions(
     if not allow_notes:
         refuse_notes(models)
     for bundle in bundles:
-        folder = write(course, bundle, answers[bundle.assignment])
+        name, folder = bundle.assignment, course.root / "solutions" / bundle.assignment
+        files = solved_files(course, bundle, answers[name])
+        closings[name].note_solutions()
+        replace_folder(folder, files)
         cut = [f"{cell}: {note}" for cell, a in models[bundle.assignment].items() for note in a.cut]
         say_some("Left out, as notes for markers", cut)
         say(f"Hand out all of {folder.relative_to(course.root)}/.")
-    say("From then on, accept no late work. An extension in the LMS is known only once collected.")
+    say("Work that is handed in from now on is held, until a person has compared it with them.")
+
+
+def why_open(closing: Closing) -> list[str]:
+    if not closing.due:
+        return ["It has no due date. Set `due` in course.yml."]
+    course, reasons = closing.course, []
+    late = course.late_policy(closing.hand_ins.assignment)
+    grace = ", with grace minutes" if late.grace_minutes else ""
+    grace = ", with grace days" if course.settings.late.grace_days else grace
+    for each in closing.still_open()[:MAX_REASONS]:
+        whose = each.student or "The class"
+        if each.until:
+            reasons.append(
+                f"{whose} has until {local_time(each.until, course.settings.zone)}{grace}."
+            )
+        else:
+            reasons.append(f"{whose} has no known due date in the LMS.")
+    return reasons
 
 
 def refuse_if_foreign(folder: Path) -> None:
@@ -88,7 +118,7 @@ def refuse_overlap(
         later = order[order.index(name) :]
         for other, closing in closings.items():
             is_open = other not in answers and (
-                closing.why_open() if closing.due else other in later
+                closing.still_open() if closing.due else other in later
             )
             if is_open and (exercises := given_away(course.root, other, answers[name])):
                 raise Problem(
@@ -97,7 +127,7 @@ def refuse_overlap(
                 )
 
 
-def write(course: Course, bundle: Bundle, answers: Mapping[str, str]) -> Path:
+def solved_files(course: Course, bundle: Bundle, answers: Mapping[str, str]) -> dict[str, bytes]:
     """The notebook has a name of its own, so that it never replaces a student's."""
     name = bundle.assignment
     beside = read_tree(course.folder("release", name))
@@ -105,5 +135,4 @@ def write(course: Course, bundle: Bundle, answers: Mapping[str, str]) -> Path:
     notebook = run_notebook(bundle, solved_notebook(bundle, answers), beside)
     page = solutions_page(course.title(name), notebook, beside)
     files = {f"{name}-solutions.ipynb": notebook, f"{name}-solutions.html": page}
-    replace_folder(folder := course.root / "solutions" / name, beside | files)
-    return folder
+    return beside | files

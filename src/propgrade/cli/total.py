@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from propgrade.cli.arguments import Id, StudentId, here
+from propgrade.lms.system import folder_name
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.numbers import read_number
@@ -14,7 +15,6 @@ from propgrade.pages.publisher import publishers
 from propgrade.record.decisions import TotalCleared, TotalSet
 from propgrade.record.gradebook.people import put_person
 from propgrade.record.log import user
-from propgrade.record.roster.naming import folder_name
 
 ADVICE = "If they have handed nothing in yet, add --new."
 

@@ -1,1 +1,1 @@
-"""Downloads and grade sheets of Canvas, Moodle, Blackboard and Brightspace."""
+"""Work comes in from an LMS, and grades and feedback go back. Only `systems/` names one."""

@@ -3,11 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from propgrade.lms.archive import Entry, list_inner_zip
-from propgrade.lms.downloads import Claim
+from propgrade.lms.system import Claim, Claims
 from propgrade.model.errors import Problem
 from propgrade.model.submission.files import MAX_BYTES, MAX_FILES
 
-Claims = list[tuple[Claim, Entry]]
 MAX_ZIP_DEPTH = 3
 MAX_SCRIPT = 2**21  # bytes
 

@@ -1,10 +1,12 @@
 """Which column of a sheet is an assignment's. Where that is not clear, none is."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 from propgrade.lms.sheets import Column, Sheet, plain_words
 from propgrade.model.errors import Problem
+from propgrade.model.numbers import read_number
 
 # What a title may hold besides the assignment's name, as in `Homework 3: Perceptron`.
 LABEL = (
@@ -32,12 +34,12 @@ def is_clearly(title: str, names: Sequence[str]) -> bool:
 
 
 def fitting(sheet: Sheet, names: Sequence[str], asked: str | None) -> list[Column]:
-    """`names` are the assignment's id and title. Moodle has one worksheet for each assignment."""
+    """`names` are the assignment's id and title."""
     columns = sheet.columns
     if asked:
         whole = [c for c in columns if sheet.names[c.index] == plain_words(asked)]
         return whole or [c for c in columns if plain_words(c.title) == plain_words(asked)]
-    if sheet.system == "Moodle":
+    if sheet.system.has_sheet_per_assignment:
         return columns
     exact = [c for c in columns if any(is_exactly(c.title, name) for name in names)]
     return exact or [c for c in columns if is_clearly(c.title, names)]
@@ -45,6 +47,11 @@ def fitting(sheet: Sheet, names: Sequence[str], asked: str | None) -> list[Colum
 
 def column_for(sheet: Sheet, names: Sequence[str], asked: str | None) -> Column:
     if len(found := fitting(sheet, names, asked)) == 1:
+        if not found[0].takes_numbers:
+            raise Problem(
+                f"The column {found[0].title!r} takes words from a scale, and {sheet.system.name} "
+                "would skip a number. Give the assignment points there, and download it again."
+            )
         return found[0]
     near = found or [c for c in sheet.columns if not asked and mentions(c.title, names[0])]
     choices = "; ".join(sheet.header[column.index] for column in found or sheet.columns)
@@ -52,3 +59,16 @@ def column_for(sheet: Sheet, names: Sequence[str], asked: str | None) -> Column:
         f"{'Several columns fit' if len(near) > 1 else 'No column clearly fits'} "
         f"{asked or names[0]}. Name one with --column: {choices or 'the sheet has none for grades'}"
     )
+
+
+def points_of(column: Column) -> float:
+    """0 where the sheet states none. Thousands may be set apart by a point, a comma or a space."""
+    digits = re.sub(r"\s", "", unicodedata.normalize("NFKC", column.points))
+    if re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", digits):
+        raise Problem(
+            f"The sheet's points, {digits}, can be read two ways. Write them more plainly."
+        )
+    points = read_number(re.sub(r"[.,](?=\d{3}[.,])", "", digits or "0"))
+    if points is None or points < 0:
+        raise Problem(f"The sheet's points, {column.points!r}, are not a number.")
+    return points

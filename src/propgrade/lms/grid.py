@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from propgrade.model.errors import Problem
@@ -51,6 +52,14 @@ class Grid:
             fields[-2].end = self.delimiter
         is_quoted = fields[column].raw.startswith('"') or self.delimiter in text
         fields[column].raw = f'"{text}"' if is_quoted else text
+
+    def remove_columns(self, columns: Collection[int], first_row: int) -> None:
+        for fields in self.rows[first_row:]:
+            if fields:
+                kept = [field for index, field in enumerate(fields) if index not in columns]
+                kept = kept or [Field("", "")]
+                kept[-1].end = fields[-1].end
+                fields[:] = kept
 
     def content(self) -> bytes:
         text = "".join(field.raw + field.end for row in self.rows for field in row)

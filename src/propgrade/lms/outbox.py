@@ -1,62 +1,76 @@
 """The feedback pages that may leave, and the names under which each route wants them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 
-from propgrade.pages.notes import notes
-from propgrade.pages.publisher import Publisher as Recorder
+from propgrade.lms.closing import Closing
+from propgrade.lms.sending import Kept, Why, note_pages
+from propgrade.record.records import Records
 from propgrade.record.student_record import StudentRecord
 
 
 class Outbox:
-    """One assignment's pages, brought up to date. A page that gives no final grade says so."""
+    """One assignment's pages, which are up to date. A page that gives no final grade says so."""
 
-    def __init__(self, recorder: Recorder, student: str | None = None) -> None:
-        self.recorder = recorder
+    def __init__(self, records: Records, grades: Iterable[StudentRecord]) -> None:
+        self.records, self.hand_ins = records, records.hand_ins
         self.ready: list[StudentRecord] = []
-        self.waiting: list[str] = []
-        for record in recorder.refresh(student).values():
+        self.kept: list[Kept] = []
+        for record in grades:
             is_graded = record.work and not record.is_outdated
             if record.status != "held" and (is_graded or record.total):
                 self.ready.append(record)
             elif record.status == "held" or record.is_outdated:
-                self.keep(record, " ".join(notes(record)))
-
-    def keep(self, record: StudentRecord, why: str) -> None:
-        self.waiting.append(f"{record.student} ({self.recorder.assignment}): {why}")
+                self.kept.append(Kept(Why.WAITS, record))
 
     def pages(self, record: StudentRecord) -> dict[str, Path]:
-        return self.recorder.views(record.student, "feedback")
+        return self.records.views(record.student, "feedback")
 
-    def for_lms(self) -> Iterator[tuple[str, Path]]:
-        """A team has one place in Moodle, and so gets a page only if one is true for them all."""
-        origins, places = self.recorder.hand_ins.origins, dict[str, list[StudentRecord]]()
+    def keep(self, kept: list[Kept]) -> None:
+        students = {each.record.student for each in kept}
+        self.ready = [record for record in self.ready if record.student not in students]
+        self.kept += kept
+
+    def keep_while_open(self) -> None:
+        """A page shows hidden cases."""
+        closing = Closing(self.hand_ins)
+        found = ((record, closing.open_to(record)) for record in self.ready)
+        self.keep([Kept(Why.STILL_OPEN, record, until=it.until) for record, it in found if it])
+
+    def note_sent(self) -> None:
+        note_pages(self.records, [record.student for record in self.ready])
+
+    def for_lms(self) -> dict[str, Path]:
+        """A team may have one place in the LMS, and then gets a page only if one fits them all."""
+        places = defaultdict(list)
+        named: dict[str, Path] = {}
         for record in self.ready:
-            prefix = record.student in origins and origins[record.student].prefix
-            plain = f"{record.student}/{self.recorder.assignment}/"
-            places.setdefault(prefix or plain, []).append(record)
-        for prefix, (first, *others) in places.items():
-            team = [m for m in first.members if m in origins and origins[m].prefix == prefix]
-            is_alike = all((r.grade(), r.total) == (first.grade(), first.total) for r in others)
-            if is_alike and len(team) <= len(others) + 1:
-                yield from ((prefix + page.name, page) for page in self.pages(first).values())
+            places[self.prefix(record.student)].append(record)
+        for prefix, sharing in places.items():
+            first = sharing[0]
+            team = [member for member in first.members if self.prefix(member) == prefix]
+            is_alike = all((r.grade(), r.total) == (first.grade(), first.total) for r in sharing)
+            if is_alike and len(team) <= len(sharing):
+                named |= {prefix + page.name: page for page in self.pages(first).values()}
             else:
-                for record in first, *others:
-                    self.keep(record, "The team's grades differ. Send this page from feedback/.")
+                self.keep([Kept(Why.GROUP_PAGES_DIFFER, record) for record in sharing])
+        return named
 
-    def for_exchange(self) -> Iterator[tuple[str, Path]]:
-        """`fetch_feedback` looks for each notebook's page under the name that it was given."""
-        hand_ins = self.recorder.hand_ins
-        for record in self.ready:
-            secret = hand_ins.receipts(record.student).get("submission_secret.txt")
-            if not secret:
-                self.keep(record, "They did not hand in through the exchange, so cannot fetch it.")
+    def prefix(self, student: str) -> str:
+        origin = self.hand_ins.origins.get(student)
+        return (origin and origin.prefix) or f"{student}/{self.records.assignment}/"
+
+    def for_exchange(self) -> dict[str, Path]:
+        """`fetch_feedback` looks for a hash of the submission's secret and a notebook's name."""
+        named = {}
+        for record in list(self.ready):
+            if not (secret := self.hand_ins.receipts(record.student).get("submission_secret.txt")):
+                self.keep([Kept(Why.NO_RECEIPT, record)])
                 continue
             pages = self.pages(record)
-            names = {file.stem for file in hand_ins.folder(record.student).glob("*.ipynb")}
-            for name in sorted(names | pages.keys()):
-                fitting = [known for known in pages if known.lower() in name.lower()]
-                page = pages[max(fitting, key=len) if fitting else next(iter(pages))]
+            for name, notebook in self.hand_ins.notebook_names(record.student, pages).items():
                 key = secret + name.encode(errors="replace")
-                yield f"{hashlib.md5(key).hexdigest()}.html", page
+                named[f"{hashlib.md5(key).hexdigest()}.html"] = pages[notebook]
+        return named

@@ -58,4 +58,6 @@ class Recogniser:
         if is_strange:
             counts[self.assignment] = 0
         best = max(counts, key=lambda each: (counts[each], each == self.assignment))
-        return best if counts[best] else "another assignment" * is_strange
+        if counts[best]:
+            return best
+        return "another assignment" if is_strange else ""

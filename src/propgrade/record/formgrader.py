@@ -10,9 +10,36 @@ from typing import Any
 from nbgrader.apps import api
 from nbgrader.server_extensions.formgrader.base import BaseHandler
 
-from propgrade.pages import render
+from propgrade.model.home import ENGINE
 
 REFUSALS = (".ExchangeError: ", ".NbGraderException: ")  # each has been logged in words
+
+# The list of assignments has two dialogs that would save what is never read.
+DIALOGS = """<script>
+function explain(title, words) {
+  return () => { createModal("explanation-modal", title, $("<p/>").text(words)); };
+}
+AssignmentUI.prototype.openModal = explain(
+  "Due dates are set in course.yml",
+  "Set `due` for this assignment in course.yml. A date that was set here would be ignored."
+);
+createAssignmentModal = explain(
+  "Assignments are listed in course.yml",
+  "Write the lesson in assignments/ and its graders in graders/, add its id to course.yml, " +
+  "and run `propgrade build`. It then appears here."
+);
+</script>"""
+
+# The marking page fetches MathJax from a CDN, and without it sets up none of its keys, such as
+# the one for the flag. Our formulas are typeset already.
+NO_MATHJAX = """<script>
+window.MathJax ??= {Hub: {Startup: {signal: {Interest: listener => listener("End")}}}};
+</script>"""
+
+
+def marking_page_extras() -> str:
+    styles = (ENGINE / "pages/templates/prose.css").read_text()
+    return f"{NO_MATHJAX}\n<style>\n{styles}</style>"
 
 
 @cache
@@ -29,7 +56,7 @@ def adapt_formgrader() -> None:
     def with_explanations(handler: Any, name: str, **values: Any) -> str:
         page: str = draw_page(handler, name, **values)
         if name == "manage_assignments.tpl" and Path(handler.coursedir.root, "course.yml").exists():
-            return page.replace("</body>", f"{render('manage_assignments.html')}</body>")
+            return page.replace("</body>", f"{DIALOGS}</body>")
         return page
 
     api.capture_log, BaseHandler.render = without_traceback, with_explanations

@@ -1,7 +1,7 @@
 """Who handed in what for one assignment, with whom, and when. Nothing here writes."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -15,6 +15,11 @@ from propgrade.record.gradebook.people import Origin, origins
 from propgrade.record.roster.roster import Roster
 
 MAX_RECEIPT = 1000  # bytes
+
+
+def stamp_text(content: bytes) -> str:
+    is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell's `>` writes
+    return content[:MAX_RECEIPT].decode("utf-16" if is_wide else "utf-8-sig", "replace").strip()
 
 
 class HandIns:
@@ -62,6 +67,14 @@ class HandIns:
                 with file.open("rb") as stream:
                     found[file.name] = stream.read(MAX_RECEIPT)
         return found
+
+    def notebook_names(self, student: str, notebooks: Collection[str]) -> dict[str, str]:
+        """The notebook that is meant by each name under which the student looks for feedback."""
+        names = {notebook: notebook for notebook in notebooks}
+        for file in sorted(self.folder(student).glob("*.ipynb")):
+            fitting = [notebook for notebook in notebooks if notebook.lower() in file.stem.lower()]
+            names.setdefault(file.stem, max(fitting, key=len, default=min(notebooks)))
+        return names
 
     # Groups
 
@@ -119,17 +132,17 @@ class HandIns:
     # Times
 
     def stamp(self, owner: str) -> str:
-        content = self.receipts(owner).get("timestamp.txt", b"")
-        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))  # as PowerShell's `>` writes
-        return content.decode("utf-16" if is_wide else "utf-8-sig", "replace").strip()
+        return stamp_text(self.receipts(owner).get("timestamp.txt", b""))
+
+    def time_in(self, stamp: str) -> datetime:
+        return parse_time(stamp, self.course.settings.zone, zone_named(self.course.exchange_zone))
 
     def stated_time(self, owner: str) -> datetime | None:
         """A timestamp.txt that we did not write outranks the LMS. Raises if it is unreadable."""
         stamp, attempt = self.stamp(owner), self.facts.get(Attempts, owner).last
-        zone = self.course.settings.zone
         if stamp and stamp != attempt.stamp:
-            return parse_time(stamp, zone, zone_named(self.course.exchange_zone))
-        return as_utc(attempt.time, zone) if attempt.time else None
+            return self.time_in(stamp)
+        return as_utc(attempt.time, self.course.settings.zone) if attempt.time else None
 
     def time(self, owner: str) -> datetime | None:
         try:

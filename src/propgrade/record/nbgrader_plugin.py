@@ -9,6 +9,7 @@ import fnmatch
 import html
 import subprocess
 import sys
+from logging import Logger
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,26 @@ from nbgrader.exchange.default import ExchangeReleaseFeedback
 from propgrade.model.bundle.notebooks import new_cell
 from propgrade.model.course.classic import is_classic_course
 from propgrade.model.course.folders import Course
-from propgrade.model.course.sharing import share
 from propgrade.model.errors import Problem
-from propgrade.model.files import saved_since_built, write_file
-from propgrade.model.terminal import inert
-from propgrade.pages import render
+from propgrade.model.files import saved_since_built
 from propgrade.record.classic_course import classic_course
-from propgrade.record.formgrader import adapt_formgrader
+from propgrade.record.formgrader import adapt_formgrader, marking_page_extras
+
+
+def run_propgrade(arguments: list[str], folder: Path | str, log: Logger) -> str:
+    """Logs what the command says, and gives its error, if any."""
+    command = [sys.executable, "-P", "-m", "propgrade", *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    log.info("%s", done.stdout.strip())
+    return (done.stderr.strip() or "propgrade failed.") if done.returncode else ""
+
+
+def matching(course: Course, pattern: str) -> list[str]:
+    return course.chosen(fnmatch.filter(course.chosen(None), pattern) or [pattern])
+
+
+def student_option(student: str) -> list[str]:
+    return [] if student in ("*", "") else [f"--student={student}"]
 
 
 class Command(NotebookExporter):
@@ -47,28 +61,17 @@ class Command(NotebookExporter):
     def run(self) -> None:
         directory, log = self.converter.coursedir, self.converter.log
         try:
-            course, wanted = Course.at(Path(directory.root)), directory.assignment_id
-            ids = course.chosen(fnmatch.filter(course.chosen(None), wanted) or [wanted])
+            course = Course.at(Path(directory.root))
+            ids = matching(course, directory.assignment_id)
             for assignment in ids:
                 self.check(course, assignment)
         except Problem as problem:
             log.error("%s", problem)
             raise NbGraderException(str(problem)) from None
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "propgrade",
-            self.command,
-            *self.options(),
-            "--",
-            *ids,
-        ]
-        done = subprocess.run(command, cwd=directory.root, capture_output=True, text=True)
-        log.info("%s", done.stdout.strip())
-        if done.returncode:
-            log.error("%s", done.stderr.strip())
-            raise NbGraderException(done.stderr.strip())
+        arguments = [self.command, *self.options(), "--", *ids]
+        if error := run_propgrade(arguments, directory.root, log):
+            log.error("%s", error)
+            raise NbGraderException(error)
 
 
 class Build(Command):
@@ -89,15 +92,14 @@ class Feedback(Command):
     command = "feedback"
 
     def options(self) -> list[str]:
-        student = self.converter.coursedir.student_id
-        return [] if student in ("*", "") else [f"--student={student}"]
+        return student_option(self.converter.coursedir.student_id)
 
 
 class Grade(Feedback):
     command = "grade"
 
     def options(self) -> list[str]:
-        return super().options() + ["--force"] * self.converter.force
+        return [*super().options(), "--force"] if self.converter.force else super().options()
 
 
 class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
@@ -113,32 +115,17 @@ class ReleaseFeedback(ExchangeReleaseFeedback):  # type: ignore[misc]
         super().ensure_root()
 
     def copy_files(self) -> None:
+        root = Path(self.coursedir.root)
         try:
-            self.release(Path(self.coursedir.root))
+            course = classic_course(self.config) if is_classic_course(root) else Course.at(root)
+            ids = matching(course, self.coursedir.assignment_id)
         except Problem as problem:
             self.fail(str(problem))
-
-    def release(self, root: Path) -> None:
-        from propgrade.lms.outbox import Outbox
-        from propgrade.pages.publisher import publishers
-
-        course = classic_course(self.config) if is_classic_course(root) else Course.at(root)
-        share(course)
-        wanted, student = self.coursedir.assignment_id, self.coursedir.student_id
-        ids = fnmatch.filter(course.chosen(None), wanted) or [wanted]
-        released = 0
-        for recorder in publishers(course, ids):
-            outbox = Outbox(recorder, None if student in ("*", "") else student)
-            pages = dict(outbox.for_exchange())
-            for name, page in pages.items():
-                write_file(file := Path(self.dest_path, name), page.read_bytes())
-                file.chmod(0o664 if course.is_group_shared else 0o644)
-            self.log.info("Released %d pages of %s.", len({*pages.values()}), recorder.assignment)
-            for words in outbox.waiting:
-                self.log.warning("Not released: %s", inert(words))
-            released += len(pages)
-        if not released:
-            raise Problem("No feedback was released: no graded work is ready for the exchange.")
+        exchange = f"--exchange={Path(self.dest_path).resolve()}"
+        arguments = ["feedback", exchange, *student_option(self.coursedir.student_id), "--", *ids]
+        has_settings = (root / "course.yml").exists() or (root / "nbgrader_config.py").exists()
+        if error := run_propgrade(arguments, root if has_settings else Path.cwd(), self.log):
+            self.fail(error)
 
 
 class EscapeNames(Preprocessor):
@@ -153,6 +140,6 @@ class EscapeNames(Preprocessor):
             if isinstance(resources.get(key), str):
                 resources[key] = html.escape(resources[key]).replace("\\", "&#92;")
         if "submission_id" in resources:
-            extras = new_cell("markdown", render("formgrade.html"), "extras")
+            extras = new_cell("markdown", marking_page_extras(), "extras")
             nb.cells.append(from_dict(extras))  # type: ignore[no-untyped-call]
         return nb, resources

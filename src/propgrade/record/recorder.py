@@ -18,7 +18,7 @@ from propgrade.record.decisions import (
     WorkGraded,
 )
 from propgrade.record.gate import holds_on_work, unreleased
-from propgrade.record.gradebook.facts import InLms, PointsShown, Sent
+from propgrade.record.gradebook.facts import PointsShown
 from propgrade.record.gradebook.manual_columns import write_columns
 from propgrade.record.log import every, save
 from propgrade.record.marks import Mark
@@ -127,14 +127,6 @@ class Recorder(Records):
             for place, mark in before.by_place().items()
             if mark.decision
         ]
-
-    def note_sent(self, system: str, points: float, grades: Iterable[tuple[str, float]]) -> None:
-        with self.db.transaction():
-            self.facts.put(replace(self.facts.get(InLms), system=system, points=points))
-            for student, grade in grades:
-                sent = self.facts.get(Sent, student)
-                every = sorted({*sent.grades, grade})
-                self.facts.put(Sent(every, sent.first_page), student)
 
     def release(self, record: StudentRecord, by: str) -> None:
         """For all who share the work."""

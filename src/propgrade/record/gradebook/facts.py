@@ -101,6 +101,7 @@ class Due(Fact):
     stored_as = "Due"
     is_own: bool = False  # the LMS gives this student another due date than the class
     when: datetime | None = None  # theirs there, be it their own or the class's
+    cutoff: datetime | None = None  # until when it takes their work, if it says
 
 
 class Sent(Fact):
@@ -108,7 +109,7 @@ class Sent(Fact):
 
     stored_as = "Sent"
     grades: list[float] = []
-    first_page: datetime | None = None  # when feedback first left, after the student's deadline
+    first_page: datetime | None = None  # when feedback with hidden cases first left
 
 
 # Of an assignment.

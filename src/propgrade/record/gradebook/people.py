@@ -17,10 +17,6 @@ class Origin(NamedTuple):
     prefix: str = ""  # the LMS wants the names of feedback files to start with this
     late: bool = False
 
-    @property
-    def is_anonymous(self) -> bool:
-        return (self.system, self.name) == ("Canvas", "anon")
-
 
 def people(db: Database) -> dict[str, Any]:
     """Everyone whom the gradebook knows, with their names, email and LMS id."""
