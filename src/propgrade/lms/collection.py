@@ -18,6 +18,14 @@ from propgrade.record.records import Records
 SAMPLE = 9  # students whose work shows whether this is the right download
 
 
+def team_members(records: Records) -> list[str]:
+    """Those whose work a download files under their team's name."""
+    groups = records.facts.all(Group).items()
+    return [
+        m for name, group in groups if records.roster.person(name).is_team for m in group.members
+    ]
+
+
 class Collection:
     """Its people go by the LMS's keys, and `ids` gives ours."""
 
@@ -31,6 +39,7 @@ class Collection:
         self.attempts = {key: latest(claims, is_answers) for key, claims in self.claims.items()}
         self.origins = {key: self.origin_of(attempt) for key, attempt in self.attempts.items()}
         naming = Naming(records.roster, records.assignment, download.system, self.origins.values())
+        naming.forget_keys_of(team_members(records))
         self.ids = {key: naming.id_of(origin) for key, origin in self.origins.items()}
         self.owners = {key: key for key in self.ids}
         for keys in download.groups:  # a group's work stays where it is, with its marks

@@ -16,7 +16,7 @@ class Naming:
         self, roster: Roster, assignment: str, system: System, arrivals: Collection[Origin]
     ) -> None:
         self.system, self.used = system, set(roster.ids)
-        self.by_key: dict[str, str] = {}  # in this assignment
+        self.by_key: dict[str, set[str]] = {}  # in this assignment
         self.by_identity: dict[str | None, str] = {}
         self.taken: set[str] = set()  # names that would not tell the system's people apart
         seen = {(assignment, origin.key): origin for origin in arrivals}
@@ -32,15 +32,20 @@ class Naming:
         for identity in identities:
             self.by_identity.setdefault(identity, student)
         if assignment in origins:
-            self.by_key[origins[assignment].key] = student
+            self.by_key.setdefault(origins[assignment].key, set()).add(student)
         if identities or assignment in origins:
             self.taken.add(student.casefold())
 
+    def forget_keys_of(self, students: Collection[str]) -> None:
+        """Teams and people are numbered apart, so the key of one may equal the other's."""
+        self.by_key = {key: ids - {*students} for key, ids in self.by_key.items()}
+
     def id_of(self, origin: Origin) -> str:
-        if origin.key not in self.by_key:
+        if not self.by_key.get(origin.key):
             known = self.by_identity.get(self.system.identity(origin))
-            self.by_key[origin.key] = known or self.system.student_id(origin) or self.named(origin)
-        return self.by_key[origin.key]
+            student = known or self.system.student_id(origin) or self.named(origin)
+            self.by_key[origin.key] = {student}
+        return min(self.by_key[origin.key])
 
     def named(self, origin: Origin) -> str:
         """A name that nobody shares is also the person of that name from any other source."""

@@ -48,11 +48,16 @@ class Identification:
 
     def run(self) -> Iterator[tuple[str, str]]:
         hand_ins, people = self.records.hand_ins, self.sheet.participants
-        for student, origin in hand_ins.origins.items():
-            if origin.system != self.sheet.system.name or not hand_ins.has_folder(student):
-                continue
-            if team := self.matcher.in_team(origin):
-                self.note_team(student, origin, [people[row] for row in team])
+        origins = {
+            student: origin
+            for student, origin in hand_ins.origins.items()
+            if origin.system == self.sheet.system.name and hand_ins.has_folder(student)
+        }
+        teams = {name: rows for name, o in origins.items() if (rows := self.matcher.in_team(o))}
+        self.naming.forget_keys_of(teams)
+        for student, origin in origins.items():
+            if student in teams:
+                self.note_team(student, origin, [people[row] for row in teams[student]])
             elif len(rows := self.sheet.system.rows_for(self.matcher, student, origin)) == 1:
                 right = self.student_for(people[min(rows)], student)
                 if right != student and not hand_ins.has_folder(right):

@@ -119,7 +119,7 @@ class CanvasAssignment(Remote):
     def lock_of(self, user: int, due: datetime | None) -> datetime | None:
         """The latest that may be this user's. A section's override is known by its due date."""
         usual = {key: self.settings.get(key) for key in ("due_at", "lock_at")}
-        overrides = [usual | each for each in self.settings.get("overrides") or []]
+        overrides = [usual | vars(each) for each in self.settings.get("overrides") or []]
         own = [each for each in overrides if user in each.get("student_ids", [])]
         shared = [each for each in [usual, *overrides] if "student_ids" not in each]
         fitting = own or [each for each in shared if moment(each["due_at"]) == due] or [usual]
