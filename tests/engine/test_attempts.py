@@ -191,3 +191,10 @@ def test_a_course_that_nbgrader_reweights_has_its_marks_rescaled(quick):
     assert grades() == {"ada": ("held", 6), "bob": ("held", 6)}
     regrade()
     assert grades() == {"ada": ("graded", 6), "bob": ("held", 6)}
+
+
+@pytest.mark.parametrize("stamp", [" ", "0001-01-01 00:00 +05:00", "9999-12-31 23:59"])
+def test_a_timestamp_that_holds_no_possible_time_is_held(quick, stamp):
+    quick.hand_in("ada", time=stamp)
+    quick.run("grade")
+    assert quick.grades() == {"ada": "held"}

@@ -68,6 +68,13 @@ def test_an_abbreviation_of_several_zones_needs_one_nearby():
         parse_time(text, utc)
 
 
+@pytest.mark.parametrize(
+    "text", ["2027-01-02-13-00-00", "2027-01-02 13", "2 Jan 2027 1300", '"2027-01-02 13:00 utc"']
+)
+def test_a_clock_is_never_filled_up_to_the_end_of_the_day(text):
+    assert parse_time(text, ZoneInfo("UTC")) == datetime(2027, 1, 2, 13)
+
+
 def test_a_bare_date_is_the_end_of_that_day():
     assert parse_time("2027-01-02", ZoneInfo("UTC")) == datetime(2027, 1, 2, 23, 59, 59)
 

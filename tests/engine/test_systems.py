@@ -132,7 +132,12 @@ def test_each_rows_due_date_in_moodle_counts_however_common(quick, dates, grades
 def test_work_that_moodle_does_not_call_late_is_never_penalised_silently(quick):
     on_time, late = ("Submitted for grading", "", ""), ("Submitted - 1 min late", "", "")
     assert moodle_grades(quick, on_time) == ["2.5"] and "If the deadline was moved" in quick.told
-    assert moodle_grades(quick, on_time, late) == ["", "2.5"] and "on time in the LMS" in quick.told
+    assert moodle_grades(quick, on_time, late) == ["", "2.5"] and "LMS seems to have" in quick.told
+
+
+def test_a_time_in_a_sheet_keeps_the_zone_that_it_names(quick):
+    quick.settings["timezone"] = "America/New_York"
+    assert moodle_grades(quick, ("Submitted", "2020-03-02T17:30:00Z", "")) == ["2.5"]
 
 
 def test_an_extension_in_another_language_counts(quick):

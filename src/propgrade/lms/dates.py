@@ -1,8 +1,8 @@
-"""Dates as an LMS writes them: in its user's language, and with no time zone."""
+"""Dates as an LMS writes them: in its user's language, and usually with no time zone."""
 
 import contextlib
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
 from typing import Any
 
@@ -23,7 +23,9 @@ def lms_time(text: str) -> datetime | None:
         return None
     if ":" in text:
         with contextlib.suppress(ValueError):
-            return parse_time(text, UTC)
+            time = parse_time(text, UTC)
+            names_zone = time == parse_time(text, timezone(timedelta(hours=1)))
+            return time.replace(tzinfo=UTC) if names_zone else time
     if re.search(r"\b\d\d?[-/._ ]+\d\d?[-/._ ]+\d{4}", text):
         return None
     found: datetime | None = any_language().get_date_data(text).date_obj

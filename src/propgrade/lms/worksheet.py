@@ -170,20 +170,23 @@ class Timing:
             self.date_last(attempts, time)
         elif person.submitted:
             attempts.time_hold = Hold(Reason.TIME_UNCLEAR, person.submitted)
-        attempts.last.is_on_time = self.is_on_time_by_unknown_date(person)
+        attempts.last.is_due_unknown = self.has_unknown_date(person)
         self.facts.put(attempts, owner)
         origin = origin._replace(late=person.is_late)
         put_origin(self.records.db, self.records.assignment, owner, origin)
 
-    def is_on_time_by_unknown_date(self, person: Participant) -> bool:
-        has_date = self.calls_any_late or bool(person.due or person.extension)
-        return has_date and not person.is_late and self.due_of(person).when is None
+    def has_unknown_date(self, person: Participant) -> bool:
+        """One that cannot be read, or one that shows only in who is called late."""
+        if stated := [text for text in (person.due, person.extension) if text]:
+            return not all(map(lms_time, stated))
+        return self.calls_any_late and not person.is_late
 
     def date_last(self, attempts: Attempts, time: datetime) -> None:
         *earlier, last = attempts.history
-        if any(attempt.time and time <= attempt.time.replace(tzinfo=None) for attempt in earlier):
+        moment = as_utc(time, self.zone)
+        if any(each.time and moment <= as_utc(each.time, self.zone) for each in earlier):
             attempts.time_hold = Hold(Reason.SHEET_OLDER)
-        elif self.is_after(as_utc(time, self.zone), last):
+        elif self.is_after(moment, last):
             attempts.order_hold = HANDED_IN_AGAIN
         else:
             last.time, attempts.time_hold = last.time or time, None

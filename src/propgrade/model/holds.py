@@ -41,7 +41,7 @@ class Reason(StrEnum):
     SHEET_OLDER = "sheet older"
     LATE_WITHOUT_TIME = "late without time"
     LATE_WITHOUT_DUE = "late without due"
-    ON_TIME_IN_LMS = "on time in lms"
+    DUE_DISPUTED = "due disputed"
 
     # The student may have seen answers before they handed in.
     AFTER_SOLUTIONS = "after solutions"

@@ -88,9 +88,9 @@ WORDS = {
     Reason.SHEET_OLDER: "The worksheet is older than this work; a fresh one has its time.",
     Reason.LATE_WITHOUT_TIME: "The LMS says that it was late, but not by how much. " + GIVE_TIME,
     Reason.LATE_WITHOUT_DUE: "The LMS says that it was late, but it has no due date. Set `due`.",
-    Reason.ON_TIME_IN_LMS: (
-        "It is late by the course's date, but on time in the LMS. Correct `due` or give an "
-        "extension, or release it with its penalty."
+    Reason.DUE_DISPUTED: (
+        "It is late by the course's date, but the LMS seems to have another. Correct `due` or "
+        "give an extension, or release it with its penalty."
     ),
     Reason.AFTER_SOLUTIONS: (
         "It was handed in after the solutions were written. Compare it with them, then release "

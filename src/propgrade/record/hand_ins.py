@@ -232,8 +232,10 @@ class HandIns:
         except ValueError:
             return Hold(Reason.TIMESTAMP_UNREADABLE, self.stamp(owner)[:100])
         if time:
-            is_disputed = attempts.last.is_on_time and self.is_late(owner, due)
-            return Hold(Reason.ON_TIME_IN_LMS) if is_disputed else None
+            is_disputed = attempts.last.is_due_unknown and self.is_late(owner, due)
+            return Hold(Reason.DUE_DISPUTED) if is_disputed else None
+        if "timestamp.txt" in self.receipts(owner):
+            return Hold(Reason.TIMESTAMP_UNREADABLE)  # it is empty
         if attempts.time_hold or not origin:
             return attempts.time_hold
         if origin.late:
@@ -247,10 +249,13 @@ class HandIns:
 
     def solutions_hold(self, owner: str) -> Hold | None:
         out = self.facts.get(SolutionsOut)
-        if not (out.when and self.has_folder(owner)) or self.digest(owner) in out.works:
+        if not (out.when and self.has_folder(owner)):
             return None
-        if time := self.time(owner):
-            return Hold(Reason.AFTER_SOLUTIONS) if time > out.when else None
+        time = self.time(owner)
+        if (time and time <= out.when) or self.digest(owner) in out.works:
+            return None
+        if time:
+            return Hold(Reason.AFTER_SOLUTIONS)
         attempts, origin = self.facts.get(Attempts, owner), self.origins.get(owner)
         if attempts.last.collected and attempts.last.collected <= out.when:
             return None  # staff have repaired it since

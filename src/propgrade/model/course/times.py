@@ -10,6 +10,9 @@ from zoneinfo import ZoneInfo, available_timezones
 from dateutil import parser
 
 ABBREVIATED = re.compile(r"(?i)(.*\d:\d.*?)\s+(?!UTC|GMT)([a-z]{3,5})")
+DASHED_CLOCK = re.compile(r"(\d{4}-\d\d-\d\d)[-_ T](\d\d)-(\d\d)-(\d\d)")
+YEARS = range(1900, 9000)
+ADVICE = "write it as 2027-03-14 23:59, perhaps followed by a zone such as Europe/Berlin"
 USUALLY_MEANT = {"PST": "America/Los_Angeles", "CDT": "America/Chicago"}  # not Manila or Havana
 
 
@@ -45,28 +48,37 @@ def abbreviated_zone(name: str, year: int, nearby: tuple[tzinfo, ...]) -> tzinfo
 
 def parse_time(text: str, zone: tzinfo, *nearby: tzinfo) -> datetime:
     """`zone` applies unless the text names its own. A bare date means the end of that day."""
-    advice = "write it as 2027-03-14 23:59, perhaps followed by a zone such as Europe/Berlin"
-    if named := re.fullmatch(r"(.*\S)\s+([A-Za-z]+/[\w/+-]+)", text.strip()):
-        text, zone = named[1], zone_named(named[2])
-    elif (short := ABBREVIATED.fullmatch(text.strip())) and (year := re.search(r"20\d\d", text)):
-        meant = abbreviated_zone(short[2].upper(), int(year[0]), (*nearby, zone))
-        text, zone = (short[1], meant) if meant else (text, zone)
+    text, zone = without_zone_name(text.strip().strip("\"'"), zone, nearby)
     text = re.sub(r"(?i)\b(?:UTC|GMT) ?(?=[+-]\d)", "", text)  # dateutil reverses UTC+2
-    has_clock = re.search(r"(?i)\d:\d|\d ?[ap]\.?m\b|\dT\d", text)
-    clock = (0, 0, 0) if has_clock else (23, 59, 59)
-    may_start_with_day = not re.match(r"\s*\d{4}", text)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("error", parser.UnknownTimezoneWarning)
-            one = parser.parse(text, default=datetime(2001, 1, 1, *clock))
+    text = DASHED_CLOCK.sub(r"\1 \2:\3:\4", text)  # and takes these dashes for a zone's sign
+    may_start_with_day = not re.match(r"\d{4}", text)
+    try:  # whatever the text leaves open comes out differently in these two readings
+        with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
+            one = parser.parse(text.upper(), default=datetime(2001, 1, 1, 0))
             other = parser.parse(
-                text, default=datetime(2004, 3, 2, *clock), dayfirst=may_start_with_day
+                text.upper(), default=datetime(2004, 3, 2, 1), dayfirst=may_start_with_day
             )
     except (ValueError, OverflowError, parser.UnknownTimezoneWarning):
-        raise ValueError(f"cannot read the date {text!r}; {advice}") from None
-    if one != other or not re.search(r"\d{4}", text):
-        raise ValueError(f"the date {text!r} is incomplete or can be read two ways; {advice}")
+        raise ValueError(f"cannot read the date {text!r}; {ADVICE}") from None
+    if one.date() != other.date() or str(one.year) not in text or one.year not in YEARS:
+        raise ValueError(f"the date {text!r} is incomplete or can be read two ways; {ADVICE}")
+    if one.hour != other.hour:
+        one = one.replace(hour=23, minute=59, second=59)
     return as_utc(one, zone)
+
+
+def without_zone_name(text: str, zone: tzinfo, nearby: tuple[tzinfo, ...]) -> tuple[str, tzinfo]:
+    """The rest of the text, and the zone that it names, or else `zone`."""
+    if named := re.fullmatch(r"(.*\S)\s+([A-Za-z]+/[\w/+-]+)", text):
+        return named[1], zone_named(named[2])
+    short, year = ABBREVIATED.fullmatch(text), re.search(r"20\d\d", text)
+    if (
+        short
+        and year
+        and (meant := abbreviated_zone(short[2].upper(), int(year[0]), (*nearby, zone)))
+    ):
+        return short[1], meant
+    return text, zone
 
 
 def as_utc(moment: datetime, zone: tzinfo) -> datetime:

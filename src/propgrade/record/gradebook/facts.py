@@ -65,7 +65,7 @@ class Attempt(Struct, omit_defaults=True):
     packed: datetime | None = None  # the files' own date, which is weak evidence of order
     collected: datetime | None = None
     stamp: str = ""  # what we wrote into timestamp.txt
-    is_on_time: bool = False  # the LMS says so, by a due date that it does not give
+    is_due_unknown: bool = False  # the LMS may have a later due date for it than we know
 
 
 class Attempts(Fact):
