@@ -212,6 +212,8 @@ def test_the_marker_sees_what_the_code_does(weather, reports):
 
     assert shown("right") == ["*As it ran in ", "<BarContainer ", "picture"]
     assert shown("follows-through").count("picture") == 2
+    for_student = chart_of(reports["follows-through"]).for_student().outputs
+    assert [output.kind for output in for_student].count("picture") == 1
     assert shown("own-data")[1:] == ["ZeroDivisionEr", "*As it was sav", "SAVED OUTPUT"]
     assert "IN A NEW CELL 6" in chart_of(reports["new-cell"]).outputs[1].text
     assert "OLD LESSON" not in chart_of(reports["earlier-release"]).source

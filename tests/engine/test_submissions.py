@@ -5,6 +5,8 @@ import json
 
 import pytest
 
+from propgrade.model.errors import Ungradable
+from propgrade.model.submission.notebook import read_cells
 from tests.engine.harness import FULL, RIGHT, WRONG_MEDIAN, cell_named, code, markdown
 
 BEST = "def best(score, n):\n    "
@@ -167,6 +169,12 @@ def graded(new_toy):
     toy.shell("nbgrader", "autograde", "averages")
     toy.marks, toy.rows = toy.scores(), toy.exported()
     return toy
+
+
+def test_a_notebook_in_another_encoding_is_told_so():
+    content = json.dumps({"cells": [markdown("Café")]}, ensure_ascii=False).encode("cp1252")
+    with pytest.raises(Ungradable, match="not saved as UTF-8"):
+        read_cells("averages.ipynb", content)
 
 
 def test_right_answers_earn_full_marks(graded):

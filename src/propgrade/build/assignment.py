@@ -13,6 +13,7 @@ from propgrade.build.leaks import refuse_leaks
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.rehearsal import Rehearsal, rehearse, working_libraries
+from propgrade.build.rules import check_rules
 from propgrade.build.shipping import shipped_files
 from propgrade.build.support import lesson_calls_source, support_source
 from propgrade.grading.sandbox.codec import MARK
@@ -34,6 +35,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         raise Problem(f"{folder} holds notebooks that a build would replace. Move them first.")
     with ForkServer(course.policy("none")) as server, files_used(course.root) as used:
         graders = load_graders(course.root, assignment)
+        for exercise in graders.exercises.values():
+            check_rules(exercise)
         models = {name: exercise.source() for name, exercise in graders.exercises.items()}
         cases = stored_cases(course, assignment, graders.exercises, redraw)
         lesson = read_lesson(course.root, assignment, graders)

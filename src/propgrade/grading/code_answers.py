@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
-from propgrade.grading.programs import Notebook, Program
+from msgspec.structs import replace
+
+from propgrade.grading.located import Program
+from propgrade.grading.programs import Notebook
 from propgrade.grading.readings import Reading
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Step, Workspace
@@ -21,12 +24,13 @@ def outputs_of(
     program = notebook.before(cells)
     steps = [notebook.as_shown_step(cell) for cell in cells]
     outputs = run(Reading(program), steps, workspace)
-    if has_error(outputs) and program.end:
-        outputs = run(Reading(notebook.in_full(program.end - 1)), steps, workspace)
+    if has_error(outputs) and program.steps != program.whole:
+        outputs = run(Reading(program.unskipped()), steps, workspace)
     shown = [caption("As it ran in grading:"), *(outputs or [Output("text", "It showed nothing.")])]
     if reading := with_stand_ins(program):
         names = " and ".join(reading.stand_ins)
-        shown += [caption(f"With a right stand-in for {names}:"), *run(reading, steps, workspace)]
+        helped = [caption(f"With a right stand-in for {names}:"), *run(reading, steps, workspace)]
+        shown += [replace(output, is_for_staff=True) for output in helped]
     saved = [output for cell in cells for output in cell.outputs]
     if saved and (has_error(outputs) or not outputs):
         shown += [caption("As it was saved in the notebook, which grading did not check:"), *saved]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from propgrade.grading.diagnosis import diagnose
-from propgrade.grading.programs import Notebook, Program
+from propgrade.grading.located import Program
+from propgrade.grading.programs import Notebook
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.pointers import certain_line
 from propgrade.grading.repair.search import BRIEF, THOROUGH, USUAL, Effort, Search

@@ -45,7 +45,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     bundle = opened.contents
     choice = choose_work(bundle, submission)
     layout.check_is_this_assignment(bundle, choice.cells)
-    cells = layout.identify(bundle, choice.cells)
+    cells = layout.with_answers_as_code(bundle, layout.identify(bundle, choice.cells))
     files = submission.beside(choice.name) | bundle.handout
     ours, handed_out = {choice.name, *choice.others, SIMULATED}, tuple(bundle.handout)
     attached = sorted(n for n in submission.files.keys() - ours if not n.endswith(handed_out))
@@ -58,7 +58,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
         report = grader.grade()
         for name, (answer, parts) in written.code.items():
             bases = opened.graders.questions[name].builds_on
-            with_stand_ins = partial(grader.readings.worked_out_again, bases)
+            with_stand_ins = partial(grader.readings.for_code_answer, bases)
             answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
 
     report.attached = attached

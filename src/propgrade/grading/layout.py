@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from propgrade.grading.statements import Statement, statements_in
+from propgrade.kit.syntax import parses
 from propgrade.model.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
 from propgrade.model.bundle.notebooks import notebook_cell, settings_of
 from propgrade.model.cell_ids import exercise_of
@@ -85,6 +86,18 @@ def identify(bundle: Bundle, cells: list[Cell]) -> list[Placed]:
         Placed(c, by_text.get(same_text(c.source)) or by_id.get(c.grade_id) or by_id.get(c.id))
         for c in cells
     ]
+
+
+def with_answers_as_code(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
+    """One key turns a cell into text. Such a cell is code again if it holds the only answer."""
+    for name in bundle.exercises:
+        if not any(definition(bundle, name, placed.cell) for placed in cells):
+            for placed in cells:
+                is_own = placed.released and placed.released.id == name
+                may_be_code = is_own or (not placed.released and parses(placed.cell.source))
+                if may_be_code and definition(bundle, name, Cell("code", placed.cell.source)):
+                    placed.cell.kind = "code"
+    return cells
 
 
 def with_setup(bundle: Bundle, cells: list[Placed]) -> list[Placed]:

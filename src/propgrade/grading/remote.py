@@ -14,10 +14,13 @@ from propgrade.model.bundle.contents import HEADROOM
 
 
 class RemoteFunction:
-    """`budget` is the CPU time of one call."""
+    """`budget` is the CPU time of one call. While it `is_brief`, a call gets only as long as the
+    slowest right answer needs."""
 
-    def __init__(self, session: Session, exercise: Exercise, budget: float) -> None:
-        self.session, self.budget = session, budget
+    def __init__(
+        self, session: Session, exercise: Exercise, budget: float, is_brief: bool = False
+    ) -> None:
+        self.session, self.budget, self.is_brief = session, budget, is_brief
         self.target, self.keeps_state = exercise.target, exercise.keeps_state
         self.notes, self.is_quick = Notes(), True
         self.ahead: deque[tuple[bytes, bytes]] = deque()  # calls made early, with their replies
@@ -28,7 +31,13 @@ class RemoteFunction:
     def connect(self) -> None:
         self.sandbox = self.session.alive()
         self.sandbox.notes = self.notes
-        self.sandbox.meter.allow(self.budget, TOTAL_BUDGETS)
+        self.sandbox.meter.allow(self.budget / (HEADROOM if self.is_brief else 1), TOTAL_BUDGETS)
+
+    def restart(self) -> None:
+        self.session.close()
+        self.connect()
+        if self.candidate:
+            self.try_out(self.candidate, None)
 
     def try_out(self, definitions: list[str], lines: int | None) -> bool:
         """Replaces the student's definitions. A call may then run only so many of their lines."""
@@ -75,9 +84,6 @@ class RemoteFunction:
                 return replies
         self.is_quick = False
         self.notes.obstacles.clear()
-        self.session.close()
-        self.connect()
-        if self.candidate:
-            self.try_out(self.candidate, None)
+        self.restart()
         self.begin_law()
         return []

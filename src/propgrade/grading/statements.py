@@ -10,7 +10,14 @@ from functools import cached_property, lru_cache
 
 from propgrade.kit.imports import modules_imported
 from propgrade.kit.stubs import is_docstring, is_stub
-from propgrade.kit.syntax import BLOCK_START, DEFINITIONS, bindings, names_used, parse_what_parses
+from propgrade.kit.syntax import (
+    BLOCK_START,
+    DEFINITIONS,
+    bindings,
+    defaults_of,
+    names_used,
+    parse_what_parses,
+)
 
 RUNS_A_NOTEBOOK = re.compile(r"^get_ipython\(\)\.run_line_magic\('run', .*\.ipynb")
 IPYTHON_LINE = re.compile(r"(?m)^\s*[%!?]|= *[%!]|\?$")
@@ -20,7 +27,7 @@ IDLE_MAGICS = """timeit matplotlib config pip conda mamba uv autoreload pinfo pi
     history precision xmode html markdown latex javascript""".split()  # noqa: SIM905
 IDLE_COMMAND = re.compile(r"\s*(pip3? |conda |ls\b[^>;&|]*$)|autoreload$")
 BINDING = re.compile(r"(?m)^(?:async def |def |class |type )? *(\w+) *[(\[:=]")  # where none parses
-ASSIGNS_OUTSIDE = re.compile(r"\bglobal\b|\bdel\b|\.[^\W\d]\w* *(\S{0,2}=|,.*=)")
+MAY_REPLACE = re.compile(r"\b(global|del|except|match)\b|:=")
 LITERALS = (ast.Constant, ast.UnaryOp, ast.BinOp, ast.Tuple, ast.operator, ast.unaryop, ast.Load)
 
 
@@ -46,19 +53,30 @@ class Statement:
     @cached_property
     def reads(self) -> set[str]:
         names = {name.partition(".")[0] for name, is_imported in self.uses if not is_imported}
-        return names | self.changes if isinstance(self.node, ast.AugAssign) else names
+        return names | self.binds if isinstance(self.node, ast.AugAssign) else names
 
     @cached_property
-    def changes(self) -> set[str]:
-        """The global names that it, or a function in it when called, assigns to or into."""
-        names = set() if self.is_function else set(self.binds)
-        for node in (
-            ast.walk(self.node) if self.node and ASSIGNS_OUTSIDE.search(self.source) else ()
-        ):
-            if isinstance(node, ast.Global):
-                names.update(node.names)
-            elif isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-                names.add(ast.unparse(node).partition(".")[0])
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.node)) if self.node else []
+
+    @cached_property
+    def replaces(self) -> set[str]:
+        """The global names that it binds or deletes, and those that its functions may."""
+        names = set(self.binds)
+        if not MAY_REPLACE.search(self.source):
+            return names
+        is_top_level = not isinstance(self.node, DEFINITIONS)
+        for node in self.nodes:
+            match node:
+                case ast.Global(declared):
+                    names.update(declared)
+                case (
+                    ast.Name(name, ast.Del())
+                    | ast.NamedExpr(ast.Name(name))
+                    | ast.ExceptHandler(name=str(name))
+                    | ast.MatchAs(name=str(name))
+                ) if is_top_level:
+                    names.add(name)
         return names
 
     @cached_property
@@ -82,12 +100,21 @@ class Statement:
         if isinstance(self.node, ast.Assign):
             return is_literal(self.node.value)
         if isinstance(self.node, ast.FunctionDef):  # a default such as {} can be filled
-            defaults = [*self.node.args.defaults, *filter(None, self.node.args.kw_defaults)]
-            return self.is_function and all(map(is_literal, defaults))
+            return self.is_function and all(map(is_literal, defaults_of(self.node).values()))
         if isinstance(self.node, ast.ClassDef):
             parts = (Statement("", part) for part in self.node.body if not is_docstring(part))
             return not self.node.decorator_list and all(part.is_constant for part in parts)
         return self.binds <= self.imports.keys()
+
+    @property
+    def is_block(self) -> bool:
+        return hasattr(self.node, "body") and not isinstance(self.node, DEFINITIONS)
+
+    @property
+    def only_defines(self) -> bool:
+        """Whether running it calls nothing."""
+        has_bases = isinstance(self.node, ast.ClassDef) and (self.node.bases or self.node.keywords)
+        return isinstance(self.node, DEFINITIONS) and self.is_constant and not has_bases
 
     @cached_property
     def is_stub(self) -> bool:

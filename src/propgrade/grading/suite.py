@@ -5,7 +5,7 @@ import io
 import itertools
 import pkgutil
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -85,6 +85,8 @@ class Suite:
     def misfit(self, subject: Subject, failure: Unusable) -> AssertionError:
         """A law may trip over a result whose outline is not the reference's. If they all have
         that outline, the law is at fault."""
+        if not self.exercise.has_code:  # its outline is part of the answer
+            return AssertionError("That is not the right answer.")
         model = self.exercise.model()
         for call in subject.calls:
             with contextlib.suppress(Raised, AssertionError):
@@ -108,17 +110,25 @@ class Suite:
                 return verdict
         return Verdict(law.name, law.sentence, law.points, "pass", len(cases))
 
-    def mark(self, invoke: Invoke, *, until_failure: bool = False) -> Marks:
-        """A hang or crash ends the exercise, so it costs one budget."""
+    def mark(
+        self,
+        invoke: Invoke,
+        *,
+        until_failure: bool = False,
+        review: Callable[[Verdict], Verdict] = lambda verdict: verdict,
+    ) -> Marks:
+        """After a hang or a crash, the other laws are tried in a new process, with less time."""
         exercise, subject = self.exercise, self.subject(invoke)
         marks = Marks(exercise.name, exercise.points, is_stored=not exercise.has_code)
-        is_over = False
         for law, cases in zip(exercise.laws, self.cases):
-            if is_over:
+            last = marks.verdicts[-1].status if marks.verdicts else "pass"
+            if until_failure and last != "pass":
                 marks.verdicts.append(Verdict(law.name, law.sentence, law.points, "skipped"))
                 continue
-            marks.verdicts.append(verdict := self.verdict(law, subject, cases))
-            is_over = verdict.status == "stopped" or (until_failure and verdict.status != "pass")
+            if isinstance(invoke, RemoteFunction) and not invoke.sandbox.alive and marks.verdicts:
+                invoke.is_brief = True
+                invoke.restart()
+            marks.verdicts.append(review(self.verdict(law, subject, cases)))
         passed = [(law, v) for law, v in zip(exercise.laws, marks.verdicts) if v.status == "pass"]
         if all(law.weak for law, _ in passed):
             for _, verdict in passed:

@@ -18,6 +18,13 @@ class Undefined(Raised):
         self.name = name
 
 
+class EndlessLoop(Raised):
+    """The answer was stopped on purpose, to see which loop it was in."""
+
+    def __init__(self, line: str) -> None:
+        super().__init__(EndlessLoop.__name__, "", line)
+
+
 class Stopped(Exception):
     """The answer's process hung, crashed or broke a limit."""
 

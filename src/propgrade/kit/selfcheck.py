@@ -113,7 +113,8 @@ def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
     modules = {
         m: f.read_text("utf-8", "replace") for f in files for m in module_names(f.as_posix())
     }
-    hits = find_shortcuts(name, forbid, cells, modules)
+    # Only grading can tell whether a parameter's default is ever used.
+    hits = [hit for hit in find_shortcuts(name, forbid, cells, modules) if not hit.use.default_of]
     return [name, f"  {hits[0].rule}", f"  {hits[0].line}"] if hits else []
 
 

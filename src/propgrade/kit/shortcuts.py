@@ -1,4 +1,4 @@
-"""Finds a forbidden library call in an exercise, or in a helper that it reaches."""
+"""Finds a forbidden library call or loop in an exercise, or in a helper that it reaches."""
 
 import ast
 import importlib
@@ -6,10 +6,12 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from typing import Any
 
 from propgrade.kit.imports import import_targets, split_at_module
 from propgrade.kit.syntax import (
     DEFINITIONS,
+    defaults_of,
     dotted_name,
     names_bound,
     names_used,
@@ -17,6 +19,18 @@ from propgrade.kit.syntax import (
     plain_statements,
     roots_used,
 )
+
+LOOPS: dict[type, str] = {ast.For: "for", ast.AsyncFor: "for", ast.While: "while"}
+LOOPS |= dict.fromkeys((ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp), "for")
+
+
+@dataclass(frozen=True)
+class Use:
+    """Where the student's code names something."""
+
+    line: str = ""  # empty if the exercise is itself imported from a library
+    default_of: tuple[str, str] | None = None  # a function and its parameter
+    is_in_function: bool = False
 
 
 class Namespace:
@@ -56,13 +70,36 @@ def names_exported(library: str) -> list[str]:
     return list(getattr(module, "__all__", [name for name in vars(module) if name[0] != "_"]))
 
 
+def uses_in(node: ast.AST, lines: list[str]) -> Iterator[tuple[str, bool, Use]]:
+    """Each name that a statement uses, and whether its own import gave it."""
+    defaults = {
+        (dotted_name(default), default.lineno): (getattr(function, "name", "<lambda>"), parameter)
+        for function in ast.walk(node)
+        for parameter, default in defaults_of(function).items()
+    }
+    for name, is_imported, number in names_used(node, annotations=False):
+        default_of = defaults.pop((name, number), None)
+        yield name, is_imported, Use(lines[number - 1].strip(), default_of, is_function(node))
+
+
+def loops_in(node: ast.AST, lines: list[str]) -> Iterator[tuple[str, Use]]:
+    parts: Iterable[Any] = ast.walk(node) if is_function(node) else ()
+    for loop in (part for part in parts if type(part) in LOOPS):
+        yield LOOPS[type(loop)], Use(lines[loop.lineno - 1].strip(), is_in_function=True)
+
+
+def is_function(node: ast.AST) -> bool:
+    """Or a class, whose code is in functions."""
+    return isinstance(node, DEFINITIONS) or isinstance(getattr(node, "value", None), ast.Lambda)
+
+
 def outside_uses(
     name: str,
     cells: Iterable[str],
     modules: Mapping[str, str],
     exported: Callable[[str], Collection[str]],
-) -> Iterator[tuple[str, str]]:
-    """Every library name that `name` reaches, with the line that uses it."""
+) -> Iterator[tuple[str, Use]]:
+    """Every library name that `name` reaches, and every "for" and "while"."""
     spaces = {"": Namespace(cells)}
 
     def space(module: str) -> Namespace:
@@ -75,46 +112,69 @@ def outside_uses(
             return name in exported(star)
         return name in space(star).imports or name in space(star).statements
 
-    pending: list[tuple[str | None, str, str]] = [("", name, "")]  # None: it starts with a module
-    seen: set[tuple[str | None, object, str]] = set()
+    # Each name is looked up in a module, in the notebook (""), or among the modules (None).
+    pending: list[tuple[str | None, str, Use]] = [("", name, Use())]
+    seen: set[object] = set()
     while pending and len(seen) < 100_000:
-        where, dotted, line = pending.pop()
-        if (where, dotted, line) in seen:
+        where, dotted, use = item = pending.pop()
+        if item in seen:
             continue
-        seen.add((where, dotted, line))
+        seen.add(item)
         root, dot, rest = dotted.partition(".")
         if where is None:
             module, inside = split_at_module(dotted, modules.__contains__)
             if not module:
-                yield dotted, line
+                yield dotted, use
             elif inside:
-                pending.append((module, inside, line))
+                pending.append((module, inside, use))
         elif root in space(where).imports:
-            pending.append((None, space(where).imports[root] + dot + rest, line))
+            pending.append((None, space(where).imports[root] + dot + rest, use))
         elif root not in space(where).statements:
             stars = (star for star in reversed(space(where).stars) if provides(star, root))
-            pending.append((None, f"{next(stars, 'builtins')}.{dotted}", line))
+            pending.append((None, f"{next(stars, 'builtins')}.{dotted}", use))
         else:
             for node, lines in space(where).statements[root]:
                 is_short = dotted.count(".") < 10  # `a = a.b` would grow for ever
                 if isinstance(node, ast.Assign) and is_short and (alias := dotted_name(node.value)):
-                    pending.append((where, alias + dot + rest, line or lines[node.lineno - 1]))
-                elif (where, node, "") not in seen:
-                    seen.add((where, node, ""))
-                    pending += [
-                        (None if imported else where, used, lines[number - 1])
-                        for used, imported, number in names_used(node, annotations=False)
-                    ]
+                    first_use = use if use.line else Use(lines[node.lineno - 1].strip())
+                    pending.append((where, alias + dot + rest, first_use))
+                elif node not in seen:
+                    seen.add(node)
+                    yield from loops_in(node, lines)
+                    for used, is_imported, inner in uses_in(node, lines):
+                        pending.append((None if is_imported else where, used, inner))
 
 
 @dataclass
 class Hit:
-    rule: str
-    line: str  # empty if the exercise is itself imported from the library
+    """A use of something that a rule forbids. `words` are the rule's."""
+
+    words: str
+    name: str
+    use: Use
+
+    @property
+    def rule(self) -> str:
+        used = f"a {self.name} loop" if self.name in LOOPS.values() else self.name
+        return f"This exercise must be solved without {self.words}, but it uses {used}:"
+
+    @property
+    def line(self) -> str:
+        return self.use.line
 
     @property
     def story(self) -> list[tuple[str, str]]:
         return [("text", self.rule), ("code", self.line[:300])]
+
+
+def is_forbidden(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name, p) or fnmatchcase(name, f"{p}.*") for p in patterns)
+
+
+def telling_words(forbid: Mapping[str, Sequence[str]]) -> set[str]:
+    """Code that breaks a rule openly holds one of these."""
+    endings = (pattern.rpartition(".")[2] for patterns in forbid.values() for pattern in patterns)
+    return {re.split(r"[*?\[]", ending)[0] for ending in endings}
 
 
 def find_shortcuts(
@@ -126,12 +186,11 @@ def find_shortcuts(
 ) -> list[Hit]:
     """Each line that breaks one of the exercise's rules."""
     text = "\n".join([*cells, *modules.values()])
-    endings = (pattern.rpartition(".")[2] for patterns in forbid.values() for pattern in patterns)
-    if not any(re.split(r"[*?\[]", ending)[0] in text for ending in endings):
+    if not any(word in text for word in telling_words(forbid)):
         return []
     return [
-        Hit(f"This exercise must be solved without {words}, but it uses {used}:", line.strip())
-        for used, line in outside_uses(name, cells, modules, exported)
+        Hit(words, used, use)
+        for used, use in outside_uses(name, cells, modules, exported)
         for words, patterns in forbid.items()
-        if any(fnmatchcase(used, p) or fnmatchcase(used, f"{p}.*") for p in patterns)
+        if is_forbidden(used, patterns)
     ]

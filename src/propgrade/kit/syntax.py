@@ -96,9 +96,12 @@ def names_bound(statement: ast.AST) -> set[str]:
 def names_used(statement: ast.AST, annotations: bool = True) -> Iterator[tuple[str, bool, int]]:
     """Each dotted name read from outside: the name, whether a local import gave it, its line."""
     pending: list[tuple[ast.AST, dict[str, str | None]]] = [(statement, {})]
+    outer: dict[ast.AST, dict[str, str | None]] = {}
     while pending:
         node, local = pending.pop()
+        local = outer.pop(node, local)
         if isinstance(node, SCOPES):
+            outer.update(dict.fromkeys(run_outside(node), local))
             local = local | local_names(node)
         if isinstance(node, (ast.Name, ast.Attribute, ast.Call)) and (name := dotted_name(node)):
             root, dot, rest = name.partition(".")
@@ -107,6 +110,22 @@ def names_used(statement: ast.AST, annotations: bool = True) -> Iterator[tuple[s
         else:
             hint = None if annotations else getattr(node, "annotation", getattr(node, "returns", 0))
             pending += [(child, local) for child in children(node) if child is not hint]
+
+
+def defaults_of(function: ast.AST) -> dict[str, ast.expr]:
+    """By parameter. Other nodes than functions have none."""
+    if not isinstance(args := getattr(function, "args", None), ast.arguments):
+        return {}
+    by_position = zip(reversed([*args.posonlyargs, *args.args]), reversed(args.defaults))
+    pairs = [*by_position, *zip(args.kwonlyargs, args.kw_defaults)]
+    return {parameter.arg: default for parameter, default in pairs if default}
+
+
+def run_outside(scope: ast.AST) -> list[ast.AST]:
+    """The parts of a function or a comprehension that do not see its own names."""
+    first_loop = getattr(scope, "generators", [])[:1]
+    decorators = getattr(scope, "decorator_list", [])
+    return [*defaults_of(scope).values(), *decorators, *(loop.iter for loop in first_loop)]
 
 
 def local_names(scope: ast.AST) -> dict[str, str | None]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from propgrade.model.holds import Hold
 from propgrade.model.submission.notebook import Cell
 
-# withheld: a weak law held, but no other did. skipped: an earlier one hung or crashed.
+# withheld: a weak law held, but no other did. skipped: it was not tried.
 Status = Literal["pass", "fail", "unattempted", "stopped", "skipped", "withheld"]
 # Paragraphs, each with its kind: "code", its "result", other "text", or an "error".
 Story = list[tuple[str, str]]
@@ -28,6 +28,7 @@ class Cause(StrEnum):
     NO_RESULT = "no result"
     RAISED = "raised"
     STOPPED = "stopped"
+    SHORTCUT = "shortcut"
 
     # The student's work never ran.
     UNDEFINED = "undefined"

@@ -76,7 +76,7 @@ class Sandbox:
         self.meter = Meter(self.pid, self.scratch, server.policy)
         self.channel = Channel(ours, serve_callback, watch=self.meter.watch, hear=self.hear)
         self.alive, self.notes, self.room = True, Notes(), Room()
-        self.watched_line = ""  # the first that ran, of those given to `watch_lines`
+        self.shortcuts: list[tuple[str, str]] = []  # each forbidden name that ran, with its line
         self.has_pandas = False
 
     def call(
@@ -148,9 +148,6 @@ class Sandbox:
         self.notes, notes.outputs = Notes(), self.room.fit(notes.outputs)
         return notes
 
-    def watch_lines(self, lines: list[str]) -> None:
-        self.command("watch_lines", lines)
-
     def hear(self, note: Any) -> None:
         notes = self.notes
         match note:
@@ -160,8 +157,8 @@ class Sandbox:
                 notes.failure = Raised(kind[:100], self.tidied(message, 500), line[:300])
             case "credit", (float() | None) as credit:
                 notes.credit = credit
-            case "ran", str(line):
-                self.watched_line = line
+            case "shortcut", (str(name), str(line)) if len(self.shortcuts) < 100:
+                self.shortcuts.append((name[:200], line))
             case "obstacle", (str(reason), str(seen)) if len(notes.obstacles) < 5:
                 claimed = Reason(reason) if reason in CLAIMS else Reason.REFUSED_BY_SANDBOX
                 notes.obstacles.append(Obstacle(claimed, self.tidied(seen, 200)))

@@ -22,6 +22,7 @@ class Step:
     source: str
     seconds: float = 60.0
     imports: Sequence[str] = ()  # libraries to load first, outside its budget
+    protects: Sequence[str] = ()  # names that it may not give to a library's function
     is_test: bool = False  # it ends at its first error, and is not replayed after a death
     shows: bool = False  # its outputs are wanted
 
@@ -38,10 +39,12 @@ class Workspace:
     deaths: dict[Step, Notes] = field(default_factory=dict)
 
     def run(self, sandbox: Sandbox, step: Step) -> Notes:
-        if step.imports:
+        if step.imports or step.protects:
             sandbox.meter.allow(IMPORT_SECONDS)
             with contextlib.suppress(Stopped):  # the step then reports it
                 sandbox.command("import_early", list(step.imports))
+                if step.protects:
+                    sandbox.command("protect", list(step.protects))
         start, skipped = sandbox.meter.spent(), self.skipped[step]
         notes = sandbox.run_cell(step.source, step.seconds, skipped, step.is_test, step.shows)
         self.seconds += sandbox.meter.spent() - start

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from propgrade.model.errors import Ungradable
 from propgrade.model.submission.outputs import Output, Room, best_of, file_in, text_of
@@ -30,6 +31,9 @@ class Cell(Struct, omit_defaults=True, eq=False):
     @property
     def is_test(self) -> bool:
         return is_test(self.kind, self.nbgrader)
+
+    def for_student(self) -> "Cell":
+        return replace(self, outputs=[o for o in self.outputs if not o.is_for_staff])
 
 
 def is_test(kind: str, nbgrader: dict[str, Any]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 MAX_TEXT = 10_000  # characters of plain text in one cell
 MAX_MARKUP = 100_000  # characters in one table or other formatted output
@@ -33,6 +34,7 @@ class Output(Struct, omit_defaults=True):
     text: str = ""
     picture: bytes = b""
     raised: str = ""  # of an error, the name of the exception's class
+    is_for_staff: bool = False  # it comes from a right stand-in, and so may tell an answer
 
 
 def text_of(value: Any) -> str:
@@ -88,13 +90,13 @@ class Room:
             size = len(output.text) + len(output.picture)
             is_plain = output.kind in ("stdout", "stderr", "text")
             if output.kind == "error" and all(earlier.kind != "error" for earlier in kept):
-                kept.append(Output("error", output.text[:1000], raised=output.raised[:100]))
+                kept.append(replace(output, text=output.text[:1000]))
             elif len(kept) >= MAX_OUTPUTS or (characters <= 0 if is_plain else size > self.bytes):
                 is_cut = True
             else:
                 if is_plain:
                     is_cut |= size > characters
-                    output = Output(output.kind, output.text[:characters])
+                    output = replace(output, text=output.text[:characters])
                     characters -= size
                 self.bytes -= len(output.text) + len(output.picture)
                 kept.append(output)

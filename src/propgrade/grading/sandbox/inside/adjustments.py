@@ -43,6 +43,24 @@ def seed_generators() -> None:
         torch.default_generator.manual_seed(0)
 
 
+def save_generators() -> Callable[[], None]:
+    """Gives a function that puts them back as they are now."""
+    torch = sys.modules.get("torch")
+    pythons, numpys, torchs = (
+        random.getstate(),
+        np.random.get_state(),
+        torch and torch.get_rng_state(),
+    )
+
+    def restore() -> None:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
+        if torch:
+            torch.set_rng_state(torchs)
+
+    return restore
+
+
 def suit_confinement(run_command: Callable[[str], None]) -> None:
     """Stands in for calls that ordinary work makes, but that cannot be allowed safely."""
 

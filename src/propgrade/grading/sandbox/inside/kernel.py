@@ -7,19 +7,19 @@ import builtins
 import contextlib
 import gc
 import importlib
-import linecache
 import os
 import socket
 import sys
 import tempfile
 from collections.abc import Callable
-from types import FrameType
 from typing import Any, NoReturn
 
 from propgrade.grading.sandbox.channel import NOTE, Channel
 from propgrade.grading.sandbox.codec import encode
 from propgrade.grading.sandbox.inside import adjustments
 from propgrade.grading.sandbox.inside.candidates import Candidates
+from propgrade.grading.sandbox.inside.loops import stopping_at_a_loop
+from propgrade.grading.sandbox.inside.names import Names
 from propgrade.grading.sandbox.inside.obstacles import (
     Folder,
     forgive_imports,
@@ -27,6 +27,7 @@ from propgrade.grading.sandbox.inside.obstacles import (
     obstacle_in,
 )
 from propgrade.grading.sandbox.inside.shell import Shell, Stream
+from propgrade.grading.sandbox.inside.shortcuts import ShortcutWatch, Suspect
 from propgrade.kit.failures import Raised, Undefined
 from propgrade.kit.forms import FORM_KINDS, ClassForm, Form
 from propgrade.kit.objects import ObjectStore
@@ -44,7 +45,10 @@ class Kernel:
         self.shell = Shell.start(is_confined=policy.confinement != "none")
         self.variables = self.shell.user_ns
         self.plots_left, self.candidates = 5.0, Candidates(self.variables)
-        self.objects = ObjectStore()
+        self.objects, self.names = ObjectStore(), Names(self.variables)
+        self.shortcuts: ShortcutWatch | None = None
+        self.looks_for_loops = False
+        self.restore_generators: Callable[[], None] | None = None
         self.import_early(libraries)
         self.shell.run("def _(): pass\ndel _", [], False, False)  # IPython loads much on first use
         self.shell.reset(new_session=True)  # type: ignore[no-untyped-call]
@@ -92,6 +96,8 @@ class Kernel:
         kind, _, name = target.rpartition(" ")
         if name in self.variables:
             function = FORM_KINDS[kind or Form.kind].as_function(self.variables[name], self.objects)
+            if self.looks_for_loops:
+                return stopping_at_a_loop(function)
             wrap = self.candidates.counting if self.candidates.allowance else self.invocable
             return wrap(function)
 
@@ -108,20 +114,30 @@ class Kernel:
 
     def run_cell(self, source: str, skipped: list[int], is_strict: bool, shows: bool) -> None:
         builtins.print = PRINT
+        if self.restore_generators:  # so the cells draw what they would with no law between them
+            self.restore_generators()
+            self.restore_generators = None
         self.shell.run(source, skipped, is_strict, shows)
+        self.names.restore()
 
     def begin_law(self) -> None:
         """Every law starts from the same random state, and debugging prints are free."""
+        self.restore_generators = self.restore_generators or adjustments.save_generators()
         adjustments.seed_generators()
         builtins.print = print_only_to_files
+        if self.shortcuts:
+            self.shortcuts.start(with_calls=True)
 
     def call_all(self, requests: list[bytes]) -> list[bytes]:
         return [self.channel.reply_to(request) for request in requests]
 
+    def protect(self, names: list[str]) -> None:
+        """In the next cell, these keep their values from a library's `import *`."""
+        self.names.protect(names)
+
     def define(self, name: str, value: Any) -> None:
-        """Replaces a function, also in the student's module if it came from one."""
-        home = getattr(self.variables.get(name), "__globals__", {})
-        home[name] = self.variables[name] = fresh(value)
+        """Gives a name a stand-in, whatever later cells make of it."""
+        self.names.pin(name, fresh(value))
 
     def define_class(self, name: str, methods: list[str], obey: Callable[..., Any]) -> None:
         """Replaces a class with one whose objects live in another sandbox."""
@@ -138,7 +154,7 @@ class Kernel:
                 return form.conform(result, args, kwargs)
             return result
 
-        self.define(name, conforming)
+        self.names.replace(name, conforming)
 
     def allow_plots(self, calls: float) -> None:
         """Nobody sees what an answer draws, so once a few calls have drawn, pyplot does nothing."""
@@ -156,21 +172,12 @@ class Kernel:
     def names_exported(self, module: str) -> list[str]:
         return names_exported(module)
 
-    def watch_lines(self, lines: list[str]) -> None:
-        """Tells the judge of the first of these lines of the student's that runs."""
+    def watch_shortcuts(self, patterns: list[str], suspects: list[Suspect]) -> None:
+        self.shortcuts = ShortcutWatch(patterns, suspects, self.note)
+        self.shortcuts.start()
 
-        def trace(frame: FrameType, event: str, _: Any) -> Any:
-            file = frame.f_code.co_filename
-            is_unreadable = file.startswith(("<timed", "<magic"))  # as under %%time
-            if not (is_theirs(file) or is_unreadable):
-                return None
-            line = lines[0] if is_unreadable else linecache.getline(file, frame.f_lineno).strip()
-            if event == "line" and line in lines:
-                sys.settrace(None)
-                self.note("ran", line)
-            return trace
-
-        sys.settrace(trace)
+    def look_for_loops(self, is_on: bool) -> None:
+        self.looks_for_loops = is_on
 
 
 def print_only_to_files(*values: Any, **options: Any) -> None:
