@@ -55,7 +55,7 @@ class KLTransform:
 
         Sets self.mean, of shape (n,), and self.axes, of shape (n, m). Its columns are unit
         eigenvectors of the covariance of X, for the m largest eigenvalues, in descending order.
-        Either sign will do. Whatever an earlier fit learned is forgotten.
+        Either sign will do, and n may be 1. Whatever an earlier fit learned is forgotten.
         """
         self.mean = X.mean(axis=0)
         centred = X - self.mean

@@ -41,12 +41,18 @@ def expect_axes_of(model: Any, X: Array, m: int) -> None:
     expect_close(axes, right.axes * signs, "axes", tolerance=1e-7)
 
 
-@kl.law(points=2, given=clouds(), cases=30)
+@kl.law(points=1.5, given=clouds(), cases=30)
 def finds_the_axes(KLTransform: Subject, X: Array, m: int) -> None:
     """The axes are the leading eigenvectors of the covariance, in order."""
     model = KLTransform(m)
     model.fit(X)
     expect_axes_of(model, X, m)
+
+
+@kl.law(points=0.5, examples=[draw.example(X=[[1.0], [2.0], [6.0]], m=1)])
+def takes_one_feature(KLTransform: Subject, X: Array, m: int) -> None:
+    """Data with a single feature works too."""
+    finds_the_axes(KLTransform, X, m)
 
 
 @kl.law(points=1, given=clouds(), cases=15, weak=True)
@@ -86,6 +92,12 @@ kl.mistake(
     "fit returns nothing",
     "fit does not return self, so calls cannot be chained.",
     {"return self\n": "pass\n"},
+    minor=True,
+)
+kl.mistake(
+    "np.cov of one feature",
+    "For a single feature, np.cov gives a number and not a matrix. np.atleast_2d mends that.",
+    {"centred.T @ centred": "np.cov(centred.T)"},
     minor=True,
 )
 kl.variation(
