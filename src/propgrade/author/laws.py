@@ -78,6 +78,8 @@ def agrees(
         expected = expected_for(pickle.dumps(case), subject.form.returns)
         expect_same(actual, expected, tolerance, relative)
 
+    if part is not None:
+        agrees.__doc__ = f"{parts_match(exercise, part)} the docstring."
     law = declare(exercise, agrees, points, given, **options)
     law.tolerance = tolerance if part is None and exercise.essence is None else None
     return law
@@ -231,6 +233,17 @@ def check_declaration(exercise: Exercise, points: float, given: Given) -> None:
         raise Problem(
             f"{declared_at()}: `given` must be a strategy. Fixed cases go in `examples=`."
         )
+
+
+def parts_match(exercise: Exercise, part: Part | list[Part]) -> str:
+    """The start of a sentence, which names the parts."""
+    declared = [name for name, _ in exercise.form.fields] if exercise.form.returns else []
+    by_position: dict[Part, str] = dict(enumerate(declared))
+    names = [
+        by_position.get(each, each if isinstance(each, str) else f"part {each + 1}")
+        for each in (part if isinstance(part, list) else [part])
+    ]
+    return f"In the result, {' and '.join(names)} {'matches' if len(names) == 1 else 'match'}"
 
 
 def and_unchanged(sentence: str) -> str:

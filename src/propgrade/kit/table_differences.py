@@ -9,6 +9,7 @@ from propgrade.kit.tables import column_kind, is_pandas_table, table_columns
 from propgrade.kit.wording import show
 
 IGNORABLE = ("index", "row order", "column order", "dtypes")
+SHORT_INDEX = 8  # labels; a longer one is not shown whole
 
 
 def table_difference(
@@ -62,6 +63,10 @@ def index_difference(actual: Any, expected: Any, what: str) -> str:
     if all(map(is_same_entry, found, wanted)):
         return ""
     difference = f"{what} should have the index {show(wanted)}, not {show(found)}."
+    if len(wanted) > SHORT_INDEX:
+        at = [*map(is_same_entry, found, wanted)].index(False)
+        labels = f"{show(wanted[at])} at position {at}, not {show(found[at])}"
+        difference = f"{what}'s index should have {labels}."
     if sorted(map(repr, found)) == sorted(map(repr, wanted)):
         return f"{difference} Its rows are in another order."
     was_reset = all(map(is_same_entry, found, range(len(found))))

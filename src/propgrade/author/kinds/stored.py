@@ -1,16 +1,18 @@
 """An exercise whose answer is a variable: a number, an array or a table."""
 
 import contextlib
+import copy
 import inspect
 import re
 import textwrap
+import traceback
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from propgrade.author.exercise import Exercise, KnownAnswer, Law, as_answer
+from propgrade.author.exercise import Exercise, Function, KnownAnswer, Law, as_answer
 from propgrade.author.forms import derived_form
 from propgrade.author.leaks import holds_value
 from propgrade.author.places import Place, blame, declared_at
@@ -22,6 +24,7 @@ from propgrade.kit.fields import FIELD_KINDS
 from propgrade.kit.forms import Form, StoredForm
 from propgrade.kit.pasting import as_code
 from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.trial import Case
 from propgrade.model.errors import Problem
@@ -56,6 +59,7 @@ class StoredAnswer(Exercise):
             raise Problem(f"{declared_at()}: {name} must be worth more than 0 points.")
         self.begin(name, answer, StoredForm(), builds_on)
         self.tolerance, self.ignore = tolerance, ignore
+        self.check: Callable[[Any, Any], None] | None = None
 
         def is_right(stored: Subject) -> None:
             """It is the right answer."""
@@ -80,16 +84,33 @@ class StoredAnswer(Exercise):
             line = blame(error, self.lesson_folder.parent, place)
             raise Problem(f"{line}: {type(error).__name__}: {error}") from error
 
+    def right_if(self, check: Function) -> Function:
+        """Declares the law that a right answer obeys, for where more than one is right.
+
+        `check(answer, right)` takes the place of the comparison. Its docstring is the sentence that
+        the student reads, with the message of a failed `assert` of its own.
+        """
+        if not check.__doc__:
+            raise Problem(f"{declared_at()}: {check.__name__} needs a docstring for the student.")
+        self.check = check
+        self.laws[0].says(check.__doc__)
+        return check
+
     def expect_right(self, answer: Any, slack: float = 1.0) -> None:
         """A failure does not tell the right value, since the work may be handed in again."""
         right, tolerance = self.form.conform(self.value, (), {}), slack * self.tolerance
-        if is_pandas_table(right):
-            expect_table(answer, right, self.name, ignore=self.ignore, tolerance=tolerance)
-            return
         try:
-            expect_near(answer, right, tolerance)
-        except AssertionError:
-            raise AssertionError("That is not the right answer.") from None
+            if self.check:
+                self.check(answer, copy.deepcopy(right))
+            elif is_pandas_table(right):
+                expect_same_table(answer, right, tolerance, self.ignore)
+            else:
+                expect_near(answer, right, tolerance)
+        except AssertionError as error:
+            *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+            speakers = [f.__code__ for f in (self.check, expect_same_table) if f]
+            words = str(error) if frame.f_code in speakers else ""
+            raise AssertionError(words or "That is not the right answer.") from None
 
     def mistake(  # type: ignore[override]
         self, name: str, hint: str, answer: Any = None, *, worth: float | None = None
@@ -172,6 +193,17 @@ def with_value(declared: KnownAnswer, answer: Any) -> KnownAnswer:
     if answer is not None:
         declared(answer if callable(answer) else lambda: answer)
     return declared
+
+
+def expect_same_table(answer: Any, right: Any, tolerance: float, ignore: Collection[str]) -> None:
+    """In counts that are sorted by size, as `value_counts` gives them, ties may be in any order."""
+    if not table_difference(answer, right, "It", tolerance, ignore):
+        return
+    expect_table(answer, right, "It", ignore=[*ignore, "row order"], tolerance=tolerance)
+    is_counts = right.ndim == 1 and right.name in ("count", "proportion")
+    is_by_size = is_counts and (right.is_monotonic_decreasing or right.is_monotonic_increasing)
+    sizes_differ = table_difference(answer, right, "It", tolerance, [*ignore, "index"])
+    assert is_by_size and not sizes_differ, "It has the right rows, in another order."
 
 
 def expect_near(answer: Any, right: Any, tolerance: float) -> None:
