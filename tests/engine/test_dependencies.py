@@ -19,6 +19,7 @@ OURS = {"propgrade", "tests", "benchmarks", *COURSE}
 USED_WITHOUT_IMPORT = {
     "ipykernel",  # the kernel that runs a solved lesson
     "jupyterlab",  # started by `mark --formgrader`
+    "pip",  # run by `versions --install`
     "tzdata",  # read by zoneinfo
     "pytest-xdist",  # pytest's -n
     "uv",  # builds the wheel in a test

@@ -16,6 +16,7 @@ from propgrade.build.rehearsal import Rehearsal, rehearse, working_libraries
 from propgrade.build.rules import check_rules
 from propgrade.build.shipping import shipped_files
 from propgrade.build.support import lesson_calls_source, support_source
+from propgrade.build.versions import checked_oldest
 from propgrade.grading.sandbox.codec import MARK
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault
@@ -24,6 +25,7 @@ from propgrade.model.bundle.contents import HEADROOM, Bundle
 from propgrade.model.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
 from propgrade.model.bundle.store import store
 from propgrade.model.course.folders import Course
+from propgrade.model.course.versions import older_libraries
 from propgrade.model.errors import Problem
 from propgrade.model.files import replace_folder, saved_since_built
 from propgrade.model.terminal import say
@@ -101,11 +103,14 @@ def make_bundle(
     if passes_tables(cases):
         libraries.add("pandas")
         lesson.import_pandas()
+    oldest = checked_oldest(course)
+    lesson.state_versions(oldest, libraries)
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
     support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
     refuse_leaks(lesson, support, graders, cases, settings.seed)
     limits = {**vars(settings.limits)}
     bundle = Bundle(lesson.file.stem, lesson.cells, support, exercises, sorted(libraries), limits)
+    bundle.oldest_versions, bundle.older_libraries = oldest, older_libraries(course)
     bundle.shipped = list(data)
     bundle.files = {f"assignments/{name}": content for name, content in data.items()}
     return bundle

@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from propgrade.author.task import foundations
 from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
 from propgrade.kit.wording import clip
 from propgrade.model.bundle.contents import ReleaseCell
+from propgrade.model.course.versions import USUALLY_OLDEST, installed_version
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 
@@ -41,6 +42,9 @@ docstring. After a restart, or if a name is "not defined", run the cells above a
 
 **How to hand in.** Restart the kernel and run all the cells. Then save this notebook, and hand it
 in as `{assignment}.ipynb`, with any `.py` file of your own that it imports."""
+VERSIONS = """\
+**Versions.** You may use {}. A check tells you if your code may work
+otherwise with the versions that grading uses."""
 
 
 @dataclass
@@ -48,12 +52,27 @@ class Lesson:
     file: Path
     cells: list[ReleaseCell] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
+    versions: dict[str, list[str]] = field(default_factory=dict)  # oldest allowed, and grading's
 
     def import_pandas(self) -> None:
         """So that a counterexample with a table can be pasted."""
         setup = next(cell for cell in self.cells if cell.role == "setup")
         if "import pandas as pd" not in setup.source.split("\n"):
             setup.source = setup.source.replace("as np\n", "as np\nimport pandas as pd\n", 1)
+
+    def state_versions(self, oldest: Mapping[str, str], libraries: Collection[str]) -> None:
+        """Of the libraries that it uses. The text leaves out the grader's, which may change."""
+        text = " ".join([*libraries, *(cell.source for cell in self.cells)])
+        used = [name for name in oldest if name in text or name not in USUALLY_OLDEST]
+        self.versions = {name: [oldest[name], installed_version(name)] for name in used}
+        allowed = " and ".join(f"{name} {oldest[name]} or later" for name in used)
+        self.opening.source += f"\n\n{VERSIONS.format(allowed)}"
+
+    @property
+    def opening(self) -> ReleaseCell:
+        """The text above the first code cell. What is added there moves no cell."""
+        *_, last = itertools.takewhile(lambda cell: cell.kind != "code", self.cells)
+        return last
 
     def place_of(self, text: str) -> Place:
         whole = self.file.read_text("utf-8-sig")
@@ -115,10 +134,9 @@ def read_lesson(root: Path, assignment: str, graders: Graders) -> Lesson:
 
 
 def say_how_to_work(lesson: Lesson, assignment: str) -> None:
-    """It joins the text above the first code cell, so that every cell keeps its id and place."""
     if lesson.cells[0].kind == "code":
         lesson.cells.insert(0, ReleaseCell("how-to-work", "markdown", "lesson", ""))
-    *_, opening = itertools.takewhile(lambda cell: cell.kind != "code", lesson.cells)
+    opening = lesson.opening
     opening.source = f"{opening.source}\n\n{HOW_TO_WORK.format(assignment=assignment)}".lstrip()
 
 

@@ -36,6 +36,7 @@ HANDOUT.exercises = {{
 }}
 HANDOUT.origins = {origins}
 HANDOUT.variables = {variables!r}
+HANDOUT.versions = {versions!r}
 explain_name_errors()
 
 
@@ -92,6 +93,7 @@ def support_source(
         exercises="\n".join(entries),
         origins=as_literal(lesson.origins()),
         variables=lesson.variables(),
+        versions=lesson.versions,
     )
 
 

@@ -22,6 +22,7 @@ SECTIONS = {
     "Before an assignment goes out": [
         ("build", "build:build", "Write the releases, and enter them in the gradebook."),
         ("audit", "audit:audit", "Grade the graders."),
+        ("versions", "versions:versions", "List the library versions, or install the oldest."),
         ("simulate", "simulate:simulate", "Fill submitted/ with a simulated class."),
         ("demo", "demo:demo", "Show a demo. `demo ID --help` lists its options."),
         ("gradescope", "gradescope:gradescope", "Pack an assignment as a Gradescope autograder."),

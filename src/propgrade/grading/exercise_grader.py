@@ -74,7 +74,8 @@ class ExerciseGrader(ExitStack):
             answer = FailingAnswer(
                 self.notebook.bundle, self.notebook, self.suite, marks, program, self.afresh
             )
-            answer.explain(best.session, may_search=not self.obstacles)
+            may_search = all(o.reason is Reason.OTHER_VERSION for o in self.obstacles)
+            answer.explain(best.session, may_search)
         return marks
 
     def afresh(self, program: Program) -> Session:

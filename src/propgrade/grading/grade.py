@@ -14,6 +14,7 @@ from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.suite import open_suite
+from propgrade.grading.versions import OlderLibraries, hold_for_versions
 from propgrade.grading.written import gather_answers
 from propgrade.kit.imports import module_names
 from propgrade.model.bundle.contents import Bundle
@@ -38,6 +39,7 @@ class OpenBundle(ExitStack):
         self.graders = load_graders(root, bundle.assignment)
         exercises = self.graders.exercises
         self.suites = {n: open_suite(root, exercises[n], e) for n, e in bundle.exercises.items()}
+        self.older = self.enter_context(OlderLibraries(bundle, self.suites, server.policy))
 
 
 def grade(opened: OpenBundle, submission: Submission) -> Report:
@@ -60,6 +62,8 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
             bases = opened.graders.questions[name].builds_on
             with_stand_ins = partial(grader.readings.for_code_answer, bases)
             answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
+    hold_for_versions(report, bundle, opened.suites, notebook)
+    opened.older.try_again(report, notebook, files)
 
     report.attached = attached
     report.scores[bundle.assignment] = {

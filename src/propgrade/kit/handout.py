@@ -24,6 +24,7 @@ class Handout:
     origins: dict[str, str] = field(default_factory=dict)  # the cell that defines each name
     variables: list[str] = field(default_factory=list)  # those names that hold the lesson's data
     lesson_calls: dict[str, list[str]] = field(default_factory=dict)  # as code, by exercise
+    versions: dict[str, list[str]] = field(default_factory=dict)  # oldest allowed, and grading's
     endless: list[Any] = field(default_factory=list)  # the functions that a check had to stop
 
     def cell_to_run(self, error: BaseException | None) -> str:

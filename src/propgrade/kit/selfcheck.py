@@ -1,7 +1,6 @@
 """The student's own checks, which run in their kernel."""
 
 import sys
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +16,7 @@ from propgrade.kit.stray_globals import stray_globals
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, Discard, attempt, explain
 from propgrade.kit.unfinished import Unfinished, stub_behind, syntax_trouble, why_unfinished
+from propgrade.kit.versions import version_notes, warnings_of_change
 from propgrade.kit.watched import KeptPrints, WatchedFunction
 from propgrade.kit.wording import show
 
@@ -44,9 +44,10 @@ def check_exercise(name: str, notebook: Mapping[str, Any]) -> None:
     if is_being_graded():
         return
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            passed, lines = check_result(getattr(name, "__name__", name), notebook)
+        name = getattr(name, "__name__", name)
+        with warnings_of_change() as caught:
+            passed, lines = check_result(name, notebook)
+        lines += version_notes(notebook.get(name), caught)
     except KeyboardInterrupt:
         passed, lines = False, ["The check was interrupted."]
     except Exception as error:  # in grading, too, this is no failure of the student's

@@ -12,6 +12,8 @@ class Reason(StrEnum):
 
     # Grading found it. The subject is an exercise, a test cell or a file.
     MISSING_LIBRARY = "missing library"
+    OTHER_VERSION = "other version"
+    RIGHT_WITH_OLDER = "right with older"
     NEWER_SYNTAX = "newer syntax"
     MISSING_FILE = "missing file"
     RESOURCE_LIMIT = "resource limit"

@@ -33,6 +33,7 @@ class Policy(msgspec.Struct, frozen=True):
     secrets: tuple[str, ...] = ()  # unreadable even where they lie under a library folder
     memory_mb: int = 2048
     disk_mb: int = 256
+    first_library: str = ""  # a folder of packages that take the place of the installed ones
 
 
 def library_paths() -> list[str]:

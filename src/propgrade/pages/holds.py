@@ -15,6 +15,14 @@ WORDS = {
         "{subject} needs a library, or a part of one, that the grader lacks ({0}). Install it, or "
         "add the student's missing file, and grade with --force."
     ),
+    Reason.OTHER_VERSION: (
+        "{subject} may be right with another version of NumPy or pandas ({0}). Read it. If you "
+        "have a course.yml, `propgrade versions --install` lets grading try the oldest allowed."
+    ),
+    Reason.RIGHT_WITH_OLDER: (
+        "{subject} has a wrong value in grading, and a better one with the oldest library versions "
+        "allowed. Unless the notebook asks which version it has, mark it by hand."
+    ),
     Reason.NEWER_SYNTAX: (
         "{subject} uses syntax that is newer than the grader's Python ({0}). Grade with a later "
         "Python and --force, or respell that line in submitted/."

@@ -17,9 +17,10 @@ from propgrade.model.policy import Policy, library_paths
 # These describe the machine's libraries. The rest of the grader's environment stays out.
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
-# The paths go last, so that an old backport among them cannot hide the standard library.
+# The installed paths go last, so that an old backport among them cannot hide the standard library.
 START = """import sys
-sys.path += [path for path in sys.argv[2:] if path not in sys.path]
+sys.path[:0] = filter(None, sys.argv[2:3])
+sys.path += [path for path in sys.argv[3:] if path not in sys.path]
 from propgrade.grading.sandbox.inside.server import main
 main(int(sys.argv[1]))"""
 
@@ -38,9 +39,10 @@ class ForkServer:
         self.replies = self.control.makefile("rb")
         self.is_ready = False
         self.log = tempfile.TemporaryFile()  # noqa: SIM115 - closed with the server
+        paths = [policy.first_library, *library_paths()]
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-P", "-c", START, str(theirs.fileno()), *library_paths()],
+                [sys.executable, "-P", "-c", START, str(theirs.fileno()), *paths],
                 cwd=self.root,
                 env=self.environment(),
                 pass_fds=[theirs.fileno()],

@@ -131,6 +131,8 @@ def rebuild_column(flat: Any) -> Any:
             else:
                 zone = datetime.timezone(datetime.timedelta(seconds=name))
             return pd.DatetimeIndex(values.copy(), tz="UTC").tz_convert(zone).array
+        case _, "named", "str", list(items) if pd.__version__.startswith("2."):
+            return np.array([np.nan if item is None else item for item in items], dtype=object)
         case _, "named", str(name), list(items) if NAMED_DTYPE.fullmatch(name):
             return pd.array(items, dtype=name)
     raise ValueError("no such column")

@@ -69,6 +69,8 @@ class Bundle(Struct):
     limit_values: dict[str, Any]
     near_miss_share: float | None = None  # what one edit from right earns; None gives hints only
     lesson_seconds: float = 0.0  # the budget of the lesson's own code
+    oldest_versions: dict[str, str] = {}  # that students may use, by package
+    older_libraries: str = ""  # the folder where those are installed, if they are
     shipped: list[str] = []  # the files of `assignments/` that go out beside the notebook
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
     engine: str = ""  # the digest of the engine that built it

@@ -8,12 +8,13 @@ import msgspec
 
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.course.folders import Course
+from propgrade.model.course.versions import older_libraries
 from propgrade.model.files import digest, write_file
 from propgrade.model.home import ENGINE
 
 # These decide no mark. Any other part is in the engine's digest, so a new or moved one is too.
 NOT_DECIDING = ("record", "lms", "pages", "cli", "demo", "starter", "bundled")
-DECIDING_SETTINGS = {"seed", "limits", "libraries", "near_miss_percent"}
+DECIDING_SETTINGS = {"seed", "limits", "libraries", "near_miss_percent", "oldest_versions"}
 
 
 def deciding_files() -> list[Path]:
@@ -62,6 +63,8 @@ def stored_bundle(course: Course, assignment: str) -> Bundle | None:
 def current_bundle(course: Course, assignment: str) -> Bundle | None:
     bundle = stored_bundle(course, assignment)
     if not bundle or bundle.engine != engine_digest():
+        return None
+    if bundle.older_libraries != older_libraries(course):
         return None
     made = [
         course.folder(step, assignment) / name

@@ -124,6 +124,22 @@ def listed(given: Any) -> Any:
     return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
+def version_number(text: str) -> str:
+    if not (number := re.fullmatch(r"(?:>=\s*)?(\d+(?:\.\d+){0,2})", text)):
+        raise ValueError("write the oldest version that students may use, such as 2.2")
+    return number[1] if "." in number[1] else f"{number[1]}.0"
+
+
+def package_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", text, re.ASCII):
+        raise ValueError("write a package's name, as pip knows it")
+    return text.lower()
+
+
+Package = Annotated[str, AfterValidator(package_name)]
+Version = Annotated[str, AfterValidator(version_number)]
+
+
 class Settings(Section):
     title: str = ""
     seed: int
@@ -132,6 +148,7 @@ class Settings(Section):
     near_miss_percent: Annotated[Percent, Field(lt=100)] | None = None
     limits: Limits = Limits()
     libraries: Annotated[list[str], BeforeValidator(listed)] = []  # that students may use
+    oldest_versions: dict[Package, Version] = {}  # these join `versions.USUALLY_OLDEST`
     assignments: list[Annotated[AssignmentSettings, BeforeValidator(entry_or_id)]]
 
     @model_validator(mode="after")

@@ -69,6 +69,8 @@ class Isolation:
 
             self.move = MOVE if get_abi_version() > 1 else 0
             libraries = [*readable_paths(policy.secrets), *also_readable]
+            if policy.first_library:
+                libraries.append(Path(policy.first_library))
             self.shared = ruleset(READ | self.move)
             allow(self.shared, READ, [*libraries, "/proc"])
             allow(self.shared, READ_DIR, listable_paths(policy.secrets))

@@ -15,6 +15,7 @@ from types import FrameType, ModuleType, SimpleNamespace
 from typing import Any, NoReturn
 
 from propgrade.grading.sandbox.channel import printable
+from propgrade.grading.sandbox.inside.other_versions import may_be_from_other_version
 from propgrade.model.holds import Obstacle, Reason
 
 IMPORT = builtins.__import__
@@ -25,7 +26,7 @@ NO_MEMORY = re.compile(r"can't allocate memory|can't start new thread|bad_alloc|
 REFUSED = re.compile(
     r"name resolution|urlopen error|Max retries exceeded|not permitted|unable to open database"
 )
-REMOVED = re.compile(r"was removed in|was a deprecated alias")
+REMOVED = re.compile(r"was removed (in|from)|was a deprecated alias")
 # Before Python 3.14, new syntax came to f-strings, generics and `except` alone.
 MAY_BE_NEWER = re.compile(r"""(?im)\b(r?[ft]|[ft]r)["']|^\s*(type|def|class) +\w+ *[\[=]|except""")
 
@@ -70,16 +71,20 @@ def reason_for(error: BaseException) -> Reason | None:
     if code in LIMITS or NO_MEMORY.search(str(error)):
         return Reason.RESOURCE_LIMIT
     is_refused = code in REFUSALS or REFUSED.search(str(error)) or isinstance(error, NoInput)
-    return Reason.REFUSED_BY_SANDBOX if is_refused else None
+    if is_refused:
+        return Reason.REFUSED_BY_SANDBOX
+    return Reason.OTHER_VERSION if may_be_from_other_version(error, is_theirs) else None
 
 
 def is_from_another_version(error: AttributeError) -> bool:
     """Whether a library lacks a name that is no slip of the finger, as NumPy now lacks `trapz`."""
     library = error.obj
+    if REMOVED.search(str(error)):
+        return True
     if not isinstance(library, ModuleType) or is_theirs(vars(library).get("__file__") or ""):
         return False
     is_typo = difflib.get_close_matches(error.name or "", dir(library), 1, cutoff=0.85)
-    return bool(REMOVED.search(str(error))) or not is_typo
+    return not is_typo
 
 
 def is_newer_syntax(source: str) -> bool:
