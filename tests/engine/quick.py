@@ -11,6 +11,7 @@ import re
 import shutil
 import zipfile
 from contextlib import closing, nullcontext, redirect_stdout
+from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,6 +22,7 @@ from propgrade import cli
 from propgrade.model.bundle.contents import ReleaseCell
 from propgrade.model.bundle.notebooks import notebook_cell
 from propgrade.model.bundle.store import course_digest
+from propgrade.model.course.times import now
 from propgrade.model.errors import Problem, Ungradable
 from propgrade.model.report import Marks, Report, Verdict
 from propgrade.model.submission.files import choose_notebook
@@ -45,6 +47,10 @@ def work(quarters=4, why="", assignment="one"):
     return json.dumps(
         {"cells": [notebook_cell(c, sources.get(c.id)) for c in cells_of(assignment)]}
     )
+
+
+def in_hours(hours):
+    return f"{now() + timedelta(hours=hours):%Y-%m-%d %H:%M}"
 
 
 def report_on(bundle, submission):

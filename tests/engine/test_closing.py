@@ -1,18 +1,11 @@
 """Answers stay in while a student can hand in, and work that comes after them is held."""
 
-from datetime import timedelta
-
 import pytest
 
 from propgrade.lms.closing import Closing
 from propgrade.model.course.folders import Course
-from propgrade.model.course.times import now
 from propgrade.pages.publisher import publishers
-from tests.engine.quick import work
-
-
-def in_hours(hours):
-    return f"{now() + timedelta(hours=hours):%Y-%m-%d %H:%M}"
+from tests.engine.quick import in_hours, work
 
 
 def solutions_go_out(quick):

@@ -1,6 +1,7 @@
 """nbgrader's exchange, and the settings that people add to nbgrader_config.py."""
 
 import os
+import shutil
 import stat
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 from nbgrader.apps import NbGraderAPI
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange.default import ExchangeFetchFeedback, ExchangeSubmit
+from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
 from tests.engine.quick import work
@@ -73,6 +75,26 @@ def test_the_exchange_releases_current_readable_pages_to_all_who_can_have_one(qu
     pages = {page.parts[1]: page.read_text() for page in Path("homes").rglob("*.html")}
     assert pages.keys() == {"ada", "big", "zoe"}
     assert "5 / 6" in pages["ada"] and "Not graded" in pages["big"] and "4 / 6" in pages["zoe"]
+
+
+def test_nbgraders_own_release_reaches_a_student_who_renamed_their_notebook(quick):
+    quick.run("build")
+    config = Config({"Exchange": {"root": str(quick.root / "exchange")}})
+    config.CourseDirectory.course_id, config.CourseDirectory.root = "quick", str(quick.root)
+    for folder in "exchange/quick/inbound", "exchange/quick/outbound/one", "homes/zoe/one":
+        Path(folder).mkdir(parents=True)
+    Path("homes/zoe/one/mine.ipynb").write_text(work(3))
+    as_student(ExchangeSubmit, config, "zoe")
+    api = NbGraderAPI(CourseDirectory(config=config), config=config)
+    assert api.collect("one")["success"]
+    quick.run("grade")
+    Path("course.yml").unlink()
+    Path("nbgrader_config.py").write_text("")
+    shutil.rmtree("feedback")
+    quick.shell("propgrade", "feedback")
+    assert api.release_feedback("one")["success"]
+    as_student(ExchangeFetchFeedback, config, "zoe")
+    assert [page.name for page in Path("homes").rglob("*.html")] == ["mine.html"]
 
 
 def test_added_settings_are_honoured(quick):

@@ -1,7 +1,6 @@
 """`solutions`: what students get after the deadline, and when they may have it."""
 
 import json
-from datetime import timedelta
 
 import pytest
 
@@ -9,17 +8,12 @@ from propgrade.build.solved_lesson.notebook import for_students
 from propgrade.cli.solutions import why_open, write_solutions
 from propgrade.lms.closing import Closing
 from propgrade.model.course.folders import Course
-from propgrade.model.course.times import now
 from propgrade.model.errors import Problem
 from propgrade.model.files import read_tree, write_tree
 from propgrade.record.opening import readers
 from tests.engine.canvas_stand_in import TOKEN, serving
 from tests.engine.harness import cell_named, code, markdown
-from tests.engine.quick import work
-
-
-def in_hours(hours):
-    return f"{now() + timedelta(hours=hours):%Y-%m-%d %H:%M}"
+from tests.engine.quick import in_hours, work
 
 
 def openness(quick):

@@ -168,6 +168,13 @@ def test_a_moodle_scale_is_not_filled_with_numbers(quick, titles):
     assert "takes words from a scale" in quick.told
 
 
+def test_a_column_that_shows_pass_or_fail_is_not_filled_with_numbers(quick):
+    quick.hand_in("ada")
+    quick.run("grade")
+    assert not quick.fill("Student,ID,SIS Login ID,One (1)\nA,1,ada,\nB,2,b,complete\n", fails=True)
+    assert "not points" in quick.told
+
+
 def test_a_moodle_team_may_have_no_id_or_a_participants(quick):
     del quick.settings["late"]
     sheet = "Identifier,Full name,Group,Grade,Maximum Grade,Last modified (grade)\n"

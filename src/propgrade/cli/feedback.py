@@ -23,7 +23,12 @@ def feedback(
     student: Student = None,
     output: OptionalOutput = None,
     exchange: Annotated[
-        Path | None, Option(help="Release the pages into this folder of nbgrader's exchange.")
+        Path | None,
+        Option(
+            exists=True,
+            file_okay=False,
+            help="Release the pages into this folder of nbgrader's exchange.",
+        ),
     ] = None,
     even_if_open: EvenIfOpen = False,
 ) -> None:

@@ -49,8 +49,8 @@ def column_for(sheet: Sheet, names: Sequence[str], asked: str | None) -> Column:
     if len(found := fitting(sheet, names, asked)) == 1:
         if not found[0].takes_numbers:
             raise Problem(
-                f"The column {found[0].title!r} takes words from a scale, and {sheet.system.name} "
-                "would skip a number. Give the assignment points there, and download it again."
+                f"The column {found[0].title!r} takes words from a scale, not points. Give the "
+                f"assignment points in {sheet.system.name}, and download the sheet again."
             )
         return found[0]
     near = found or [c for c in sheet.columns if not asked and mentions(c.title, names[0])]

@@ -1,6 +1,8 @@
 """Keeps each student's feedback page, and their notebook for the formgrader, true to the record."""
 
+import shutil
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
@@ -124,6 +126,22 @@ class Publisher(Recorder):
             write_file(file, page.encode(errors="replace"))
             file.chmod(file.stat().st_mode | 0o444)  # the exchange hands the mode on to students
         self.copy_receipts(record, "feedback")
+        if isinstance(self.course, ClassicCourse):
+            self.copy_for_exchange(record.student, pages)
+
+    def copy_for_exchange(self, student: str, pages: dict[str, Path]) -> None:
+        """nbgrader's own `release_feedback` sends a page only under its file's name.
+
+        A student who renamed their notebook looks for it under the new name.
+        """
+        if "submission_secret.txt" not in self.hand_ins.receipts(student):
+            return
+        folder = self.course.folder("feedback", self.assignment, student)
+        for earlier_copy in set(folder.glob("*.html")) - set(pages.values()):
+            earlier_copy.unlink()
+        for name, notebook in self.hand_ins.notebook_names(student, pages).items():
+            if name != notebook:
+                shutil.copy(pages[notebook], folder / f"{name}.html")
 
     def copy_receipts(self, record: StudentRecord, step: str) -> None:
         """The exchange finds a student's page by these."""

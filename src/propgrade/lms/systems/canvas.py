@@ -24,6 +24,7 @@ ABOUT_STUDENTS = {
     *("student", "lastname", "firstname", "id", "sis user id", "sis login id", "integration id"),
     *("root account", "section", "notes", ""),
 }
+PASS_FAIL = ("complete", "incomplete", "pass", "fail")
 TOTAL = re.compile(r"(current|final) (score|points|grade)$")
 
 
@@ -79,14 +80,14 @@ class Canvas(System):
         return bool(sheet.cells(row, "id")) and name_in(sheet, row) != TEST_STUDENT
 
     def columns(self, sheet: Sheet) -> list[Column]:
-        points = points_possible(sheet)
-        return [
-            Column(index, re.sub(r"\s*[(\[（]\d+[)\]）]$", "", sheet.header[index]), points[index])
-            for index, name in enumerate(sheet.names)
-            if name not in ABOUT_STUDENTS
-            and not TOTAL.search(name)
-            and "read only" not in points[index].lower()
-        ]
+        points, columns = points_possible(sheet), []
+        for index, name in enumerate(sheet.names):
+            is_total = TOTAL.search(name) or "read only" in points[index].lower()
+            if name not in ABOUT_STUDENTS and not is_total:
+                title = re.sub(r"\s*[(\[（]\d+[)\]）]$", "", sheet.header[index])
+                grades = {cells[index].casefold() for cells in sheet.rows.values()}
+                columns.append(Column(index, title, points[index], grades.isdisjoint(PASS_FAIL)))
+        return columns
 
     def row_keys(self, sheet: Sheet, row: int) -> Iterator[tuple[str, str]]:
         key = key_of(sheet.cells(row, "id")[0])
