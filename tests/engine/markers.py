@@ -6,7 +6,7 @@ import re
 import jinja2
 
 from propgrade.pages.marking.app import create_app
-from propgrade.pages.marking.redrawing import redraw
+from propgrade.pages.marking.redrawing import Redrawer
 from propgrade.pages.marking.state import MarkingState
 from propgrade.record.opening import course_here
 from tests.engine.quick import work
@@ -43,7 +43,7 @@ def hand_in(course, **answers):
 
 
 def serve(address=ADDRESS):
-    state = MarkingState(course_here(), lambda assignment, students: redraw({assignment: students}))
+    state = MarkingState(course_here(), Redrawer().redraw)
     app = create_app(state, address, TOKEN)
     app.jinja_env.bytecode_cache = Compiled()
     return app

@@ -143,6 +143,85 @@ def test_markers_get_different_answers_and_never_overwrite_unawares(quick, boss)
     assert quick.grades()["cy"] == 2
 
 
+def test_a_marker_hears_that_they_were_overruled_at_their_next_save(boss):
+    find(tam := boss.invite("Tam"), "No idea").save(mark="1")
+    boss.show("cy").save(mark="2")
+    assert "the instructor has replaced a mark of yours" in tam.save(mark="0").text
+
+
+def test_every_action_can_be_undone_in_turn_after_a_restart(quick, boss):
+    def standing():
+        return quick.grades(), text_of("".join(boss.open(f"{WHY}/all").find("<main>.*</main>")))
+
+    steps = [
+        lambda: boss.show("cy").save(1),
+        lambda: boss.show("cy").edit(None, "0.25", "New."),
+        lambda: boss.show("cy").edit(1, "1", "Finds it."),
+        lambda: boss.show("cy").act("flag", reason="Copied?"),
+        lambda: boss.show("cy").save(1, 4),
+        lambda: boss.show("cy").act("remove", editing=boss.items[0]),
+    ]
+    before = []
+    for step in steps:
+        before.append(standing())
+        step()
+    assert "Flagged by the instructor, at why. “Copied?”" in boss.text
+    boss = Marker(serve())
+    for was in reversed(before):
+        boss.show("di").act("undo", comment="Half a thought")
+        assert "Half a thought" in boss.text and standing() == was
+
+
+def test_removing_an_item_says_beforehand_what_it_will_do(quick, boss):
+    find(boss, "outlier").save(1).save(1, 2)
+    asked = boss.client.get(f"{WHY}/removal?item={boss.show('cy').items[0]}").json["question"]
+    assert "who have it: 3." in asked and "marked again: 2." in asked
+    assert WAITS not in quick.grades().values()
+
+
+def test_one_students_exception_is_not_offered_to_the_rest(boss):
+    find(boss, "outlier").follow("and 1 more").follow("#").save(mark="2", extra="1")
+    assert find(boss, "outlier").find('name="(?:mark|extra)"[^>]*value="([^"]*)"') == ["", ""]
+
+
+def test_passing_code_is_not_said_to_fail(boss):
+    first = boss.open(f"{F}/all").find(r'href="([^"]*\?s=[^"]*)"[^\n]*\n[^\n]*\n<td>Passes')[0]
+    assert "1 more whose code passes too" in boss.open(first).text
+
+
+def test_a_server_that_has_run_all_along_shows_what_a_new_one_would(quick, boss):
+    """It keeps the groups between requests, so every kind of change must reach them."""
+    chance, students = random.Random(3), ["ada", "bob", "cy", "di"]
+
+    def any_answer():
+        boss.open(chance.choice(boss.open(f"{WHY}/all").find(r'href="([^"]*\?s=[^"]*)"')))
+        return boss
+
+    def regroup():
+        quick.assignments["one"]["groups"] = [chance.sample(students, 2)]
+        quick.run("grade")
+
+    def shown(marker):
+        rows = marker.open(f"{WHY}/all").find("<tr>.*?</tr>")
+        return sorted(map(text_of, rows)), marker.find('id="progress">.*?</span>')
+
+    changes = [
+        lambda: any_answer().save(1, comment=str(chance.random())),
+        lambda: any_answer().save(2, comment=str(chance.random())).act("undo"),
+        lambda: any_answer().edit(1, str(chance.randint(1, 8) / 4), "Names it."),
+        lambda: hand_in(quick, **{chance.choice(students): chance.choice(["No idea.", "Ah."])}),
+        lambda: quick.mark_by_hand(chance.choice(students), "why", chance.randint(0, 2)),
+        regroup,
+    ]
+    merge = [
+        lambda: quick.hand_in("zed", assignment="two"),
+        lambda: quick.run("merge", "di", "zed"),
+    ]
+    for change in [*chance.sample(changes * 2, 12), lambda: quick.run("drop", "cy"), *merge]:
+        change()
+        assert shown(boss) == shown(Marker(serve()))
+
+
 def test_an_abandoned_answer_goes_to_someone_else(boss, monkeypatch):
     monkeypatch.setattr("propgrade.pages.marking.state.CLAIM_SECONDS", -1)
     assert boss.invite("Tam").open(WHY).answer == boss.open(WHY).answer

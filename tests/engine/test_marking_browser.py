@@ -101,7 +101,7 @@ def test_two_markers_mark_one_class(quick, browser):
         press(tam, "Enter")
         tam.get_by_role("link", name="f", exact=True).click()
         tam.wait_for_load_state()
-        press(tam, "h")
+        press(tam, "h", "Copied?", "Enter")
         process.send_signal(signal.SIGKILL)
         press(tam, "m3", "Enter")
         assert "Not saved" in tam.inner_text("#trouble")

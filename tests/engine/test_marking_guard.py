@@ -14,7 +14,7 @@ def boss(quick):
 
 def test_every_page_needs_a_link(boss):
     stranger, names = boss.app.test_client(), {"assignment": "one", "notebook": "one"}
-    names |= {"cell": "why", "submission": "x"}
+    names |= {"cell": "why", "submission": "x", "key": "x", "student": "ada"}
     rules = [r for r in boss.app.url_map.iter_rules() if r.endpoint not in ("enter", "static")]
     assert len(rules) > 5
     for rule in rules:
@@ -32,8 +32,9 @@ def test_a_link_allows_marking_and_nothing_else_until_it_is_revoked(quick, boss)
     (token,) = boss.find("#([^<]*)</code>")
     assert token.encode() not in (quick.root / "gradebook.db").read_bytes()
     assert token not in boss.open("/team").page
-    for address in "/team", "/held/one":
+    for address in "/team", "/held/one", "/students/one/ada":
         tam.open(address, 403).post(address, 403, name="Eve")
+    tam.open("/students/one", 403)
     for address in (
         "/static/../guard.py",
         "/static/%2e%2e/guard.py",
@@ -61,9 +62,12 @@ def test_other_sites_and_other_names_for_this_machine_are_refused(quick, boss):
     boss.open(WHY).save(1, comment="x" * 300_000, status=413)
 
     proxied = serve("https://marking.example").test_client()
-    headers = {"Host": "marking.example", "Origin": "https://marking.example"}
-    cookie = proxied.post("/enter", data={"token": TOKEN}, headers=headers).headers["Set-Cookie"]
-    assert {"Secure", "HttpOnly", "SameSite=Strict"} <= set(cookie.split("; "))
+    for host in "marking.example", "marking.example:443":
+        headers = {"Host": host, "Origin": "https://marking.example"}
+        entered = proxied.post("/enter", data={"token": TOKEN}, headers=headers)
+        cookie = entered.headers["Set-Cookie"]
+        assert {"Secure", "HttpOnly", "SameSite=Strict"} <= set(cookie.split("; "))
+    assert proxied.get("/enter", headers={"Host": "marking.example:444"}).status_code == 400
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ import webbrowser
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlsplit
+from wsgiref.types import WSGIApplication
 
 import typer
+from flask import Flask
 from typer import Option
 from waitress.server import create_server
 
-from propgrade.cli.arguments import (
-    here,
-)
+from propgrade.cli.arguments import here
 from propgrade.cli.formgrader import open_formgrader
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
@@ -25,6 +25,7 @@ from propgrade.model.terminal import say
 from propgrade.pages.marking.app import MAX_REQUEST, create_app
 from propgrade.pages.marking.links import link, new_token
 from propgrade.pages.marking.redrawing import redrawing
+from propgrade.pages.marking.serving import THREADS, without_stalls
 from propgrade.pages.marking.state import MarkingState
 from propgrade.record.gradebook.database import Database
 
@@ -66,23 +67,32 @@ def serve(
     if not Database(course, writes=False).has_results():
         raise Problem("There is nothing to mark yet. Run `propgrade grade` first.")
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # markers do queue, briefly
-    with (
-        listening(host or LOOPBACK, PORT if port is None else port) as listener,
-        redrawing() as redraw,
-        tempfile.NamedTemporaryFile("w", suffix=".html") as opener,
-    ):
+    with listening(host or LOOPBACK, PORT if port is None else port) as listener:
         local, token = f"http://{LOOPBACK}:{listener.getsockname()[1]}", new_token()
-        app = create_app(MarkingState(course, redraw), public or local, token)
         own = link(public if public and host else local, token)
-        say(f"Your link, which is not for other markers:\n\n    {own}\n\nCtrl-C stops the page.")
+        with redrawing() as redraw:
+
+            def make_app() -> Flask:
+                return create_app(MarkingState(course, redraw), public or local, token)
+
+            with without_stalls(make_app) as app:
+                run(app, listener, own, opens_browser)
+            say("Every mark is saved. Finishing the feedback pages…")
+
+
+def run(app: WSGIApplication, listener: socket.socket, own_link: str, opens_browser: bool) -> None:
+    """Until Ctrl-C."""
+    say(f"Your link, which is not for other markers:\n\n    {own_link}\n\nCtrl-C stops the page.")
+    with tempfile.NamedTemporaryFile("w", suffix=".html") as opener:
         if opens_browser:  # through a private file, since anyone can read a command line
-            opener.write(f'<meta http-equiv="refresh" content="0;url={html.escape(own)}">')
+            opener.write(f'<meta http-equiv="refresh" content="0;url={html.escape(own_link)}">')
             opener.flush()
             page = Path(opener.name).as_uri()
             threading.Thread(target=webbrowser.open, args=[page], daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # `kill` is as gentle as Ctrl-C
-        create_server(app, sockets=[listener], threads=1, max_request_body_size=MAX_REQUEST).run()
-        say("Every mark is saved. Finishing the feedback pages…")
+        create_server(
+            app, sockets=[listener], threads=THREADS, max_request_body_size=MAX_REQUEST
+        ).run()
 
 
 def origin(url: str) -> str:

@@ -8,14 +8,25 @@ from propgrade.model.report import Marks, Report
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output, picture_type
 from propgrade.pages import render
+from propgrade.pages.attachments import Attachment, LinkingFormatter
 from propgrade.pages.cells import Formatter
 from propgrade.pages.marks import marks_html, marks_text
 
+COPIES = "attached"  # the folder, beside the notebook, of the other files that were handed in
 
-def autograded_notebook(report: Report, concerns: list[str], cells: list[Cell]) -> bytes:
-    formatter, tests = Formatter(), {id_of_tests(m.exercise): m for m in report.exercises}
+
+def copy_name(attachment: Attachment) -> str:
+    """The formgrader serves a file by its ending, so that must be safe."""
+    return f"{COPIES}/{attachment.key}.{attachment.safe_ending}"
+
+
+def autograded_notebook(
+    report: Report, concerns: list[str], cells: list[Cell], attachments: list[Attachment]
+) -> bytes:
+    formatter = LinkingFormatter(attachments, copy_name)
+    tests = {id_of_tests(marks.exercise): marks for marks in report.exercises}
     preface = (
-        render("for_markers.html", report=report, concerns=concerns)
+        render("for_markers.html", report=report, concerns=concerns, formatter=formatter)
         .replace("\n", " ")
         .replace("$", "&#36;")
     )

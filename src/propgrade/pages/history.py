@@ -32,11 +32,17 @@ def history(records: Records, student: str) -> list[Event]:
     entries = records.log.about(group)
     versions = {work: n for n, work in enumerate(dict.fromkeys(works_in(entries)), 1)}
     timed = [(time, event) for member in group for time, event in collected(records, member)]
+    actions: dict[str, list[Entry]] = {entry.action: [] for entry in entries}
+    for entry in records.log.entries:
+        if entry.action in actions:
+            actions[entry.action].append(entry)
     for entry in entries:
         when = local_time(entry.time, zone) if entry.time else NOT_RECORDED
         words, is_undone = words_for(records, entry, versions), entry.action in records.log.undone
         if len(entry.students) > 1 and not isinstance(entry, decisions.StudentsDiffer):
             words += f" For {', '.join(entry.students)}."
+        if isinstance(entry, MarkGiven):
+            words += shared_words(entry, actions[entry.action])
         event = Event(when, entry.by or NOT_RECORDED, words, entry, is_undone)
         timed.append((entry.time or datetime.min, event))
     return [event for _, event in sorted(timed, key=lambda pair: pair[0])]
@@ -121,3 +127,15 @@ def mark_words(entry: MarkGiven, version: int | None) -> str:
     if given.comment:
         words.append(f"Comment: “{given.comment}”")
     return " ".join(words)
+
+
+def shared_words(entry: MarkGiven, action: list[Entry]) -> str:
+    """One key can mark a group of answers. The first of them is the one that was on the screen."""
+    others = len({each.students for each in action}) - 1
+    if not others:
+        return ""
+    words = f" The same went to {others} more."
+    shown = action[0]
+    if isinstance(shown, MarkGiven) and shown.seen.answer.text != entry.seen.answer.text:
+        words += " The marker was shown another student's code, which fared alike, and not this."
+    return words

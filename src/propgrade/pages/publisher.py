@@ -11,7 +11,8 @@ from propgrade.model.report import Report
 from propgrade.model.submission.files import RECEIPTS, Submission
 from propgrade.model.submission.notebook import Cell
 from propgrade.pages import number
-from propgrade.pages.autograded import autograded_notebook
+from propgrade.pages.attachments import Attachment, attachments_of, content_of
+from propgrade.pages.autograded import COPIES, autograded_notebook, copy_name
 from propgrade.pages.feedback import feedback_page
 from propgrade.pages.holds import concerns
 from propgrade.pages.notes import earlier_words, notes, timing
@@ -105,10 +106,12 @@ class Publisher(Recorder):
         self.book.set_page(record)
 
     def draw_for_formgrader(self, record: StudentRecord, notebooks: dict[str, list[Cell]]) -> None:
+        report, told = record.report, for_markers(record)
+        attachments = attachments_of(report.attached, notebooks, record.work)
+        self.copy_attachments(record, attachments)
         for name, file in self.views(record.student, "autograded").items():
             if name in notebooks:
-                told = for_markers(record)
-                write_file(file, autograded_notebook(record.report, told, notebooks[name]))
+                write_file(file, autograded_notebook(report, told, notebooks[name], attachments))
             else:
                 file.unlink(missing_ok=True)
         self.copy_receipts(record, "autograded")
@@ -116,6 +119,18 @@ class Publisher(Recorder):
             if mark.earlier:
                 box = Place(place.notebook, comment_cell(self.book, place, mark))
                 self.book.set_hint(record.student, box, earlier_words(mark.earlier))
+
+    def copy_attachments(self, record: StudentRecord, attachments: list[Attachment]) -> None:
+        """The formgrader serves only what is in `autograded/`. A copy's name changes with it."""
+        folder = self.course.folder("autograded", self.assignment, record.student)
+        copies = {folder / copy_name(each): each for each in attachments}
+        for file in set((folder / COPIES).glob("*")) - copies.keys():
+            file.unlink()
+        if absent := [file for file in copies if not file.exists()]:
+            (handed_in,) = self.submissions([record.student])
+            for file in absent:
+                if (content := content_of(copies[file], handed_in.files)) is not None:
+                    write_file(file, content)
 
     def draw_pages(self, record: StudentRecord, notebooks: dict[str, list[Cell]]) -> None:
         pages, in_lms = self.views(record.student, "feedback"), self.facts.get(InLms)

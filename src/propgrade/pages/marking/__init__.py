@@ -1,12 +1,15 @@
 """The marking page: one question at a time, across the class, for a team of markers.
 
     parts, answers, likeness    what there is to mark, and in which order
-    index, answer_groups        who gave the same answer, and what it has been given
+    answer_groups, index        who gave the same answer, and what it has been given
     state                       what the server remembers between requests
     forms, actions, rubrics     what a marker types, and the decisions that it becomes
     links, guard                who may come in, and which requests are refused
-    app, opening                the web application; its pages are the modules `*_page(s)`
+    app, opening                the web application
+    *_page(s), *_buttons        what each page shows, and what its buttons do
+    serving                     keeps slow pages from holding up saves
     redrawing                   keeps the feedback pages current, from another process
 
-Every decision is in the log as soon as it is made. What is in memory can be lost.
+Every decision is in the log as soon as it is made. What is in memory can be lost. What has been
+typed and not saved is kept by the browser.
 """

@@ -8,13 +8,22 @@ from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 from propgrade.pages import number
 from propgrade.pages.feedback import markdown
-from propgrade.pages.holds import concerns, hold_words
-from propgrade.pages.marking import answer_page, instructor_pages, list_pages, opening
+from propgrade.pages.holds import concerns, flag_words, hold_words
+from propgrade.pages.marking import (
+    answer_page,
+    list_pages,
+    opening,
+    student_pages,
+    team_page,
+    work_pages,
+)
+from propgrade.pages.marking.forms import scale_of
 from propgrade.pages.marking.guard import Guard
 from propgrade.pages.marking.links import Team
 from propgrade.pages.marking.state import MarkingState
 from propgrade.pages.marks import marks_html, signed
 from propgrade.pages.notes import earlier_words
+from propgrade.record.marks import start_of
 
 MAX_REQUEST = 200_000  # bytes
 
@@ -30,10 +39,13 @@ def create_app(state: MarkingState, address: str, instructors_token: str) -> Fla
     app.jinja_env.globals.update(
         concerns=concerns,
         hold_words=hold_words,
+        flag_words=flag_words,
         earlier_words=earlier_words,
         marks_html=marks_html,
         address=opening.address,
         name_of=opening.name_of,
+        scale_of=scale_of,
+        start_of=start_of,
     )
 
     @app.before_request
@@ -53,6 +65,6 @@ def create_app(state: MarkingState, address: str, instructors_token: str) -> Fla
         return render_template("refusal.html", why=problem), 503
 
     Guard(team, address, f"propgrade-{digest(str(state.course.root))[:12]}").protect(app)
-    for module in list_pages, answer_page, instructor_pages:
+    for module in list_pages, answer_page, work_pages, student_pages, team_page:
         app.register_blueprint(module.pages)
     return app

@@ -12,7 +12,7 @@ from propgrade.record.marks import MAX_EXTRA, Mark, entered, manual_mark, start_
 from propgrade.record.rubric import Rubric
 
 MAX_COMMENT = 10_000  # characters
-MAX_LINE = 500  # of an item, or of the reason for a flag
+MAX_LINE = 500  # of an item, or of the reason for a flag or a total
 
 
 class Refused(Exception):
@@ -58,13 +58,9 @@ class Draft:
     def for_mark(cls, mark: Mark, rubric: Rubric) -> "Draft":
         return cls.of(entered(mark.seen, rubric, mark))
 
-    @property
-    def is_empty(self) -> bool:
-        return self == Draft()
-
     def given(self, rubric: Rubric, seen: Seen) -> Given:
         items = tuple(item for item in rubric.items if item.version in self.items)
-        comment = "\n".join(self.comment.replace("\0", "").splitlines()).strip()
+        comment = several_lines(self.comment)
         if len(items) < len(set(self.items)):
             raise Refused("An item that you chose has just been changed. Choose again.")
         if len(comment) > MAX_COMMENT:
@@ -75,6 +71,10 @@ class Draft:
         if manual_mark(given, seen, items) is None and not seen.is_automatic:
             raise Refused("It has no mark yet. Choose an item, or press 0, F or M.")
         return given
+
+
+def several_lines(text: str) -> str:
+    return "\n".join(text.replace("\0", "").splitlines()).strip()
 
 
 def one_line(text: str) -> str:
@@ -92,5 +92,19 @@ def posted_item(form: MultiDict[str, str], part: Part) -> tuple[str, float]:
 
 def reason_in(form: MultiDict[str, str]) -> str:
     if len(reason := one_line(form.get("reason", ""))) > MAX_LINE:
-        raise Refused(f"A flag's reason can have {MAX_LINE} characters.")
+        raise Refused(f"The reason can have {MAX_LINE} characters.")
     return reason
+
+
+def posted_total(form: MultiDict[str, str]) -> tuple[float, str]:
+    """Its score, which may be more than the points, and its reason."""
+    if (score := read_number(form.get("score", ""))) is None or score < 0:
+        raise Refused("The total must be a number, 0 or more.")
+    if not (reason := reason_in(form)):
+        raise Refused("Give a reason for the total. The student sees it on their page.")
+    return score, reason
+
+
+def scale_of(rubric: Rubric) -> str:
+    """A form sends it back, to show what its mark was out of."""
+    return f"{rubric.start:g} of {rubric.points:g}"

@@ -10,7 +10,11 @@ from propgrade.pages.marking.links import INSTRUCTOR, Team
 
 LOOPBACK = ("127.0.0.1", "localhost", "[::1]")
 DAYS_SIGNED_IN = 30
-NO_LINK = "Open your personal link to mark. If it no longer works, ask the instructor for another."
+NO_LINK = (
+    "Open your personal link. The instructor's is the one that `propgrade mark` printed last. "
+    "If you are a marker and yours no longer works, ask the instructor for another."
+)
+RESTARTED = "The page has been restarted. Open the new link that `propgrade mark` has printed."
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
     "style-src 'self' 'unsafe-inline'; img-src data:; form-action 'self'; base-uri 'none'; "
@@ -38,7 +42,8 @@ class Guard:
     def check_site(self) -> None:
         """A name that someone else points at this machine is refused, and so is another site."""
         host, own = request.host.lower(), urlsplit(self.address).netloc
-        if host != own and host not in LOOPBACK and host.rpartition(":")[0] not in LOOPBACK:
+        is_own = host in (own, f"{own}:443")  # some proxies spell out the port of HTTPS
+        if not is_own and host not in LOOPBACK and host.rpartition(":")[0] not in LOOPBACK:
             abort(400, "This is not the page's address. To share it, see `propgrade mark --url`.")
         if request.method in ("GET", "HEAD"):
             is_foreign = request.headers.get("Sec-Fetch-Site", "none") not in (
@@ -53,25 +58,30 @@ class Guard:
 
     def identify(self) -> None:
         if request.endpoint not in ("enter", "static"):
-            g.marker = self.team.owner(request.cookies.get(self.cookie, "")) or abort(403, NO_LINK)
+            g.marker = self.owner(request.cookies.get(self.cookie, ""))
             g.is_instructor = g.marker == INSTRUCTOR
             g.shows_names = request.cookies.get("names") == "shown"
+
+    def owner(self, token: str) -> str:
+        """The cookie of the role only chooses the words of a refusal. It lets nobody in."""
+        was_instructor = request.cookies.get(f"{self.cookie}-role") == "instructor"
+        return self.team.owner(token) or abort(403, RESTARTED if was_instructor else NO_LINK)
 
     def enter(self) -> AnyResponse | str:
         """The page's script posts the token from the link's fragment, to trade it for a cookie."""
         if request.method != "POST":
             return render_template("enter.html")
-        if not self.team.owner(token := request.form.get("token", "")):
-            abort(403, NO_LINK)
-        response = redirect("/", 303)
-        response.set_cookie(
-            self.cookie,
-            token,
-            max_age=DAYS_SIGNED_IN * 24 * 3600,
-            secure=str(request.origin).startswith("https:"),
-            httponly=True,
-            samesite="Strict",
-        )
+        token, response = request.form.get("token", ""), redirect("/", 303)
+        role = "instructor" if self.owner(token) == INSTRUCTOR else "marker"
+        for name, value in (self.cookie, token), (f"{self.cookie}-role", role):
+            response.set_cookie(
+                name,
+                value,
+                max_age=DAYS_SIGNED_IN * 24 * 3600,
+                secure=str(request.origin).startswith("https:"),
+                httponly=True,
+                samesite="Strict",
+            )
         return response
 
 

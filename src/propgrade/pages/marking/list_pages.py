@@ -1,12 +1,9 @@
-"""The pages that only read: the assignments, their progress, a part's answers, a notebook."""
+"""The pages that only read: the assignments, their progress, and a part's answers."""
 
 from dataclasses import replace
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, render_template, request
 
-from propgrade.pages.cells import Formatter
-from propgrade.pages.marking.answer_groups import AnswerGroups
-from propgrade.pages.marking.answers import marks_of
 from propgrade.pages.marking.opening import open_index, part_in, state
 from propgrade.pages.marking.rubrics import rubric_of
 
@@ -24,12 +21,13 @@ def assignments() -> str:
 def progress(assignment: str) -> str:
     index = open_index(assignment, reads_folders=True)
     index.take_in_edits()
-    readable = set().union(*index.answers.values())
+    every = [index.groups(part) for part in index.parts]
+    readable = {student for groups in every for student in groups.answers}
     return render_template(
         "progress.html",
         assignment=assignment,
         title=state().course.title(assignment),
-        every=[AnswerGroups(index, part) for part in index.parts],
+        every=every,
         has_notebooks=len(index.recorder.book.notebooks) > 1,
         ungraded=len(index.students - readable),
     )
@@ -40,32 +38,14 @@ def answers(assignment: str, notebook: str, cell: str) -> str:
     """All; or those with one `item`, or by one `marker`; or each student of one `answer`."""
     part = part_in(index := open_index(assignment), notebook, cell)
     index.take_in_edits(part)
-    groups, rubric = AnswerGroups(index, part), rubric_of(index, part)
+    groups, rubric = index.groups(part), rubric_of(index, part)
     item, marker, answer = map(request.args.get, ("item", "marker", "answer"))
     rows = []
-    for group in groups.all:
+    for group in groups:
         has_item = item is None or any(each.key == item for each in group.mark.items)
         if has_item and marker in (None, *group.markers) and answer in (None, group.gist.key):
             alone = [replace(group, members=[member]) for member in group.members]
             rows += alone if answer else [group]
     return render_template(
         "answers.html", part=part, rubric=rubric, groups=rows, progress=groups.progress()
-    )
-
-
-@pages.get("/notebook/<assignment>/<submission>")
-def notebook(assignment: str, submission: str) -> str:
-    index = open_index(assignment)
-    book = index.recorder.book
-    student = book.student_of(submission)
-    if student not in index.students or student not in index.versions:
-        abort(404, "There is no such work.")
-    report = book.report_of(student)
-    return render_template(
-        "notebook.html",
-        student=student,
-        submission=submission,
-        report=report,
-        parts={part.place: (part, marks_of(part, report)) for part in index.parts},
-        formatter=Formatter(),
     )

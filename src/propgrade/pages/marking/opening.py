@@ -1,10 +1,14 @@
 """Finds what an address names. Nothing in an address is ever used as a path."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from flask import abort, g, url_for
 
 from propgrade.pages.marking.index import Index
 from propgrade.pages.marking.parts import Part
 from propgrade.pages.marking.state import MarkingState
+from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.people import full_name
 
 
@@ -13,10 +17,23 @@ def state() -> MarkingState:
     return found
 
 
-def open_index(assignment: str, reads_folders: bool = False) -> Index:
+def known(assignment: str) -> str:
     if assignment not in state().assignments():
         abort(404, "There is no such assignment.")
-    return state().index(assignment, reads_folders)
+    return assignment
+
+
+def open_index(assignment: str, reads_folders: bool = False) -> Index:
+    return state().index(Gradebook(state().db, known(assignment)), reads_folders)
+
+
+@contextmanager
+def changing(assignment: str, reads_folders: bool = False) -> Iterator[Index]:
+    """A transaction, in which answers and marks stay as they are, whatever `grade` does."""
+    with state().db.transaction():
+        book = Gradebook(state().db, known(assignment))
+        book.lock()
+        yield state().index(book, reads_folders)
 
 
 def part_in(index: Index, notebook: str, cell: str) -> Part:

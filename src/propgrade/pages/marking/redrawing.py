@@ -13,14 +13,17 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
-from propgrade.pages.publisher import publishers
-from propgrade.record.opening import course_here
+from propgrade.pages.publisher import Publisher
+from propgrade.record.gate import totals_in
+from propgrade.record.log import Log
+from propgrade.record.opening import course_here, open_gradebook
 
-PAUSE = 1.0  # seconds in which to gather more marks
+PAUSE = 2.0  # seconds in which to gather more marks
 
 
 @contextlib.contextmanager
@@ -32,17 +35,43 @@ def redrawing() -> Iterator[Callable[[str, Iterable[str]], None]]:
         def ask(assignment: str, students: Iterable[str]) -> None:
             assert process.stdin
             try:
-                process.stdin.write(json.dumps([assignment, list(students)]).encode() + b"\n")
+                for student in students:  # a short line stays whole, though several processes write
+                    process.stdin.write(json.dumps([assignment, student]).encode() + b"\n")
             except BrokenPipeError:  # the mark is saved all the same
                 say("The pages are not being redrawn. Run `propgrade feedback`.", stderr=True)
 
         yield ask
 
 
-def redraw(wanted: Mapping[str, Iterable[str]]) -> None:
-    for publisher in publishers(course_here(), list(wanted)):
-        for student in wanted[publisher.assignment]:
-            publisher.refresh(student)
+class Redrawer:
+    """It keeps the gradebook open and the logs read, from one batch to the next."""
+
+    def __init__(self) -> None:
+        self.db = open_gradebook(course_here(), writes=True)
+        self.logs: dict[str, Log] = {}
+
+    def redraw(self, assignment: str, students: Iterable[str]) -> None:
+        if assignment not in self.logs:
+            self.logs[assignment] = Log(self.db, assignment)
+        course = course_here()
+        with course.locked():
+            try:
+                course.chosen([assignment])  # it may have been taken out meanwhile
+                draw(Publisher(course, self.db, assignment, self.logs[assignment]), set(students))
+            finally:
+                self.db.end_reading()
+
+
+def draw(publisher: Publisher, students: set[str]) -> None:
+    with publisher.db.transaction():
+        publisher.follow_points()
+        stored = publisher.sync(sorted(set(map(publisher.hand_ins.owner, students))))
+    for student in sorted(students):
+        publisher.publish(records := publisher.current(student, stored))
+        if totals_in(publisher.log.histories([student])):
+            publisher.publish_totals(publisher.grades(student, records))
+        elif not records:  # a total was all that they had, so their page goes
+            publisher.tidy()
 
 
 def batches(lines: Iterable[str]) -> Iterator[list[str]]:
@@ -65,12 +94,14 @@ def batches(lines: Iterable[str]) -> Iterator[list[str]]:
 
 def main() -> None:
     os.nice(10)
+    redrawer = cache(Redrawer)
     for batch in batches(sys.stdin):
         wanted = defaultdict(set)
-        for assignment, students in map(json.loads, batch):
-            wanted[assignment].update(students)
+        for assignment, student in map(json.loads, batch):
+            wanted[assignment].add(student)
         try:
-            redraw(wanted)
+            for assignment, students in wanted.items():
+                redrawer().redraw(assignment, students)
         except (Problem, OSError) as problem:
             say(f"Some pages were not redrawn: {problem} Run `propgrade feedback`.", stderr=True)
 

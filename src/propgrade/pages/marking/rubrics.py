@@ -4,15 +4,22 @@ The author's rubric counts until a marker uses or edits it. From then on the log
 """
 
 import uuid
+from typing import NamedTuple
 
 from propgrade.pages.marking.actions import decide
 from propgrade.pages.marking.forms import Refused
 from propgrade.pages.marking.index import Index
 from propgrade.pages.marking.parts import Part
 from propgrade.record.decisions import AuthorsRubricSeen, ItemPut, ItemRemoved, RubricAdopted
+from propgrade.record.marks import applied
 from propgrade.record.rubric import Item, Rubric
 
 MAX_ITEMS = 40
+
+
+class Use(NamedTuple):
+    students: int  # who have an item
+    only_mark: int  # of those, who would have no mark without it
 
 
 def rubric_of(index: Index, part: Part) -> Rubric:
@@ -42,6 +49,13 @@ def item_shown(index: Index, part: Part, version: str) -> Item:
         if item.version == version:
             return item
     raise Refused("Someone has just changed that item. Look at it again.")
+
+
+def use_of(index: Index, part: Part, item: Item) -> Use:
+    marks = [m for m in index.groups(part).marks() if any(i.key == item.key for i in m.items)]
+    rest = rubric_of(index, part).without(item.key)
+    without = [applied(mark.decision, mark.seen, rest) for mark in marks if mark.decision]
+    return Use(len(marks), sum(mark.score is None for mark in without))
 
 
 def put_item(

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
-from propgrade.pages.marking.forms import Draft
 from propgrade.pages.marking.index import Index
 from propgrade.pages.marking.parts import Part
 from propgrade.record.decisions import Place
@@ -29,7 +28,6 @@ class MarkingState:
         self.settings = self.settings_version()
         self.indexes: dict[str, Index] = {}
         self.claims: dict[tuple[str, str, Place], Claim] = {}  # by marker, assignment and place
-        self.drafts: dict[tuple[str, ...], Draft] = {}  # not saved; by marker, submission and place
 
     def settings_version(self) -> object:
         files = [self.course.root / name for name in ("course.yml", "nbgrader_config.py")]
@@ -43,12 +41,11 @@ class MarkingState:
         known = self.db.assignments()
         return [name for name in self.course.chosen(None) if name in known]
 
-    def index(self, assignment: str, reads_folders: bool = False) -> Index:
-        book = Gradebook(self.db, assignment)
-        if assignment not in self.indexes:
-            self.indexes[assignment] = Index(book)
-        self.indexes[assignment].refresh(self.course, book, reads_folders)
-        return self.indexes[assignment]
+    def index(self, book: Gradebook, reads_folders: bool = False) -> Index:
+        if book.name not in self.indexes:
+            self.indexes[book.name] = Index(book)
+        self.indexes[book.name].refresh(self.course, book, reads_folders)
+        return self.indexes[book.name]
 
     def taken(self, marker: str, part: Part) -> dict[str, str]:
         """The keys of the answers that other markers have open, and who has each."""
