@@ -4,7 +4,12 @@ import msgspec
 
 from propgrade.grading.sandbox.codec import decode
 from propgrade.model.cases import CaseFile
-from propgrade.record.upgrade.reports import upgrade_report
+from propgrade.model.submission.notebook import Cell
+from propgrade.model.submission.outputs import Output
+from propgrade.pages.feedback import feedback_page
+from propgrade.record.gradebook.facts import InLms
+from propgrade.record.student_record import StudentRecord
+from propgrade.record.upgrade.reports import upgrade_cells, upgrade_report
 
 CASES_1 = bytes.fromhex(
     "86a6666f726d617401a87374726174656779a164a67075626c696390a668696464656e91c42d9503a1589404a3"
@@ -32,3 +37,12 @@ def test_results_of_format_1():
     assert again["verdicts"][1].pop("failure") == {"cause": "wrong result"}
     assert again == stored and marks.score == 3
     assert (report.notes, remarks) == (["A note."], ["Look."])
+
+
+def test_what_a_stand_in_showed_stays_off_the_students_page():
+    texts = ["*As it ran in grading:*", "own 1", "*With a right stand-in for f:*", "secret 2"]
+    texts += ["*As it was saved in the notebook, which grading did not check:*", "saved 3"]
+    cells = [Cell("code", "print(f())", outputs=[Output("markdown", text) for text in texts])]
+    upgrade_cells({"n": cells})
+    page = feedback_page("", StudentRecord("ada", work="w"), "n", cells, "", InLms())
+    assert "own 1" in page and "saved 3" in page and "secret 2" not in page

@@ -60,7 +60,7 @@ def workings(record: StudentRecord, in_lms: InLms) -> str:
 def feedback_page(
     title: str, record: StudentRecord, notebook: str, cells: list[Cell], timing: str, in_lms: InLms
 ) -> str:
-    marks = record.marks.get(notebook, {})
+    marks, cells = record.marks.get(notebook, {}), [cell.for_student() for cell in cells]
     exercises = {id_of_tests(exercise.exercise): exercise for exercise in record.report.exercises}
     named = {cell.grade_id: cell for cell in cells}
     parts = []

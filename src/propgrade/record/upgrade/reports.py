@@ -13,6 +13,8 @@ from propgrade.model.submission.notebook import Cell, read_cells
 from propgrade.record.upgrade.sentences import hold_in
 
 YOUR_LINE = ["text", "Your line:"]
+WITH_STAND_IN = "*With a right stand-in for"
+CAPTIONS = WITH_STAND_IN, "*As it was saved in the notebook"
 PLACEHOLDERS = (
     *("*[Nothing is written here.", "# [Nothing is written here."),
     *("[This cell was not found.]", "# Not found."),
@@ -60,7 +62,10 @@ def add_failure(verdict: dict[str, Any]) -> None:
 def upgrade_cells(notebooks: dict[str, list[Cell]]) -> None:
     for cell in (cell for cells in notebooks.values() for cell in cells):
         cell.is_placeholder = cell.source.startswith(PLACEHOLDERS)
+        caption = ""
         for output in cell.outputs:
+            caption = output.text if output.text.startswith(CAPTIONS) else caption
+            output.is_for_staff = caption.startswith(WITH_STAND_IN)
             output.raised = output.text.partition(":")[0] if output.kind == "error" else ""
 
 
