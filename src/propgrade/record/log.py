@@ -131,11 +131,28 @@ class Log:
 
     def take(self, new: Sequence[Entry]) -> None:
         self.entries += new
-        if any(isinstance(entry, ActionUndone) for entry in new):
+        undone = {entry.undoes for entry in new if isinstance(entry, ActionUndone)}
+        taken_back = (entry for entry in self.entries if entry.action in undone)
+        if undone and any(isinstance(each, ActionUndone | StudentsMerged) for each in taken_back):
             self.start_again()
-        else:
-            for entry in new:
-                self.apply(entry)
+            return
+        for entry in new:
+            self.apply(entry)
+        if undone:
+            self.take_back(undone)
+
+    def take_back(self, actions: set[str]) -> None:
+        """As `start_again` but quicker, for actions that are neither an undo nor a merge."""
+        self.undone |= actions
+        for student, histories in list(self.by_student.items()):
+            for history in histories:
+                history[:] = [entry for entry in history if entry.action not in actions]
+            if not any(histories):
+                del self.by_student[student]
+        self.rubrics = {}
+        for entry in self.standing():
+            if not isinstance(entry, MarkGiven) or entry.given.items:
+                self.apply_to_rubric(entry)
 
     def start_again(self) -> None:
         self.undone = undone_actions(self.entries)
@@ -154,12 +171,15 @@ class Log:
             self.merged = {o: entry.new if n == entry.old else n for o, n in self.merged.items()}
             self.merged[entry.old] = entry.new
             self.merged.pop(entry.new, None)
-        if isinstance(entry, RubricChange | MarkGiven):
-            self.rubrics |= rubric_after(entry, self.rubrics.get(entry.place))
+        self.apply_to_rubric(entry)
         for student in entry.students:
             self.by_student[student] = self.by_student[student] or [[]]
             for history in self.by_student[student]:
                 history.append(entry)
+
+    def apply_to_rubric(self, entry: Entry) -> None:
+        if isinstance(entry, RubricChange | MarkGiven):
+            self.rubrics |= rubric_after(entry, self.rubrics.get(entry.place))
 
 
 def undone_actions(entries: Sequence[Entry]) -> set[str]:

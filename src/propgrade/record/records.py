@@ -142,13 +142,14 @@ class Records:
         """A record for each person with a grade. `records` saves reading `current` again."""
         records = self.current(student) if records is None else records
         grades = {r.student: r for work in records.values() for r in self.shares(work)}
-        for name in self.with_totals() - grades.keys():  # work on paper
-            if student in (None, name):
-                grades[name] = self.complete(StudentRecord(name))
+        for name in self.with_totals(student) - grades.keys():  # work on paper
+            grades[name] = self.complete(StudentRecord(name))
         return {name: grades[name] for name in sorted(grades) if student in (None, name)}
 
-    def with_totals(self) -> set[str]:
-        students = (s for s, histories in self.log.by_student.items() if totals_in(histories))
+    def with_totals(self, student: str | None = None) -> set[str]:
+        """Among all students, or only this one."""
+        asked = self.log.by_student if student is None else [student]
+        students = (each for each in asked if totals_in(self.log.histories([each])))
         return set(filter(self.roster.gets_grades, students))
 
     def shares(self, record: StudentRecord) -> list[StudentRecord]:

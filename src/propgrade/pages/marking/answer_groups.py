@@ -4,6 +4,7 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from propgrade.model.files import digest
@@ -72,6 +73,8 @@ class AnswerGroups:
         self.authors: dict[str, set[str]] = defaultdict(set)  # by an answer's key
         self.groups: dict[str, list[AnswerGroup]] = {}  # likewise, in the order of marking
         self.outdated: set[str] = set()  # keys
+        self.due: dict[str, int] = {}  # by key: the students whose answers need a person,
+        self.done: dict[str, int] = {}  # and how many of those are done
 
     # Keeping them true
 
@@ -108,6 +111,9 @@ class AnswerGroups:
         """`counted` are the students whose work counts."""
         for key in self.outdated:
             self.groups[key] = self.sort_out(records, self.authors[key] & counted)
+            due = [group for group in self.groups[key] if group.is_due]
+            self.due[key] = sum(len(group.members) for group in due)
+            self.done[key] = sum(len(group.members) for group in due if group.is_done)
         self.outdated = set()
 
     def sort_out(self, records: Records, students: set[str]) -> list[AnswerGroup]:
@@ -128,7 +134,7 @@ class AnswerGroups:
     # Reading them
 
     def __iter__(self) -> Iterator[AnswerGroup]:
-        return (group for groups in self.groups.values() for group in groups)
+        return chain.from_iterable(self.groups.values())
 
     def holding(self, submission: str, alone: bool = False) -> AnswerGroup | None:
         """The group that a submission is in, with that one first; or that one by itself."""
@@ -170,8 +176,7 @@ class AnswerGroups:
 
     def progress(self) -> tuple[int, int]:
         """Students whose answers are done, and all whose answers need a person."""
-        due = [group for group in self if group.is_due]
-        return sum(len(g.members) for g in due if g.is_done), sum(len(g.members) for g in due)
+        return sum(self.done.values()), sum(self.due.values())
 
     def means(self) -> dict[str, tuple[int, float]]:
         """For each marker: how many students they marked, and their mean mark."""

@@ -15,6 +15,7 @@ from propgrade.record.decisions import (
     StudentsMerged,
 )
 from propgrade.record.gradebook.assignment import Gradebook
+from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.facts import Facts, Group
 from propgrade.record.gradebook.manual_columns import read_edits
 from propgrade.record.log import COURSE, Log
@@ -36,6 +37,7 @@ class Index:
         # What each of those was last worked out from.
         self.sources: object = None
         self.roster: object = None
+        self.looked_at: object = None
         self.teams: dict[str, tuple[str, ...]] = {}
         self.versions_read: Versions = {}
         self.entries_read: list[Entry] = []
@@ -46,6 +48,14 @@ class Index:
             self.parts, self.versions_read = read_parts(course, book), {}
             self.by_place = {part.place: AnswerGroups(part) for part in self.parts}
             self.sources = sources
+        now = others_writes(book.db), course.settings, sources
+        if reads_folders or now != self.looked_at:
+            self.look_for_changes(course, book, reads_folders)
+            self.looked_at = now
+        self.log.catch_up()
+
+    def look_for_changes(self, course: Course, book: Gradebook, reads_folders: bool) -> None:
+        """Among the reports and the roster, which only other commands write."""
         self.versions = book.versions()
         self.course_log.catch_up()
         roster = (
@@ -55,12 +65,11 @@ class Index:
             Facts(book.db, book.name, kind=Group.stored_as).stored,
             Facts(book.db, book.name, student="").stored,
             course.settings,
-            sources,
+            self.sources,
         )
         if reads_folders or self.roster != roster:
             self.read_roster(course, book)
             self.roster = roster
-        self.log.catch_up()
 
     def read_roster(self, course: Course, book: Gradebook) -> None:
         self.recorder = Recorder(course, book.db, book.name, self.log)
@@ -84,7 +93,7 @@ class Index:
 
     def groups(self, part: Part) -> AnswerGroups:
         """With the marks that the log now gives. Only a page that asks pays for reading answers."""
-        if self.versions != self.versions_read:
+        if self.versions is not self.versions_read:
             self.read_answers()
         self.follow_log()
         groups = self.by_place[part.place]
@@ -133,6 +142,13 @@ class Index:
     def owners(self, students: Iterable[str]) -> set[str]:
         """Whose folders hold the work of students whom an entry names."""
         return {self.recorder.hand_ins.owner(self.log.present_id(each)) for each in students}
+
+
+def others_writes(db: Database) -> object:
+    """It changes when another connection has written. Only SQLite says; elsewhere, assume so."""
+    if db.connection.dialect.name != "sqlite":
+        return object()
+    return db.connection.exec_driver_sql("PRAGMA data_version").scalar_one()
 
 
 def answer_in(record: StudentRecord, part: Part) -> GradedAnswer | None:

@@ -19,7 +19,6 @@ from functools import cache
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
 from propgrade.pages.publisher import Publisher
-from propgrade.record.gate import totals_in
 from propgrade.record.log import Log
 from propgrade.record.opening import course_here, open_gradebook
 
@@ -68,9 +67,8 @@ def draw(publisher: Publisher, students: set[str]) -> None:
         stored = publisher.sync(sorted(set(map(publisher.hand_ins.owner, students))))
     for student in sorted(students):
         publisher.publish(records := publisher.current(student, stored))
-        if totals_in(publisher.log.histories([student])):
-            publisher.publish_totals(publisher.grades(student, records))
-        elif not records:  # a total was all that they had, so their page goes
+        publisher.publish_totals(grades := publisher.grades(student, records))
+        if not grades:  # a total was all that they had, so their page goes
             publisher.tidy()
 
 
