@@ -1,5 +1,6 @@
-"""Two markers mark one class at once, by keyboard, on a real server that is then killed."""
+"""Markers at work in Chromium, by keyboard, on a real server that is killed and started again."""
 
+import json
 import re
 import signal
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ HOSTILE = (
     "<img src=x onerror=window.hacked=1><script>window.hacked=1</script><svg onload=hacked=1></svg>"
     '<a data-key="1" id="save" href="javascript:window.hacked=1">x</a><form id="marking"></form>'
 )
+PLOT = b"<svg xmlns='http://www.w3.org/2000/svg' width='200' height='150'/>"
 KEYS = {"outlier": "1", "Both": "f", "Odd": "0"}  # for an answer with this word
 
 
@@ -125,3 +127,80 @@ def test_two_markers_mark_one_class(quick, browser):
         assert "Traceback" not in process.communicate(timeout=60)[0] and process.returncode == 0
     assert quick.total_on_page("di") == "3 / 6"
     assert quick.grades() == {"ada": 5, "bob": 5, "cy": 5.5, "di": 3, "ed": 4.25}
+
+
+def give_the_model_a_plot(course):
+    plot = {"output_type": "display_data", "data": {"image/svg+xml": PLOT.decode()}}
+    cell = {"cell_type": "code", "metadata": {"nbgrader": {"grade_id": "why"}}, "outputs": [plot]}
+    (course.root / "source" / "one").mkdir(parents=True, exist_ok=True)
+    notebook = json.dumps({"cells": [cell | {"source": "plot()"}]})
+    (course.root / "source" / "one" / "one.ipynb").write_text(notebook)
+
+
+def go_to(page, student):
+    page.goto(re.sub(r"(?<=\d)/.*", "/mark/one/one/why/all", page.url))
+    page.get_by_role("link", name=student, exact=True).click()
+    page.wait_for_selector("#answer:focus")
+
+
+def test_nothing_typed_is_lost_and_nothing_is_done_unawares(quick, browser):
+    expect.set_options(timeout=60_000)
+    write_rubric(quick)
+    give_the_model_a_plot(quick)
+    hand_in(quick, ada="An outlier.", bob="Both.", cy="Odd.")
+    with server(quick) as (process, link):
+        page, asked = enter(browser, link[0]), []
+        page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+        page.context.add_cookies([{"name": "names", "value": "shown", "url": link[1]}])
+        comment = page.locator("#comment")
+
+        go_to(page, "ada")
+        page.keyboard.press("z")
+        assert page.locator("#enlarged img").bounding_box()["width"] > 1000
+        press(page, "Escape", "1", "Enter")
+        go_to(page, "bob")
+        press(page, "2", "c", "Half", "Escape", "c", " a thought", "Escape", "u")
+        assert answer(page) == "An outlier." and "Half a thought" in page.inner_text("#unsaved")
+        press(page, "Enter")
+        go_to(page, "bob")
+        page.reload()
+        expect(comment).to_have_value("Half a thought")
+        expect(page.locator("#total")).to_have_text("0.5")
+
+        page.keyboard.type("e1")
+        with page.expect_event("dialog"):
+            page.click("#remove")
+        assert "marked again: 1." in asked[0] and quick.grades()["ada"] == 5.5
+        page.click("#editor .cancel")
+        process.kill()
+        process.communicate(timeout=60)
+
+    hand_in(quick, bob="Both, now that I think.")
+    with server(quick, link[2]) as (process, link):
+        press(page, "Enter")
+        assert "has been restarted" in page.inner_text("#trouble")
+        assert "ask the instructor" not in page.inner_text("#trouble")
+        page.goto(link[0])
+        page.wait_for_selector("h1")
+        go_to(page, "bob")
+        for _ in range(2):
+            press(page, "Enter")
+            assert "its answer has changed" in page.inner_text("#refusal")
+        press(page, "v")
+        assert quick.grades()["bob"] == 4.5 and answer(page) == "Odd."
+        assert page.inner_text("#unsaved") == ""
+
+        press(page, "h", "Copied?", "Enter")
+        page.get_by_role("link", name="their grade").click()
+        expect(page.locator("#history")).to_contain_text("Flagged at why. “Copied?”")
+        page.get_by_role("button", name="Release").click()
+        expect(page.locator("#told")).to_contain_text("Released cy")
+        why = page.locator("section", has_text="Odd.")
+        why.get_by_text("Change this mark").click()
+        why.locator("[name=mark]").fill("1,5")
+        page.reload()
+        assert "Not saved" not in page.inner_text("body")
+        expect(why.locator(".saves")).to_have_text("Save 1,5 / 2")
+        why.locator(".saves").click()
+        expect(page.locator("#grade")).to_have_text("5.5 / 6 graded")
+        expect(page.locator(".restored:visible")).to_have_count(0)

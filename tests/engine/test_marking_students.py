@@ -93,7 +93,16 @@ def test_an_appeal_is_settled_from_the_students_screen(quick, boss):
     send(boss, 'value="why"', "save", mark="2", comment="Upheld.")
     assert (quick.grades()["ada"], quick.grades()["bob"]) == (6, 5.5)
     assert "Upheld." in quick.page("ada")
-    assert undo(boss, "Gave why in version 1 2") and "Thin." in quick.page("ada")
+    assert undo(boss, "Gave 2 of 2 for why") and "Thin." in quick.page("ada")
+
+
+def test_the_instructor_can_undo_a_markers_change_to_the_rubric(quick, boss):
+    tam = boss.invite("Tam")
+    tam.open(WHY).save(1).save(1)
+    tam.open(boss.show("cy").find('data-here="([^"]*)"')[0]).act("remove", editing=tam.items[0])
+    assert "Undo for the class" in boss.open("/students/one/cy").text
+    assert undo(boss, "Removed") and quick.grades()["ada"] == 5.5
+    assert "Names the outlier." in quick.page("bob")
 
 
 def test_nothing_is_decided_about_a_grade_that_has_changed_unseen(quick, boss):

@@ -91,7 +91,7 @@ class LinkingFormatter(Formatter):
             return link[0]
         if found := self.named(unquote(html.unescape(link[1])), cell):
             return f"<a {self.attributes(found)}"
-        return '<a title="This file was not handed in."'
+        return '<a title="This link leads to no file that was handed in."'
 
     def named(self, written: str, cell: Cell) -> Attachment | None:
         """Folders are often lost on the way, so a file's own name is enough if it is unique."""

@@ -116,7 +116,7 @@ def mark_words(entry: MarkGiven, version: int | None) -> str:
     manual = manual_mark(given, seen, given.items)
     answer = exercise_of(entry.place.cell) + (f" in version {version}" if version else "")
     if manual is not None:
-        words = [f"Gave {answer} {number(manual)} of {number(seen.points)}."]
+        words = [f"Gave {number(manual)} of {number(seen.points)} for {answer}."]
     else:
         words = [f"Looked at {answer}, and gave no mark."]
     if seen.is_automatic and seen.auto is not None:

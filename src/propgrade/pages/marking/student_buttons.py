@@ -25,6 +25,7 @@ from propgrade.record.student_record import StudentRecord
 
 UNDOABLE = (
     *(decisions.MarkGiven, decisions.FlagRaised, TotalSet, TotalCleared),
+    *(decisions.ItemPut, decisions.ItemRemoved),
     *(decisions.GradeReleased, decisions.StudentsDiffer),  # a release can be both of these
 )
 

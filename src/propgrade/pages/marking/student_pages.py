@@ -30,6 +30,7 @@ from propgrade.pages.marking.student_buttons import (
 )
 from propgrade.pages.marking.work_pages import linking_formatter
 from propgrade.pages.notes import notes, timing
+from propgrade.record.decisions import MarkGiven, RubricChange
 from propgrade.record.records import Records
 from propgrade.record.rubric import Rubric
 from propgrade.record.student_record import StudentRecord
@@ -191,5 +192,7 @@ def undo_label(index: Index, event: Event) -> str:
     if not (event.entry and can_undo(index, event.entry)):
         return ""
     entries = actions.original(index, index.entries_of(event.entry.action))
-    works = len({entry.students for entry in entries})
+    if isinstance(entries[0], RubricChange):
+        return "Undo for the class"
+    works = len({entry.students for entry in entries if isinstance(entry, MarkGiven)})
     return f"Undo for all {works}" if works > 1 else "Undo"

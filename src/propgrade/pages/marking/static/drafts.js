@@ -33,14 +33,13 @@ export function forget(form) {
   localStorage.removeItem(keyOf(form));
 }
 
-// Puts a kept draft back in its form, and says whether there was one.
+export const has = (form) => keyOf(form) in localStorage;
+
+// Puts a kept draft back in its form.
 export function restore(form) {
   const draft = JSON.parse(localStorage.getItem(keyOf(form)));
-  if (!draft) return false;
-  if (isAsStored(form, draft.typed)) {
-    forget(form); // it was saved, and the answer to that was lost
-    return false;
-  }
+  if (!draft) return;
+  if (isAsStored(form, draft.typed)) return forget(form); // it was saved, though no reply came
   const values = { ...draft.typed, ...draft.checks };
   for (const field of fieldsOf(form).filter((each) => each.name in values)) {
     if (field.type === "checkbox") field.checked = values[field.name].includes(field.value);
@@ -48,7 +47,6 @@ export function restore(form) {
   }
   form.querySelector(".restored").hidden = false;
   form.closest("details")?.setAttribute("open", "");
-  return true;
 }
 
 // Lists the drafts for other answers to the question that is shown.

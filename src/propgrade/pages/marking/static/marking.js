@@ -37,8 +37,8 @@ function ready(echoed) {
   const { here } = one("#page").dataset;
   if (here) history.replaceState(null, "", here + location.hash); // a reload shows the same again
   for (const form of all("form[data-draft]")) {
-    const isRestored = form.dataset.draft !== echoed && drafts.restore(form);
-    if (!isRestored && "isTyped" in form.dataset) drafts.keep(form);
+    if ("isTyped" in form.dataset && (form.dataset.draft === echoed || !drafts.has(form))) drafts.keep(form);
+    if (form.dataset.draft !== echoed) drafts.restore(form);
     showTotal(form);
   }
   if (one("#unsaved")) drafts.listOthers(one("#unsaved"), marking());
@@ -230,7 +230,10 @@ const CLICKS = {
   "#enlarged": (dialog) => dialog.close(),
 };
 
-function onClick({ target }) {
+function onClick(event) {
+  const { target } = event;
+  // The second half of a double click would land on the page that the first half brought.
+  if (event.detail > 1 && target.closest("button")?.type === "submit") return event.preventDefault();
   const selector = Object.keys(CLICKS).find((each) => target.closest(each));
   if (selector) CLICKS[selector](target.closest(selector));
 }
