@@ -149,7 +149,7 @@ class Log:
                 history[:] = [entry for entry in history if entry.action not in actions]
             if not any(histories):
                 del self.by_student[student]
-        self.rubrics = {}
+        self.rubrics.clear()
         for entry in self.standing():
             if not isinstance(entry, MarkGiven) or entry.given.items:
                 self.apply_to_rubric(entry)

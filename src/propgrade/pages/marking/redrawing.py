@@ -6,7 +6,6 @@ reads what to draw from a pipe, and finishes the rest even if the server is kill
 
 import contextlib
 import json
-import os
 import queue
 import subprocess
 import sys
@@ -91,7 +90,7 @@ def batches(lines: Iterable[str]) -> Iterator[list[str]]:
 
 
 def main() -> None:
-    os.nice(10)
+    """At the usual priority: a save waits while this holds the gradebook's lock."""
     redrawer = cache(Redrawer)
     for batch in batches(sys.stdin):
         wanted = defaultdict(set)
