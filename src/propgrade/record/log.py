@@ -113,11 +113,12 @@ class Log:
         """Reads what has been added since. If anything else differs, it reads all again."""
         known = self.entries[: self.saved]
         first = known[-1].number if known else 0
-        count, rows = self.db.log_rows([COURSE, self.assignment], first, self.skipped)
+        wanted = [COURSE, self.assignment], self.skipped
+        rows = self.db.log_rows(*wanted, first)
         new = [replace(DECODER.decode(text), number=number) for number, text in rows]
         if known:
-            is_continued = new[:1] == known[-1:] and count == len(known) + len(new) - 1
-            if not is_continued:  # a transaction was rolled back, or committed out of order
+            is_rolled_back = new[:1] != known[-1:]
+            if is_rolled_back or self.db.log_has_more(*wanted, len(known) + len(new) - 1):
                 self.entries, self.saved = [], 0
                 self.start_again()
                 self.catch_up()
@@ -196,7 +197,7 @@ def rubric_after(entry: RubricChange | MarkGiven, rubric: Rubric | None) -> dict
     match entry:
         case RubricAdopted():
             return {entry.place: entry.rubric}
-        case ItemPut() if rubric:
+        case ItemPut() if rubric and (entry.is_new or rubric.present_form([entry.item])):
             return {entry.place: rubric.out_of(entry.out_of).with_item(entry.item)}
         case ItemRemoved() if rubric:
             return {entry.place: rubric.without(entry.item.key)}

@@ -5,6 +5,7 @@ import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -68,6 +69,7 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
             Column("extra_credit", Float),
             Column("manual_comment", Text),
             Column("flagged", Boolean),
+            Column("members", Text),
         ),
     ]
 
@@ -86,6 +88,20 @@ def create_gradebook(file: Path, is_group_shared: bool) -> None:
     draft.replace(file)
 
 
+@lru_cache(maxsize=4)
+def engine_for(url: str) -> tuple[sql.Engine, sql.MetaData, dict[object, Any]]:
+    """With the tables, and a place for statements: both are slow to make, so they are kept."""
+    options = {"timeout": 60} if url.startswith("sqlite") else {}
+    engine = sql.create_engine(url, connect_args=options, poolclass=sql.NullPool)
+    schema = sql.MetaData()
+    with engine.connect() as connection:
+        extension = Column("extension", Interval)
+        Table("submitted_assignment", schema, extension, autoload_with=connection)
+        schema.reflect(connection, only=NBGRADER_TABLES.split())
+    our_tables(schema)
+    return engine, schema, {}
+
+
 class Database:
     """Only a writer creates anything. To a reader, a table of ours that is absent is empty.
 
@@ -97,21 +113,14 @@ class Database:
             if not writes:
                 raise Problem("There is no gradebook yet. Build and grade first.")
             create_gradebook(course.db_file, course.is_group_shared)
-        options = {"timeout": 60} if course.db_file else {}
-        engine = sql.create_engine(course.db_url, connect_args=options, poolclass=sql.NullPool)
-        schema, self.writes = sql.MetaData(), writes
         with reported():
-            self.connection = engine.connect()
-            extension = Column("extension", Interval)
-            Table("submitted_assignment", schema, extension, autoload_with=self.connection)
-            schema.reflect(self.connection, only=NBGRADER_TABLES.split())
-            present = sql.inspect(self.connection).get_table_names()
-            absent = [table for table in our_tables(schema) if table.name not in present]
-            if writes:
-                schema.create_all(self.connection, absent)
+            engine, schema, self.statements = engine_for(course.db_url)
+            self.connection, self.tables, self.writes = engine.connect(), schema.tables, writes
+            self.absent = self.tables.keys() - sql.inspect(self.connection).get_table_names()
+            if writes and self.absent:
+                schema.create_all(self.connection, [self.tables[name] for name in self.absent])
+                self.absent.clear()
             self.connection.commit()
-        self.tables, self.absent = schema.tables, set() if writes else {t.name for t in absent}
-        self.statements: dict[object, Any] = {}
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -152,25 +161,30 @@ class Database:
         with reported():
             return self.connection.execute(query).all()
 
-    def log_rows(
-        self, assignments: list[str], first: int, skipped: list[str]
-    ) -> tuple[int, Sequence[Any]]:
-        """How many entries there are in all, and each one's number and text from `first` on."""
-        log = self.tables["propgrade_log"]
-        if "log" not in self.statements:
-            wanted = sql.and_(
-                log.c.assignment.in_(sql.bindparam("assignments", expanding=True)),
-                log.c.kind.not_in(sql.bindparam("skipped", expanding=True)),
+    def log_rows(self, assignments: list[str], skipped: list[str], first: int) -> Sequence[Any]:
+        """Each entry's number and text, from `first` on."""
+        log = self.tables["propgrade_log"].c
+        if (shape := ("log", *assignments, *skipped)) not in self.statements:
+            self.statements[shape] = (
+                sql.select(log.number, log.entry)
+                .where(self.in_log(assignments, skipped), log.number >= sql.bindparam("first"))
+                .order_by(log.number)
             )
-            later = wanted & (log.c.number >= sql.bindparam("first"))
-            self.statements["log"] = (
-                sql.select(sql.func.count()).where(wanted),
-                sql.select(log.c.number, log.c.entry).where(later).order_by(log.c.number),
-            )
-        values = {"assignments": assignments, "first": first, "skipped": skipped}
         with reported():
-            count, rows = (self.connection.execute(each, values) for each in self.statements["log"])
-            return count.scalar_one(), rows.all()
+            return self.connection.execute(self.statements[shape], {"first": first}).all()
+
+    def log_has_more(self, assignments: list[str], skipped: list[str], read: int) -> bool:
+        """Than were read. A server may commit an entry after a later one; SQLite never does."""
+        if self.connection.dialect.name == "sqlite":
+            return False
+        query = sql.select(sql.func.count()).where(self.in_log(assignments, skipped))
+        with reported():
+            return self.connection.execute(query).scalar_one() > read
+
+    def in_log(self, assignments: list[str], skipped: list[str]) -> sql.ColumnElement[bool]:
+        log = self.tables["propgrade_log"].c
+        is_named = sql.or_(*(log.assignment == name for name in assignments))
+        return sql.and_(is_named, *(log.kind != kind for kind in skipped))
 
     def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
         if "id" in self.tables[table].c:
