@@ -21,7 +21,7 @@ def show_history(
 ) -> None:
     for reader in readers(here(or_classic=True), [assignment] if assignment else None):
         roster = reader.roster
-        student = roster.known(name if name in roster.ids else roster.log.merged.get(name, name))
+        student = roster.known(name)
         record = reader.grades(student).get(student)
         if record:
             say_grade(reader, record)

@@ -78,6 +78,6 @@ def merge(
             raise Problem("Give another student's id, or this student's username in the LMS.")
         dropped = list(filter(roster.is_dropped, (old, new)))
         moves.merge(course, roster.db, old, new)
-    say(f"{old} is now {new}, in every assignment. Use that id in course.yml too.")
+    say(f"{old} is now {new}, in every assignment.")
     if dropped:
         say(f"{dropped[0]} had been dropped, so {new} is. `propgrade restore` undoes that.")

@@ -52,6 +52,7 @@ def set_total(
         total = TotalSet(points, publisher.worth, reason.strip(), work, students=(student,))
         with publisher.db.transaction():
             put_person(publisher.db, student)
+            publisher.take_in_edits()
             publisher.log.append([total], user())
         publisher.refresh(student)
         say(f"{student}: {number(points)} / {number(publisher.worth)}, set by hand.")

@@ -9,7 +9,7 @@ from propgrade.model.report import Report
 UNCONFINED = "If you trust the code, grade this student with --force --unconfined."
 GIVE_TIME = "Put its time in {folder}/timestamp.txt."
 
-# `{0}` is a hold's first detail, and `{all}` is all of them.
+# `{0}` is a hold's first detail, and `{0}` is all of them.
 WORDS = {
     Reason.MISSING_LIBRARY: (
         "{subject} needs a library, or a part of one, that the grader lacks ({0}). Install it, or "
@@ -52,7 +52,7 @@ WORDS = {
         "added. Mark it by hand, or take the exercise out."
     ),
     Reason.RIVAL_FILES: (
-        "{subject} lost marks, and {all} may hold other answers. To grade another file, take the "
+        "{subject} lost marks, and {0} may hold other answers. To grade another file, take the "
         "rest out of submitted/."
     ),
     Reason.FILE_REPLACED: (
@@ -60,7 +60,7 @@ WORDS = {
         "should count, add it to c.Autograde.exclude_overwriting[{0!r}]."
     ),
     Reason.ANSWER_MISPLACED: "The answer to {subject} was not found in its place.",
-    Reason.OTHER_FILES: "{subject} was graded, and not {all}.",
+    Reason.OTHER_FILES: "{subject} was graded, and not {0}.",
     Reason.NOTEBOOK_MISSING: "{subject}.ipynb was not handed in.",
     Reason.UNREPEATABLE: (
         "The same work and the same graders gave other marks than last time, so the answer "
@@ -125,10 +125,10 @@ WORDS = {
     ),
     Reason.MARKS_CONFLICT: (
         "{subject} has several marks for the same answer, from before a merge or a change of "
-        "group: {all}. Mark it again, or release it with the last of them."
+        "group: {0}. Mark it again, or release it with the last of them."
     ),
     Reason.TOTALS_CONFLICT: (
-        "Ids that were merged had different totals: {all}. Set the total again, or release it "
+        "Ids that were merged had different totals: {0}. Set the total again, or release it "
         "with the last of them."
     ),
     Reason.WORK_CHANGED_SINCE_TOTAL: (
@@ -147,7 +147,7 @@ def hold_words(hold: Hold, folder: str = "submitted/STUDENT/ID") -> str:
     """`folder` is where the work is. A hold does not say, since a merge moves it."""
     words, details = WORDS[hold.reason], hold.details or ("",)
     subject = exercise_of(hold.subject)
-    words = words.format(*details, subject=subject, folder=folder, all=", ".join(details))
+    words = words.format(*details, subject=subject, folder=folder)
     return " ".join([words, *flag_words(hold)]) if hold.reason is Reason.FLAGGED else words
 
 

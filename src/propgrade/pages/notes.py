@@ -36,7 +36,8 @@ def notes(record: StudentRecord) -> list[str]:
 
 def in_full(hold: Hold, record: StudentRecord) -> str:
     """With the earlier mark that it is about, if it is about one."""
-    earlier = [earlier_words(m.earlier) for m in record.all_marks() if m.earlier and m.hold == hold]
+    marks = [mark for mark in record.all_marks() if hold in mark.holds]
+    earlier = [earlier_words(mark.earlier) for mark in marks if mark.earlier]
     return " ".join([*earlier, hold_words(hold, record.folder)])
 
 

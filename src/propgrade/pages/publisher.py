@@ -59,7 +59,9 @@ class Publisher(Recorder):
         """As `current`, once nbgrader's tables and the log agree."""
         with self.db.transaction():
             self.follow_points()
-            stored = self.sync([self.hand_ins.owner(student)] if student else None)
+            self.take_in_edits()
+            owners = [self.hand_ins.owner(student)] if student else None
+            stored = self.mirror(self.book.records(owners))
         return self.current(student, stored)
 
     def publish(self, records: dict[str, StudentRecord]) -> None:

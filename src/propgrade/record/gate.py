@@ -15,6 +15,8 @@ ONLY_TO_READ = (
     *(Reason.FLAGGED, Reason.UNGRADABLE),
     *(Reason.ANSWER_MISPLACED, Reason.OTHER_FILES, Reason.NOTEBOOK_MISSING),
 )
+# These are about one person, so a release of their partner leaves them.
+PERSONAL = (Reason.TOTALS_CONFLICT, Reason.WORK_CHANGED_SINCE_TOTAL, Reason.GRACE_DAYS_UNSURE)
 
 
 def may_leave(record: StudentRecord, partial: bool = False) -> bool:
@@ -49,10 +51,15 @@ def flag_hold(flag: FlagRaised) -> Hold:
 
 
 def holds_on_work(record: StudentRecord, histories: Sequence[History]) -> list[Hold]:
-    """Those that grading and markers raise. nbgrader's flag is on while any is not released."""
+    """Those that grading and markers raise."""
     report = record.report
     ungradable = [Hold(Reason.UNGRADABLE)] if report.ungradable or report.faults else []
     return [*ungradable, *report.holds, *flags_in(histories)]
+
+
+def flagging_holds(record: StudentRecord, histories: Sequence[History]) -> list[Hold]:
+    """nbgrader's flag is on while there are any."""
+    return unreleased(holds_on_work(record, histories), histories, record.work)
 
 
 class Gate:
@@ -78,23 +85,26 @@ class Gate:
 
     def holds(self, record: StudentRecord, unsure: list[str]) -> list[Hold]:
         """Those not released. `unsure` are the assignments on which its grace days depend."""
-        histories = self.log.histories(self.hand_ins.group(record.student))
-        holds = [Hold(Reason.GRACE_DAYS_UNSURE, assignment) for assignment in unsure]
-        if record.total:
-            holds += self.about_the_total(record, record.total)
+        group, work = self.hand_ins.group(record.student), record.handed_in
+        histories = self.log.histories(group)
+        own = [Hold(Reason.GRACE_DAYS_UNSURE, assignment) for assignment in unsure]
+        if record.total:  # it settles all that was open when it was set
+            own += self.about_the_total(record, record.total)
+            shared = flags_in(histories, after=record.total.number)
         else:
-            holds += holds_on_work(record, histories)
-            holds += self.hand_ins.holds(record.owner, record.due)
-            holds += [mark.hold for mark in record.all_marks() if mark.hold]
-        twins = [Hold(Reason.SAME_PERSON, t, (record.student,)) for t in self.twins(record.student)]
-        return twins + unreleased(holds, histories, record.handed_in)
+            shared = holds_on_work(record, histories)
+            shared += self.hand_ins.holds(record.owner, record.due)
+            shared += [hold for mark in record.all_marks() for hold in mark.holds]
+        return [
+            *(Hold(Reason.SAME_PERSON, twin, (m,)) for m in group for twin in self.twins(m)),
+            *unreleased(own, self.log.histories([record.student]), work),
+            *unreleased(shared, histories, work),
+        ]
 
     def about_the_total(self, record: StudentRecord, total: TotalSet) -> Iterator[Hold]:
-        """A total settles all that was open when it was set."""
         totals = totals_in(self.log.histories([record.student]))
         if len({round(each.score / (each.out_of or 1), 6) for each in totals}) > 1:
-            figures = (f"{each.score:g} of {each.out_of:g}" for each in totals)
-            yield Hold(Reason.TOTALS_CONFLICT, details=tuple(figures))
+            figures = ", ".join(f"{each.score:g} of {each.out_of:g}" for each in totals)
+            yield Hold(Reason.TOTALS_CONFLICT, details=(figures, *(t.action for t in totals)))
         if record.handed_in not in ("", total.work):
             yield Hold(Reason.WORK_CHANGED_SINCE_TOTAL, details=(total.action,))
-        yield from flags_in(self.log.histories(self.hand_ins.group(record.student)), total.number)

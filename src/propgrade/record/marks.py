@@ -25,7 +25,11 @@ class Mark:
     comment: str = ""
     decision: MarkGiven | None = None  # the one that all these come from
     earlier: MarkGiven | None = None  # failing that, the last for another answer
-    hold: Hold | None = None
+    holds: tuple[Hold, ...] = ()
+
+    @property
+    def hold(self) -> Hold | None:
+        return self.holds[0] if self.holds else None
 
     @property
     def points(self) -> float:
@@ -70,12 +74,18 @@ def settle_mark(place: Place, now: Seen, histories: Iterable[History], rubric: R
     marks = [applied(decision, now, rubric) for decision in in_order(fitting)]
     scored = [mark for mark in marks if mark.score is not None]
     mark = (scored or marks)[-1]
-    if len({each.score for each in scored}) > 1:
-        rivals = (as_given(each.decision) for each in scored if each.decision)
-        mark.hold = Hold(Reason.MARKS_CONFLICT, place.cell, tuple(rivals))
-    else:
-        mark.hold = doubt_about(mark)
+    mark.holds = tuple(filter(None, [conflict_in(scored), doubt_about(mark)]))
     return mark
+
+
+def conflict_in(marks: Sequence[Mark]) -> Hold | None:
+    """Marks for one answer, each the last of somebody who now shares it."""
+    scores = [mark.score or 0 for mark in marks]
+    if not is_less(min(scores, default=0), max(scores, default=0)):
+        return None
+    rivals = [mark.decision for mark in marks if mark.decision]
+    details = ", ".join(map(as_given, rivals)), *(rival.action for rival in rivals)
+    return Hold(Reason.MARKS_CONFLICT, rivals[0].place.cell, details)
 
 
 def is_same_answer(then: Seen, now: Seen) -> bool:
@@ -100,7 +110,8 @@ def manual_mark(given: Given, seen: Seen, items: Sequence[Item]) -> float | None
     if given.typed is None:
         return from_items(items, given.start, seen)
     shift = total(items, given.start, seen) - total(given.items, given.start, seen)
-    return round(min(max(given.typed + shift, 0.0), max(given.typed, seen.points)), 6)
+    least, most = min(given.typed, 0.0), max(given.typed, seen.points)  # nbgrader allows any
+    return round(min(max(given.typed + shift, least), most), 6)
 
 
 def from_items(items: Sequence[Item], start: float, seen: Seen) -> float | None:
@@ -138,7 +149,7 @@ def doubt_about(mark: Mark) -> Hold | None:
     auto_then = rescaled(then.auto, then.points, mark.points)
     is_overtaken, was_deduction = is_less(mark.manual, mark.auto), is_less(mark.manual, auto_then)
     if (is_overtaken or was_deduction) and not math.isclose(mark.auto, auto_then, abs_tol=1e-4):
-        details = as_given(decision), f"{mark.auto / mark.points:.0%}"
+        details = as_given(decision), f"{mark.auto / mark.points:.0%}", decision.action
         return Hold(Reason.AUTOMATIC_MARK_MOVED, cell, details)
     return None
 
@@ -150,7 +161,7 @@ def lapsed(place: Place, now: Seen, earlier: Sequence[MarkGiven], rubric: Rubric
         was = applied(decision, decision.seen, rubric)
         if now.auto is not None and was.has_points and not is_simply_fixed(was, now):
             mark.earlier = decision
-            mark.hold = Hold(Reason.MARKED_ANSWER_CHANGED, place.cell, (decision.action,))
+            mark.holds += (Hold(Reason.MARKED_ANSWER_CHANGED, place.cell, (decision.action,)),)
     return mark
 
 

@@ -15,7 +15,7 @@ from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.manual_columns import ManualColumns
 from propgrade.record.log import Log
 from propgrade.record.marks import Mark, entered, from_items, start_of
-from propgrade.record.rubric import joined
+from propgrade.record.rubric import TICK, joined
 from propgrade.record.student_record import StudentRecord
 
 
@@ -23,9 +23,11 @@ def comment_cell(book: Gradebook, place: Place, mark: Mark) -> str:
     return (mark.decision and mark.decision.comment_cell) or book.comment_cell(place)
 
 
-def as_columns(book: Gradebook, record: StudentRecord, is_flagged: bool) -> ManualColumns:
+def as_columns(
+    book: Gradebook, record: StudentRecord, is_flagged: bool, group: tuple[str, ...]
+) -> ManualColumns:
     """A test has no comment in nbgrader, so its own goes with the answer that it tests."""
-    columns, said = ManualColumns(is_flagged=is_flagged), defaultdict(list)
+    columns, said = ManualColumns(is_flagged=is_flagged, members=group), defaultdict(list)
     for place, mark in record.by_place().items():
         columns.scores[place] = mark.manual, mark.extra
         if words := joined(mark.items, mark.comment):
@@ -67,12 +69,23 @@ def marks_in(
 
 
 def share_out(text: str, at: Place, marks: dict[Place, Mark], book: Gradebook, log: Log) -> None:
-    """Gives each mark that is shown in one of nbgrader's comments its part of the edited text."""
+    """Several marks can be shown in one of nbgrader's comments. A test's keeps those of its own
+    lines that are still in the edited text, and the answer's gets the rest."""
     tests = Place(at.notebook, id_of_tests(at.cell))
-    home = tests if at not in marks else at
+    home, lines = tests if at not in marks else at, [line.rstrip() for line in text.splitlines()]
     for place, mark in marks.items():
         if place != home and Place(place.notebook, comment_cell(book, place, mark)) == at:
-            mark.items, text = log.rubric(place, mark.points).split(text)
-            mark.comment = mark.comment if mark.comment in text else ""
-            text = text.replace(mark.comment, "", 1)
-    marks[home].items, marks[home].comment = log.rubric(home, marks[home].points).split(text)
+            mark.items = tuple(item for item in mark.items if take(lines, TICK + item.comment))
+            mark.comment = mark.comment if take(lines, mark.comment) else ""
+    rubric = log.rubric(home, marks[home].points)
+    marks[home].items, marks[home].comment = rubric.split("\n".join(lines))
+
+
+def take(lines: list[str], text: str) -> bool:
+    """Removes one copy of the text, if it is there as whole lines."""
+    wanted = [line.rstrip() for line in text.splitlines()]
+    for at in range(len(lines)):
+        if lines[at : at + len(wanted)] == wanted:
+            del lines[at : at + len(wanted)]
+            return True
+    return False

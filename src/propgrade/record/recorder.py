@@ -17,7 +17,7 @@ from propgrade.record.decisions import (
     StudentsDiffer,
     WorkGraded,
 )
-from propgrade.record.gate import holds_on_work, unreleased
+from propgrade.record.gate import PERSONAL, flagging_holds
 from propgrade.record.gradebook.facts import PointsShown
 from propgrade.record.gradebook.manual_columns import write_columns
 from propgrade.record.log import every, save
@@ -40,33 +40,38 @@ class Rescaled(NamedTuple):
 
 
 class Recorder(Records):
-    def sync(self, students: Sequence[str] | None = None) -> dict[str, StudentRecord]:
-        """Takes the formgrader's edits into the log, and writes the log's marks back."""
+    def take_in_edits(self, students: Sequence[str] | None = None) -> None:
+        """Logs those made in the formgrader. They came first, so this precedes any decision."""
         self.book.lock()  # markers may be at work, so their decisions are read from here on
         self.log.catch_up()
-        records = self.book.records(students)
-        for entries in self.formgraders_decisions(records, students):
-            self.log.append(entries, FORMGRADER)
-        self.mirror(records)
-        return records
+        if decisions := self.formgraders_decisions(students):
+            for entries in decisions.values():
+                self.log.append(entries, FORMGRADER)
+            self.mirror(self.book.records(list(decisions)))
+
+    def sync(self, students: Sequence[str] | None = None) -> dict[str, StudentRecord]:
+        """Takes the formgrader's edits into the log, and writes the log's marks back."""
+        self.take_in_edits(students)
+        return self.mirror(self.book.records(students))
 
     def decide(
         self, entries: Sequence[Entry], by: str, students: Sequence[str]
     ) -> dict[str, StudentRecord]:
         """Logs one action. `students` own the work whose marks or holds it may change."""
-        records = self.sync(students)
+        self.take_in_edits(students)
         self.log.append(entries, by)
-        self.mirror(records)
-        return records
+        return self.mirror(self.book.records(students))
 
-    def mirror(self, records: dict[str, StudentRecord]) -> None:
+    def mirror(self, records: dict[str, StudentRecord]) -> dict[str, StudentRecord]:
+        """Gives them their marks, here and in nbgrader's tables."""
         columns = {}
         for student, record in records.items():
             self.settle(record)
-            histories = self.histories(student)
-            is_flagged = bool(unreleased(holds_on_work(record, histories), histories, record.work))
-            columns[student] = as_columns(self.book, record, is_flagged)
+            is_flagged = bool(flagging_holds(record, self.histories(student)))
+            group = self.hand_ins.group(student)
+            columns[student] = as_columns(self.book, record, is_flagged, group)
         write_columns(self.book, columns)
+        return records
 
     def follow_points(self) -> list[Rescaled]:
         """After a reweighting, brings nbgrader's marks to the new points."""
@@ -102,7 +107,7 @@ class Recorder(Records):
         self.log.catch_up()
         record = self.book.records([student])[student]
         self.log.append(self.news(record), ENGINE)
-        if before.marks and not before.work:
+        if before.marks and not (before.work or self.is_later_than_nbgraders(student)):
             save(self.db, self.assignment, self.marks_from_nbgrader(before, record))
             self.log.catch_up()
         self.mirror({student: record})
@@ -129,15 +134,16 @@ class Recorder(Records):
         ]
 
     def release(self, record: StudentRecord, by: str) -> None:
-        """For all who share the work."""
-        owner = record.owner
-        shares = [record, *self.shares(self.current(owner).get(owner, record))]
-        holds = {hold for each in shares for hold in each.holds}
-        lifted = tuple(sorted(hold for hold in holds if hold.reason is not Reason.SAME_PERSON))
-        if lifted:
-            group = self.hand_ins.group(owner)
-            self.decide([GradeReleased(record.handed_in, lifted, students=group)], by, [owner])
-        pairs = [(record.student, twin) for twin in self.gate.twins(record.student)]
+        """Lifts the holds that this record shows. Those on the work go for its whole group."""
+        twins = [hold for hold in record.holds if hold.reason is Reason.SAME_PERSON]
+        own = tuple(hold for hold in record.holds if hold.reason in PERSONAL)
+        shared = tuple(hold for hold in record.holds if hold not in (*twins, *own))
+        releases = [
+            GradeReleased(record.handed_in, shared, students=self.hand_ins.group(record.student)),
+            GradeReleased(record.handed_in, own, students=(record.student,)),
+        ]
+        self.decide([release for release in releases if release.holds], by, [record.owner])
+        pairs = [(*hold.details, hold.subject) for hold in twins]
         self.roster.log.append([StudentsDiffer(students=pair) for pair in pairs], by)
 
 

@@ -11,13 +11,13 @@ from propgrade.model.bundle.store import course_digest
 from propgrade.model.course.folders import Course
 from propgrade.model.submission.files import Submission
 from propgrade.record.decisions import FORMGRADER, Entry, FlagRaised, GradeReleased, Place
-from propgrade.record.gate import ONLY_TO_READ, Gate, holds_on_work, totals_in, unreleased
+from propgrade.record.gate import ONLY_TO_READ, Gate, flagging_holds, totals_in
 from propgrade.record.grace_days import GraceDays
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.facts import Facts, Graders, PointsShown
-from propgrade.record.gradebook.manual_columns import read_edits
-from propgrade.record.hand_ins import HandIns
+from propgrade.record.gradebook.manual_columns import ManualColumns, read_edits
+from propgrade.record.hand_ins import HandIns, stamp_text
 from propgrade.record.log import History, Log
 from propgrade.record.marks import settle_mark
 from propgrade.record.mirror import marks_in
@@ -76,9 +76,9 @@ class Records:
         """Those of everyone in the student's group."""
         return self.log.histories(self.hand_ins.group(student))
 
-    def settle(self, record: StudentRecord) -> None:
-        """Gives each cell the mark that follows from the log."""
-        histories = self.histories(record.student)
+    def settle(self, record: StudentRecord, group: Sequence[str] = ()) -> None:
+        """Gives each cell the mark that follows from the log, for the present group or another."""
+        histories = self.log.histories(group or self.hand_ins.group(record.student))
         for place, mark in record.by_place().items():
             rubric = self.log.rubric(place, mark.points)
             record.put(place, settle_mark(place, mark.seen, histories, rubric))
@@ -88,30 +88,32 @@ class Records:
         notebooks = self.facts.get(PointsShown).points.items()
         return {Place(n, cell): points for n, cells in notebooks for cell, points in cells.items()}
 
-    def formgraders_decisions(
-        self, records: dict[str, StudentRecord], students: Sequence[str] | None
-    ) -> Iterator[list[Entry]]:
+    def formgraders_decisions(self, students: Sequence[str] | None) -> dict[str, list[Entry]]:
         """For each student, what has been edited in nbgrader's tables since we wrote them."""
-        for student, edits in read_edits(self.book, students).items():
-            self.settle(record := records[student])
-            entries: list[Entry] = [
-                *marks_in(edits, record, self.book, self.log, self.points_shown)
-            ]
-            if edits.is_flagged:
-                entries.append(FlagRaised())
-            elif edits.is_flagged is not None:
-                histories = self.histories(student)
-                holds = unreleased(holds_on_work(record, histories), histories, record.work)
-                lifted = tuple(hold for hold in holds if hold.reason in ONLY_TO_READ)
-                entries += [GradeReleased(record.work, lifted)] if lifted else []
-            yield [with_fields(entry, students=self.hand_ins.group(student)) for entry in entries]
+        edits = read_edits(self.book, students)
+        records = self.book.records(list(edits)) if edits else {}
+        return {name: self.decisions_in(edits[name], record) for name, record in records.items()}
+
+    def decisions_in(self, edits: ManualColumns, record: StudentRecord) -> list[Entry]:
+        """They are about the group that the marker was shown, which may have changed since."""
+        shown = tuple(sorted(set(map(self.log.present_id, edits.members))))
+        group = shown or self.hand_ins.group(record.student)
+        self.settle(record, group)
+        entries: list[Entry] = [*marks_in(edits, record, self.book, self.log, self.points_shown)]
+        if edits.is_flagged:
+            entries.append(FlagRaised())
+        elif edits.is_flagged is not None:
+            holds = flagging_holds(record, self.log.histories(group))
+            if lifted := tuple(hold for hold in holds if hold.reason in ONLY_TO_READ):
+                entries.append(GradeReleased(record.work, lifted))
+        return [with_fields(entry, students=group) for entry in entries]
 
     def stored(self, students: Sequence[str] | None = None) -> dict[str, StudentRecord]:
         """All in the gradebook, or these, with their marks. The rest is not filled in."""
         self.log.catch_up()
-        records = self.book.records(students)
-        for entries in self.formgraders_decisions(records, students):
+        for entries in self.formgraders_decisions(None).values():  # a partner's rows count too
             self.log.assume(entries, FORMGRADER)
+        records = self.book.records(students)
         for record in records.values():
             self.settle(record)
         return records
@@ -133,8 +135,15 @@ class Records:
                 if name in present and not is_stock:
                     record.handed_in = self.hand_ins.digest(name)
                     record.is_outdated = record.handed_in != record.work
+                elif name in present:
+                    record.is_outdated = self.is_later_than_nbgraders(name)
                 records[name] = self.complete(record)
         return records
+
+    def is_later_than_nbgraders(self, student: str) -> bool:
+        """Whether work came in after that which nbgrader graded, whose timestamp it copied."""
+        copy = self.course.folder("autograded", self.assignment, student) / "timestamp.txt"
+        return copy.is_file() and stamp_text(copy.read_bytes()) != self.hand_ins.stamp(student)
 
     def grades(
         self, student: str | None = None, records: dict[str, StudentRecord] | None = None

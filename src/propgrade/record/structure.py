@@ -34,7 +34,7 @@ def register(db: Database, course: Course, bundle: Bundle) -> list[Rescaled]:
         cells = [cell for cell in map(notebook_cell, bundle.cells) if settings_of(cell)]
         known = {row.name: row.checksum for row in db.rows("source_cell", notebook_id=notebook.id)}
         if known != {cell["id"]: settings_of(cell)["checksum"] for cell in cells}:
-            Recorder(course, db, name).sync()  # before the rows of a removed cell go
+            Recorder(course, db, name).take_in_edits()  # before the rows of a removed cell go
             replace_cells(db, notebook.id, cells)
             recorder = Recorder(course, db, name)
             rescaled = recorder.follow_points()

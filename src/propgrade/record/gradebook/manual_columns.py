@@ -1,5 +1,6 @@
 """The columns of nbgrader's tables that a person can edit, and our copy of what we put there."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ class ManualColumns:
     scores: dict[Place, tuple[float | None, float | None]] = field(default_factory=dict)
     comments: dict[Place, str] = field(default_factory=dict)
     is_flagged: bool | None = None
+    members: tuple[str, ...] = ()  # the group that these marks were shown as going to
 
 
 def read_edits(
@@ -41,6 +43,9 @@ def read_edits(
         edits[row.student].comments[book.places[row.cell_id]] = row.manual_comment or ""
     for row in select(book, "submitted_notebook", students, keys, only_edited=True):
         edits[row.student].is_flagged = row.flagged or bool(edits[row.student].is_flagged)
+    if edits:
+        for row in select(book, "submitted_notebook", list(edits), keys, only_edited=False):
+            edits[row.student].members = tuple(json.loads(row.members or "[]"))
     return edits
 
 
@@ -52,14 +57,17 @@ def write_columns(book: Gradebook, wanted: Mapping[str, ManualColumns]) -> None:
             values = values_for(book, table, row, wanted[row.student])
             if row.is_edited or any(getattr(row, name) != new for name, new in values.items()):
                 changed.append({"id": row.id} | values)
-        book.db.update_each(table, changed)
-        copies = [{name: row[name] for name in ("id", *COLUMNS[table])} for row in changed]
-        book.db.replace_each(COPY, copies)
+        book.db.update_each(table, [of_table(book, table, row) for row in changed])
+        book.db.replace_each(COPY, [of_table(book, COPY, row) for row in changed])
+
+
+def of_table(book: Gradebook, table: str, row: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in row.items() if name in book.db.tables[table].c}
 
 
 def values_for(book: Gradebook, table: str, row: Any, wanted: ManualColumns) -> dict[str, Any]:
     if table == "submitted_notebook":
-        return {"flagged": bool(wanted.is_flagged)}
+        return {"flagged": bool(wanted.is_flagged), "members": json.dumps(wanted.members)}
     place = book.places[row.cell_id]
     if table == "comment":
         return {"manual_comment": wanted.comments.get(place)}
@@ -76,7 +84,8 @@ def select(
     shape = "manual columns", table, is_few, only_edited
     if shape not in db.statements:
         db.statements[shape] = query_for(db.tables, table, is_few, only_edited)
-    values = {"assignment": book.assignment.id, "cells": cells, "students": students}
+    values = {"assignment": book.assignment.id, "notebooks": list(book.notebooks)}
+    values |= {"cells": cells, "students": students}
     with reported():
         rows = db.connection.execute(db.statements[shape], values).all()
     wanted = None if students is None else set(students)
@@ -92,15 +101,15 @@ def query_for(tables: Mapping[str, sql.Table], name: str, is_few: bool, only_edi
             for column, empty in COLUMNS[name].items()
         )
     )
-    query = sql.select(
-        table, submission.c.student_id.label("student"), is_edited.label("is_edited")
-    ).select_from(table)
+    labelled = submission.c.student_id.label("student"), is_edited.label("is_edited")
+    query = sql.select(table, copy.c.members, *labelled).select_from(table)
     if table is not notebook:
         query = query.join(notebook, table.c.notebook_id == notebook.c.id)
         query = query.where(table.c.cell_id.in_(sql.bindparam("cells", expanding=True)))
     query = query.join(submission, notebook.c.assignment_id == submission.c.id)
     query = query.outerjoin(copy, copy.c.id == table.c.id)
     query = query.where(submission.c.assignment_id == sql.bindparam("assignment"))
-    if is_few:
+    if is_few:  # nbgrader's index starts with the notebook
+        query = query.where(notebook.c.notebook_id.in_(sql.bindparam("notebooks", expanding=True)))
         query = query.where(submission.c.student_id.in_(sql.bindparam("students", expanding=True)))
     return query.where(is_edited) if only_edited else query

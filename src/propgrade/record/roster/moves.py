@@ -27,17 +27,17 @@ def both_handed_in(course: Course, assignment: str, *students: str) -> bool:
 
 def move(course: Course, db: Database, assignment: str, old: str, new: str) -> None:
     """One assignment's work, and what was decided about it. If cut short, it can be run again."""
-    take_in_edits(course, db, [assignment], old, new)
+    take_in_edits(course, db, [assignment])
     with db.transaction():
         Log(db, assignment).append([StudentsMerged(old, new, students=(new,))], user())
     move_folder(course, db, assignment, old, new)
 
 
-def take_in_edits(course: Course, db: Database, assignments: list[str], *students: str) -> None:
+def take_in_edits(course: Course, db: Database, assignments: list[str]) -> None:
     """Those made in the formgrader, before the rows that hold them move."""
     for assignment in set(assignments) & set(db.assignments()):
         with db.transaction():
-            Recorder(course, db, assignment).sync(students)
+            Recorder(course, db, assignment).take_in_edits()
 
 
 def move_folder(course: Course, db: Database, assignment: str, old: str, new: str) -> None:
@@ -59,7 +59,7 @@ def merge(course: Course, db: Database, old: str, new: str) -> None:
                 f"Both {old} and {new} handed in {assignment}. Move the folder that should not "
                 "count out of submitted/, and merge again."
             )
-    take_in_edits(course, db, course.chosen(None), old, new)
+    take_in_edits(course, db, course.chosen(None))
     with db.transaction():  # until `old` is forgotten below, the gate holds both ids
         put_person(db, new)
         Log(db).append([StudentsMerged(old, new, students=(new,))], user())

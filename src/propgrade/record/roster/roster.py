@@ -90,13 +90,18 @@ class Roster:
         """The id that a name stands for. That of someone not yet known stays as it is."""
         if name in self.people or name in self.ids:
             return name
+        if name in self.log.merged:
+            return self.log.merged[name]
         found = sorted(self.other_names.get(name.casefold(), [name]))
         if len(found) > 1:
             raise Problem(f"{name!r} could be {' or '.join(found)}. Use one of those ids.")
         return found[0]
 
     def known(self, name: str, advice: str = "`propgrade roster` lists them.") -> str:
-        if (student := self.resolve(name)) in self.people or student in self.ids:
+        """A partner whom only `course.yml` names gets a grade, and so is known too."""
+        student = self.resolve(name)
+        groups = (group for each in self.course.settings.assignments for group in each.groups)
+        if student in self.people or student in self.ids or any(student in g for g in groups):
             return student
         near = difflib.get_close_matches(name, self.ids, 3)
         guess = f" Did you mean {' or '.join(near)}?" if near else ""
