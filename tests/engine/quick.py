@@ -1,7 +1,8 @@
 """A course of two assignments that runs the real commands in this process, and no notebook.
 
 Each has an exercise `f` of 4 points and a question `why` of 2. `f` earns as many quarters of its
-points as it returns. Only building and running are stood in for. All students are simulated.
+points as it returns, and the graders' leniency on top. The graders are a real file; only making a
+bundle of them, and running a notebook, are stood in for. All students are simulated.
 """
 
 import csv
@@ -10,27 +11,32 @@ import json
 import re
 import shutil
 import zipfile
+from concurrent.futures import Future
 from contextlib import closing, nullcontext, redirect_stdout
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
-from types import SimpleNamespace
 
 import typer
-import yaml
 
 from propgrade import cli
-from propgrade.model.bundle.contents import ReleaseCell
-from propgrade.model.bundle.notebooks import notebook_cell
-from propgrade.model.bundle.store import course_digest
+from propgrade.model.bundle.contents import Bundle, ReleaseCell
+from propgrade.model.bundle.notebooks import notebook_bytes, notebook_cell
+from propgrade.model.bundle.store import store
 from propgrade.model.course.times import now
 from propgrade.model.errors import Problem, Ungradable
+from propgrade.model.files import write_tree
 from propgrade.model.report import Marks, Report, Verdict
 from propgrade.model.submission.files import choose_notebook
 from propgrade.model.submission.notebook import read_cells
-from tests.engine.harness import Classroom
+from tests.engine.harness import Classroom, markdown
 
-COMMANDS = typer.main.get_command(cli.app)
 DUE = {"one": "2020-03-02 12:00", "two": "2020-03-09 12:00"}
+
+
+@cache
+def command(name):
+    return typer.main.get_command(cli.app).get_command(None, name)
 
 
 def cells_of(assignment, f=4, why=2):
@@ -41,12 +47,27 @@ def cells_of(assignment, f=4, why=2):
     ]
 
 
-def work(quarters=4, why="", assignment="one"):
+def work(quarters=4, why="", assignment="one", comment="", remark=""):
     """A notebook. With no answer to `why`, it needs no marking."""
-    sources = {"f": f"def f_{assignment}(): return {quarters}", "why": why}
-    return json.dumps(
-        {"cells": [notebook_cell(c, sources.get(c.id)) for c in cells_of(assignment)]}
-    )
+    sources = {"f": f"{comment}def f_{assignment}(): return {quarters}", "why": why}
+    cells = [notebook_cell(cell, sources.get(cell.id)) for cell in cells_of(assignment)]
+    return json.dumps({"cells": [*cells, markdown(remark)] if remark else cells})
+
+
+def graders_file(assignment):
+    return f"graders/{assignment}.json"
+
+
+def build_assignment(course, assignment, redraw):
+    graders = (course.root / graders_file(assignment)).read_bytes()
+    cells = cells_of(assignment, **json.loads(graders)["points"])
+    bundle = Bundle(assignment, cells, "", {}, [], {}, files={graders_file(assignment): graders})
+    notebook = notebook_bytes(map(notebook_cell, cells))
+    for step in "source", "release":
+        files = bundle.handout | {f"{assignment}.ipynb": notebook}
+        write_tree(course.folder(step, assignment), files)
+    store(course, bundle)
+    return assignment
 
 
 def in_hours(hours):
@@ -60,8 +81,9 @@ def report_on(bundle, submission):
     except Ungradable as cause:
         return Report(ungradable=str(cause))
     code, points = cells[0].source, bundle.cells[1].points
+    quarters = int(code[-1]) + json.loads(bundle.files[graders_file(bundle.assignment)])["leniency"]
     verdicts = [
-        Verdict(f"q{i}", "A quarter.", points / 4, "pass" if i < int(code[-1]) else "fail")
+        Verdict(f"q{i}", "A quarter.", points / 4, "pass" if i < quarters else "fail")
         for i in range(4)
     ]
     marks = Marks("f", points, verdicts, code=code)
@@ -70,8 +92,18 @@ def report_on(bundle, submission):
 
 
 class Pool(nullcontext):
+    """Does each job at once, in this process."""
+
     def __init__(self, *_):
-        super().__init__()
+        super().__init__(self)
+
+    def start(self, bundle):
+        pass
+
+    def submit(self, function, *arguments):
+        future = Future()
+        future.set_result(function(*arguments))
+        return future
 
     def grade(self, bundle, submissions):
         return ((each.student, report_on(bundle, each)) for each in submissions)
@@ -82,33 +114,33 @@ class QuickCourse(Classroom):
         super().__init__(root, "one")
         self.root.mkdir(exist_ok=True)
         self.points = {name: {"f": 4, "why": 2} for name in DUE}
+        self.graders, self.saved = {name: {} for name in DUE}, {}
         self.settings = {"seed": 1, "late": {"percent_per_day": 25}}
         self.assignments = {name: {"id": name, "due": due} for name, due in DUE.items()}
         if gradebook:
             shutil.copy(gradebook, self.root)
         monkeypatch.chdir(self.root)
         monkeypatch.setattr("propgrade.cli.grade.Pool", Pool)
-        monkeypatch.setattr("propgrade.cli.building.up_to_date", self.bundles)
+        monkeypatch.setattr("propgrade.cli.building.local_pool", Pool)
+        monkeypatch.setattr("propgrade.cli.audit.local_pool", Pool)
+        monkeypatch.setattr("propgrade.build.assignment.build_assignment", build_assignment)
 
-    def bundles(self, course, ids, redraw=False):
-        return [
-            SimpleNamespace(
-                assignment=name,
-                digest=str(points),
-                cells=cells_of(name, **points),
-                files={},
-                inputs=course_digest(course, name, []),
-            )
-            for name, points in self.points.items()
-            if name in ids
-        ]
+    def save(self):
+        """Writes `course.yml` and the graders, where they have changed."""
+        files = {"course.yml": self.settings | {"assignments": list(self.assignments.values())}}
+        for name, points in self.points.items():
+            files[graders_file(name)] = {"points": points, "leniency": 0} | self.graders[name]
+        for name, content in files.items():
+            if self.saved.get(name) != (text := json.dumps(content)):
+                write_tree(self.root, {name: text.encode()})
+                self.saved[name] = text
 
     def run(self, *arguments, fails=False):
-        settings = self.settings | {"assignments": list(self.assignments.values())}
-        (self.root / "course.yml").write_text(yaml.dump(settings))
+        self.save()
         with redirect_stdout(io.StringIO()) as printed:
             try:
-                COMMANDS.main(list(map(str, arguments)), standalone_mode=False)
+                name, *rest = map(str, arguments)
+                command(name).main(rest, name, standalone_mode=False)
             except (Problem, OSError) as problem:
                 assert fails, problem
                 return f"{printed.getvalue()}{problem}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from propgrade.model.bundle.store import stored_bundle
 from propgrade.pages.publisher import publishers
 from propgrade.record.classic_course import classic_course
 from propgrade.record.opening import readers
@@ -175,7 +176,7 @@ def test_a_course_that_nbgrader_reweights_has_its_marks_rescaled(quick):
 
     def regrade():
         for publisher in publishers(course, ["one"]):
-            bundle = quick.bundles(course, ["one"])[0]
+            bundle = stored_bundle(course, "one")
             register_classic(publisher.db, course, bundle)
             for each in publisher.submissions(["ada", "bob"]):
                 publisher.publish_report(each, report_on(bundle, each), bundle.digest, False)
