@@ -2,8 +2,10 @@
 
 from propgrade.author.exercise import Exercise
 from propgrade.author.kinds.choice import MultipleChoice
+from propgrade.author.kinds.master_function import MasterFunction
 from propgrade.author.kinds.questions import CodeQuestion, Question
 from propgrade.author.kinds.stored import StoredAnswer
+from propgrade.author.kinds.test_cell import TestCell
 from propgrade.author.strategies import Array, example
 from propgrade.kit import (
     Callback,
@@ -23,10 +25,12 @@ __all__ = [
     "Callback",
     "CodeQuestion",
     "Exercise",
+    "MasterFunction",
     "MultipleChoice",
     "Question",
     "StoredAnswer",
     "Subject",
+    "TestCell",
     "assume",
     "example",
     "expect_close",

@@ -5,16 +5,18 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from propgrade.author.exercise import Exercise, declared_in
 from propgrade.author.kinds.questions import Question
+from propgrade.author.kinds.test_cell import TestCell
 from propgrade.author.places import PACKAGES, blame
 from propgrade.author.sources import CourseSource
 from propgrade.author.task import Task
+from propgrade.model.course.lessons import lesson_file
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
 
@@ -23,10 +25,11 @@ from propgrade.model.home import ENGINE
 class Graders:
     exercises: dict[str, Exercise]
     questions: dict[str, Question]
+    test_cells: dict[str, TestCell] = field(default_factory=dict)
 
     @property
     def tasks(self) -> list[Task]:
-        return [*self.exercises.values(), *self.questions.values()]
+        return [*self.exercises.values(), *self.questions.values(), *self.test_cells.values()]
 
 
 def course_modules() -> list[str]:
@@ -53,11 +56,18 @@ def import_afresh(root: Path, name: str) -> ModuleType:
         sys.dont_write_bytecode = writes
 
 
+def graders_files(assignment: str) -> list[str]:
+    return [f"graders/{assignment}.py", f"graders/{assignment}/__init__.py"]
+
+
 def load_graders(root: Path, assignment: str) -> Graders:
     if not __debug__:
         raise Problem("Properties are assertions, which this Python skips. Unset PYTHONOPTIMIZE.")
+    is_notebook = lesson_file(root, assignment).suffix == ".ipynb"
+    if is_notebook and not any((root / name).exists() for name in graders_files(assignment)):
+        return Graders({}, {})  # a master has its own tests
     namespace = vars(import_afresh(root, f"graders.{assignment}"))
-    graders = Graders(declared_in(namespace, Exercise), declared_in(namespace, Question))
+    graders = Graders(*(declared_in(namespace, kind) for kind in (Exercise, Question, TestCell)))
     course = CourseSource(root)
     for task in graders.tasks:
         task.course, task.exercises = course, graders.exercises

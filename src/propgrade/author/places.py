@@ -10,14 +10,14 @@ PACKAGES = ("assignments", "reference", "graders", "demos")
 
 class Place(NamedTuple):
     file: Path
-    line: int
+    line: int  # in a notebook, the cell's number
 
     def __str__(self) -> str:
         return self.within(Path.cwd())
 
     def within(self, root: Path) -> str:
         file = self.file.relative_to(root) if self.file.is_relative_to(root) else self.file
-        return f"{file}:{self.line}"
+        return f"{file}, cell {self.line}" if file.suffix == ".ipynb" else f"{file}:{self.line}"
 
 
 def declaring_lines() -> list[Place]:

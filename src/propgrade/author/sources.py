@@ -28,6 +28,14 @@ class Module:
     tree: ast.Module
     bindings: dict[str, list[ast.stmt]]
 
+    @classmethod
+    def of(cls, text: str) -> "Module":
+        module = cls(text.split("\n"), ast.parse(text), {})
+        for statement in module.tree.body:
+            for name in names_bound(statement):
+                module.bindings.setdefault(name, []).append(statement)
+        return module
+
     def text_of(self, node: ast.stmt) -> str:
         first = min([node.lineno, *(d.lineno for d in getattr(node, "decorator_list", []))])
         return "\n".join(self.lines[first - 1 : node.end_lineno])
@@ -42,11 +50,7 @@ class CourseSource:
 
     def module(self, file: Path) -> Module:
         if file not in self.modules:
-            text = file.read_text("utf-8-sig")
-            module = self.modules[file] = Module(text.split("\n"), ast.parse(text), {})
-            for statement in module.tree.body:
-                for name in names_bound(statement):
-                    module.bindings.setdefault(name, []).append(statement)
+            self.modules[file] = Module.of(file.read_text("utf-8-sig"))
         return self.modules[file]
 
     def locate(self, dotted: str) -> Path | None:

@@ -6,20 +6,24 @@ import pkgutil
 import time
 
 from propgrade.author.exercise import Exercise
-from propgrade.author.loading import Graders, files_used, load_graders
+from propgrade.author.loading import Graders, files_used, graders_files, load_graders
+from propgrade.author.masters.master import Master
 from propgrade.build.calibrate import calibrate
 from propgrade.build.cases import LawCases, stored_cases
 from propgrade.build.leaks import refuse_leaks
 from propgrade.build.lesson import Lesson, read_lesson
+from propgrade.build.masters.files import Files, files_needed
+from propgrade.build.masters.trial import try_test_cells
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.rehearsal import Rehearsal, rehearse, working_libraries
 from propgrade.build.rules import check_rules
 from propgrade.build.shipping import shipped_files
-from propgrade.build.support import lesson_calls_source, support_source
+from propgrade.build.support import lesson_calls_source, masters_support, support_source
 from propgrade.build.versions import checked_oldest
 from propgrade.grading.sandbox.codec import MARK
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault
+from propgrade.grading.test_cells.steps import libraries_to_preload
 from propgrade.kit.imports import modules_imported
 from propgrade.model.bundle.contents import HEADROOM, Bundle
 from propgrade.model.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
@@ -44,8 +48,13 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         lesson = read_lesson(course.root, assignment, graders)
         bundle = make_bundle(course, server, graders, models, lesson, cases)
         solved = {task.name: task.solution_cell() for task in graders.tasks}
-        rehearsal = rehearse(server, bundle, lesson, graders, solved)
-    bundle.support += lesson_calls_source(rehearsal.lesson_calls)
+        solved |= {cell.id: cell.solved for cell in bundle.cells if cell.solved is not None}
+        rehearsal = Rehearsal(0.0, {}, {})
+        if not lesson.master:  # whose cells may fail on purpose
+            rehearsal = rehearse(server, bundle, lesson, graders, solved)
+            bundle.support += lesson_calls_source(rehearsal.lesson_calls)
+        if lesson.master or bundle.test_cells:
+            rehearsal = try_test_cells(course, server, bundle, lesson.places, solved, rehearsal)
     needed = math.ceil(HEADROOM * rehearsal.slowest)
     bundle.lesson_seconds = max(bundle.limits.cell_seconds, needed)
     if (percent := course.settings.near_miss_percent) is not None:
@@ -55,8 +64,12 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     for law in (law for laws in cases.values() for law in laws):
         law.save(course, assignment)
     source = solved_cells(bundle, solved, rehearsal)
-    for step, cells in ("source", source), ("release", map(notebook_cell, bundle.cells)):
-        files = bundle.handout | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
+    # The support file, even if it is empty, shows that a build wrote the folder in source/.
+    for step, cells, beside in (
+        ("source", source, {bundle.support_file: b""} | bundle.graders_files),
+        ("release", map(notebook_cell, bundle.cells), bundle.handout),
+    ):
+        files = beside | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
         replace_built_folder(course, step, assignment, files)
     store(course, bundle)
     return assignment
@@ -87,7 +100,8 @@ def make_bundle(
     lesson: Lesson,
     cases: dict[str, list[LawCases]],
 ) -> Bundle:
-    settings, data = course.settings, shipped_files(lesson)
+    files = files_needed(lesson.master) if lesson.master else Files(shipped_files(lesson))
+    settings, data = course.settings, files.shipped | files.withheld
     order = [cell.id for cell in lesson.cells if cell.role == "solution"]
     try:
         with ReferenceRunner(server, models, data) as runner:
@@ -106,14 +120,38 @@ def make_bundle(
     oldest = checked_oldest(course)
     lesson.state_versions(oldest, libraries)
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
-    support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
+    support = ""
+    if exercises or not lesson.master:
+        support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
+    support = masters_support(lesson, support)
     refuse_leaks(lesson, support, graders, cases, settings.seed)
     limits = {**vars(settings.limits)}
     bundle = Bundle(lesson.file.stem, lesson.cells, support, exercises, sorted(libraries), limits)
     bundle.oldest_versions, bundle.older_libraries = oldest, older_libraries(course)
-    bundle.shipped = list(data)
-    bundle.files = {f"assignments/{name}": content for name, content in data.items()}
+    bundle.folder = lesson.file.parent.relative_to(course.root).as_posix()
+    bundle.shipped, bundle.withheld = list(files.shipped), list(files.withheld)
+    bundle.files = {f"{bundle.folder}/{name}": content for name, content in data.items()}
+    bundle.test_cells = {name: each.bundled() for name, each in lesson.test_cells.items()}
+    if lesson.master:
+        add_master(course, bundle, lesson.master, files)
     return bundle
+
+
+def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> None:
+    bundle.seeding, bundle.students_only = master.seeding, files.students_only
+    code = [cell.in_master for cell in master.cells if cell.kind == "code"]
+    code += [test.source for each in master.test_cells.values() for test in each.tests]
+    code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
+    bundle.libraries = sorted({*bundle.libraries, *libraries_to_preload(code)})
+    awaited = [*graders_files(bundle.assignment), *(f"{bundle.folder}/{n}" for n in files.missing)]
+    bundle.awaited = sorted(name for name in awaited if not (course.root / name).exists())
+    text = "\n".join(cell.source for cell in bundle.cells)
+    bundle.notes = master.notes + files.notes
+    bundle.notes += [
+        f"{each.place}: students can read a hidden test of {each.name} elsewhere in the notebook."
+        for each in master.test_cells.values()
+        if each.released is None and each.is_given_away(text, "")
+    ]
 
 
 def passes_tables(cases: dict[str, list[LawCases]]) -> bool:

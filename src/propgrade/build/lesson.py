@@ -10,17 +10,26 @@ from pathlib import Path
 import jupytext
 
 from propgrade.author.exercise import Exercise
+from propgrade.author.kinds.master_function import MasterFunction
+from propgrade.author.kinds.test_cell import TestCell
 from propgrade.author.loading import Graders
+from propgrade.author.masters.master import Master, SavedCell
+from propgrade.author.masters.reading import read_master, saved_cells
 from propgrade.author.places import Place
 from propgrade.author.task import foundations
+from propgrade.build.masters.autotests import autotest_cells, write_autotests
+from propgrade.build.masters.files import files_needed
+from propgrade.build.masters.properties import give_properties
 from propgrade.kit.syntax import DEFINITIONS, bindings, outside_scopes, plain_statements, roots_used
 from propgrade.kit.wording import clip
 from propgrade.model.bundle.contents import ReleaseCell
+from propgrade.model.cell_ids import exercise_of
+from propgrade.model.course.lessons import lesson_file, lesson_places
 from propgrade.model.course.versions import USUALLY_OLDEST, installed_version
 from propgrade.model.errors import Problem
 from propgrade.model.files import digest
 
-MENTION = re.compile(r"#\s*(exercise|answer)\s*:\s*(\S+)", re.IGNORECASE)
+MENTION = re.compile(r"#\s*(exercise|answer|tests)\s*:\s*(\S+)", re.IGNORECASE)
 SUPPORT = ("assignments.support", "propgrade.kit")
 SUPPORT_IMPORT = """\
 try:
@@ -52,12 +61,14 @@ class Lesson:
     file: Path
     cells: list[ReleaseCell] = field(default_factory=list)
     imports: list[tuple[str, str]] = field(default_factory=list)  # support modules and names
+    master: Master | None = None  # if it is one
+    test_cells: dict[str, TestCell] = field(default_factory=dict)  # by cell id
     versions: dict[str, list[str]] = field(default_factory=dict)  # oldest allowed, and grading's
 
     def import_pandas(self) -> None:
         """So that a counterexample with a table can be pasted."""
-        setup = next(cell for cell in self.cells if cell.role == "setup")
-        if "import pandas as pd" not in setup.source.split("\n"):
+        setup = next((cell for cell in self.cells if cell.role == "setup"), None)
+        if setup and "import pandas as pd" not in setup.source.split("\n"):
             setup.source = setup.source.replace("as np\n", "as np\nimport pandas as pd\n", 1)
 
     def state_versions(self, oldest: Mapping[str, str], libraries: Collection[str]) -> None:
@@ -66,7 +77,8 @@ class Lesson:
         used = [name for name in oldest if name in text or name not in USUALLY_OLDEST]
         self.versions = {name: [oldest[name], installed_version(name)] for name in used}
         allowed = " and ".join(f"{name} {oldest[name]} or later" for name in used)
-        self.opening.source += f"\n\n{VERSIONS.format(allowed)}"
+        if not self.master:  # whose wording stays as it is
+            self.opening.source += f"\n\n{VERSIONS.format(allowed)}"
 
     @property
     def opening(self) -> ReleaseCell:
@@ -74,7 +86,16 @@ class Lesson:
         *_, last = itertools.takewhile(lambda cell: cell.kind != "code", self.cells)
         return last
 
+    @property
+    def places(self) -> dict[str, Place]:
+        """By cell id: those of the test cells, and all of a master's."""
+        declared = {name: test_cell.place for name, test_cell in self.test_cells.items()}
+        return declared | (self.master.places if self.master else {})
+
     def place_of(self, text: str) -> Place:
+        if self.file.suffix == ".ipynb":
+            cells = (cell.place for cell in saved_cells(self.file) if text in cell.source)
+            return next(cells, Place(self.file, 1))
         whole = self.file.read_text("utf-8-sig")
         return Place(self.file, whole[: max(0, whole.find(text))].count("\n") + 1)
 
@@ -109,17 +130,59 @@ def names_defined(cell: ReleaseCell) -> Iterator[tuple[str, ast.stmt | ast.Name]
 
 
 def read_lesson(root: Path, assignment: str, graders: Graders) -> Lesson:
-    lesson = Lesson(root / "assignments" / f"{assignment}.md")
+    if len(files := [file for file in lesson_places(root, assignment) if file.exists()]) > 1:
+        raise Problem(f"{assignment} has two lessons, {files[0]} and {files[1]}. Keep one.")
+    lesson = Lesson(lesson_file(root, assignment))
+    cells = cells_of(lesson.file)
+    lesson.master = open_master(lesson.file, cells) if lesson.file.suffix == ".ipynb" else None
+    if lesson.master:
+        add_masters_cells(lesson, lesson.master, graders)
+    else:
+        add_cells(lesson, cells, graders)
+        say_how_to_work(lesson, assignment)
+    check_tasks(lesson, graders)
+    lesson.test_cells |= {each.cell_id: each for each in graders.test_cells.values()}
+    return lesson
+
+
+def cells_of(file: Path) -> list[SavedCell]:
+    if file.suffix == ".ipynb":
+        return saved_cells(file)
     try:
-        text = lesson.file.read_text("utf-8-sig")
+        text = file.read_text("utf-8-sig")
     except (FileNotFoundError, UnicodeError):
-        raise Problem(f"assignments/{assignment}.md is missing, or is not UTF-8 text.") from None
-    for cell in jupytext.reads(text, fmt="md").cells:
+        raise Problem(f"assignments/{file.name} is missing, or is not UTF-8 text.") from None
+    cells = jupytext.reads(text, fmt="md").cells
+    return [SavedCell(Place(file, 1), cell.cell_type, cell.source) for cell in cells]
+
+
+def open_master(file: Path, cells: list[SavedCell]) -> Master | None:
+    if (master := read_master(file, cells)) and autotest_cells(cells):
+        files = files_needed(master)
+        write_autotests(file, cells, files.shipped | files.withheld)
+        return read_master(file, cells)
+    return master
+
+
+def add_masters_cells(lesson: Lesson, master: Master, graders: Graders) -> None:
+    functions = [e for e in graders.exercises.values() if isinstance(e, MasterFunction)]
+    give_properties(master, functions)
+    for cell in master.cells:
+        is_code = (cell.kind, cell.role) == ("code", "lesson")
+        mention = MENTION.fullmatch(cell.source.strip()) if is_code and graders.tasks else None
+        lesson.cells += mentioned(mention, lesson, graders) if mention else [cell]
+    replaced = {name for function in functions for name in function.replaces}
+    lesson.test_cells = {t.cell_id: t for t in master.test_cells.values() if t.name not in replaced}
+
+
+def add_cells(lesson: Lesson, cells: list[SavedCell], graders: Graders) -> None:
+    for cell in cells:
         source = cell.source.strip("\n")
         identifier = f"cell-{digest(source, len(lesson.cells))[:10]}"
         has_setup = any(released.role == "setup" for released in lesson.cells)
-        if cell.cell_type != "code":
+        if cell.kind != "code":
             lesson.cells.append(ReleaseCell(identifier, "markdown", "lesson", source))
+            lesson.cells[-1].attachments = cell.attachments
         elif mention := MENTION.fullmatch(source.strip()):
             if not has_setup:
                 lesson.cells.append(setup_cell("", lesson))
@@ -128,9 +191,6 @@ def read_lesson(root: Path, assignment: str, graders: Graders) -> Lesson:
             lesson.cells.append(ReleaseCell(identifier, "code", "lesson", source))
         else:
             lesson.cells.append(setup_cell(source, lesson))
-    check_tasks(lesson, graders)
-    say_how_to_work(lesson, assignment)
-    return lesson
 
 
 def say_how_to_work(lesson: Lesson, assignment: str) -> None:
@@ -167,13 +227,13 @@ def mentioned(mention: re.Match[str], lesson: Lesson, graders: Graders) -> list[
             f"{lesson.place_of(mention[0])}: the graders declare no {word} named {name}. "
             f"They have: {', '.join(known) or 'none'}."
         )
-    if any(cell.id == name for cell in lesson.cells):
+    if any(exercise_of(cell.id) == name for cell in lesson.cells):
         raise Problem(f"{lesson.place_of(mention[0])}: {name} is in the lesson twice.")
     return known[name].cells(lesson.file.stem)
 
 
 def check_tasks(lesson: Lesson, graders: Graders) -> None:
-    order = [cell.id for cell in lesson.cells]
+    order = [exercise_of(cell.id) for cell in lesson.cells]
     for task in graders.tasks:
         if task.name not in order:
             raise Problem(

@@ -1,25 +1,14 @@
 """The data and pictures that go out beside a notebook: the files that its lesson names."""
 
-import ast
 import posixpath
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+from propgrade.build.file_names import is_inside, links_in, strings_in
 from propgrade.build.lesson import Lesson
-from propgrade.kit.syntax import plain_statements
 from propgrade.model.errors import Problem
 
 MOST_BYTES = 50 * 2**20
-CODE_OR_MATHS = re.compile(
-    r"```.*?```|`[^`\n]*`|<!--.*?-->|\$\$.*?\$\$|\$[^$\n]*\$|\\begin\{.*?\\end\{|\\\(.*?\\\)", re.S
-)
-LINK = re.compile(
-    r"""\]\(\s*(?:<([^<>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|^\[[^]^\n]+\]:\s*(\S+)"""
-    r"""|<\w[^<>]*\b(?:src|href)=["']([^"']+)""",
-    re.M,
-)
 
 
 def shipped_files(lesson: Lesson) -> dict[str, bytes]:
@@ -36,27 +25,9 @@ def shipped_files(lesson: Lesson) -> dict[str, bytes]:
     return {name: (folder / name).read_bytes() for name in sorted(map(posixpath.normpath, names))}
 
 
-def strings_in(source: str) -> Iterator[str]:
-    for node in (node for top in plain_statements(source) for node in ast.walk(top)):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            yield node.value
-
-
-def is_inside(name: str) -> bool:
-    return not posixpath.normpath(name).startswith(("/", "."))
-
-
 def is_data(folder: Path, name: str) -> bool:
     is_name = len(name.encode(errors="replace")) < 200 and name.isprintable() and is_inside(name)
-    return is_name and not name.endswith((".py", ".md")) and (folder / name).is_file()
-
-
-def links_in(text: str) -> Iterator[str]:
-    """Those that lead to a file, and not to the web or to a heading."""
-    for groups in LINK.findall(CODE_OR_MATHS.sub(" ", text)):
-        link = "".join(groups)
-        if not re.match(r"#|//|(?!file:|attachment:)[a-z][\w+-]+:", link, re.I):
-            yield link
+    return is_name and not name.endswith((".py", ".md", ".ipynb")) and (folder / name).is_file()
 
 
 def files_behind(link: str, lesson: Lesson) -> list[str]:

@@ -3,6 +3,7 @@
 import inspect
 import json
 import math
+import pprint
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -51,6 +52,8 @@ KIT_NAMES = {  # that the template and the cases use, by module
     "lesson_cells": ["explain_name_errors"],
     "pasting": ["np"],
 }
+HEADING = '"""The public tests of the notebook {assignment}.ipynb. Keep this file beside it."""\n'
+PUBLIC_FIELDS = "style", "source", "expected", "reads_prints", "success_message", "failure_message"
 LEAST_SECONDS = 5  # for one call in a student's check, on a machine that may be slow
 
 Checks = list[tuple[Callable[..., None], list[Case]]]
@@ -95,6 +98,26 @@ def support_source(
         variables=lesson.variables(),
         versions=lesson.versions,
     )
+
+
+def plain_tests_source(lesson: Lesson) -> str:
+    """The part of the support file that runs a master's public tests, if it needs one."""
+    test_cells = lesson.master.test_cells if lesson.master else {}
+    public = {
+        name: [{key: getattr(test, key) for key in PUBLIC_FIELDS} for test in each.shipped_tests]
+        for name, each in test_cells.items()
+        if each.shipped_tests
+    }
+    runner = (ENGINE / "kit" / "plain_tests.py").read_text("utf-8").partition("\n")[2]
+    tests = pprint.pformat(public, width=100, sort_dicts=False)
+    return f"{runner}\n\nPUBLIC_TESTS.update({tests})\n" if public else ""
+
+
+def masters_support(lesson: Lesson, of_exercises: str) -> str:
+    """A master with nothing for students to run has no support file."""
+    if not (tests := plain_tests_source(lesson)):
+        return of_exercises
+    return (of_exercises or HEADING.format(assignment=lesson.file.stem)) + tests
 
 
 def public_exercise(exercise: Exercise, checks: Checks, budget: float) -> list[str]:

@@ -17,6 +17,11 @@ SECTIONS = {
     "To start": [
         ("tour", "tour:tour", "Make a course, simulate a class and grade it."),
         ("init", "init:init", "Copy the bundled course, with a fresh seed."),
+        (
+            "import",
+            "import_master:import_master",
+            "Add an otter or nbgrader notebook to the course.",
+        ),
         ("update", "update:update", "Bring in the bundled course's improvements."),
     ],
     "Before an assignment goes out": [

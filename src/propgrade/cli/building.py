@@ -47,6 +47,12 @@ def build_course(
     return bundles, db
 
 
+def say_notes(bundles: Sequence[Bundle]) -> None:
+    """What the author of a master should know."""
+    for bundle in (bundle for bundle in bundles if bundle.notes):
+        say("\n  ".join([f"About {bundle.assignment}:", *bundle.notes]))
+
+
 def check_gradebook_moved(course: Course) -> None:
     """A new `db_url` must not leave the marks behind."""
     usual = replace(course, db_url=f"sqlite:///{course.root / 'gradebook.db'}")

@@ -14,6 +14,9 @@ from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.suite import open_suite
+from propgrade.grading.test_cells.classic import text_digest
+from propgrade.grading.test_cells.lesson import TestCellGrader
+from propgrade.grading.test_cells.placing import with_cells_in_place
 from propgrade.grading.versions import OlderLibraries, hold_for_versions
 from propgrade.grading.written import gather_answers
 from propgrade.kit.imports import module_names
@@ -48,22 +51,26 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     choice = choose_work(bundle, submission)
     layout.check_is_this_assignment(bundle, choice.cells)
     cells = layout.with_answers_as_code(bundle, layout.identify(bundle, choice.cells))
-    files = submission.beside(choice.name) | bundle.handout
-    ours, handed_out = {choice.name, *choice.others, SIMULATED}, tuple(bundle.handout)
+    cells = with_cells_in_place(bundle, cells)
+    files = submission.beside(choice.name) | bundle.graders_files
+    ours, handed_out = {choice.name, *choice.others, SIMULATED}, (*bundle.handout, *bundle.withheld)
     attached = sorted(n for n in submission.files.keys() - ours if not n.endswith(handed_out))
     is_notebook = choice.name in submission.notebooks()
     written = gather_answers(bundle, cells, [*attached, *choice.rivals], is_notebook)
 
-    notebook = Notebook(bundle, layout.with_setup(bundle, cells), modules_among(bundle, files))
+    untested = [p for p in cells if not (p.released and p.released.id in bundle.test_cells)]
+    notebook = Notebook(bundle, layout.with_setup(bundle, untested), modules_among(bundle, files))
     workspace = Workspace(opened.server, files, bundle.limits.submission_seconds)
     with NotebookGrader(bundle, opened.suites, notebook, workspace) as grader:
         report = grader.grade()
         for name, (answer, parts) in written.code.items():
-            bases = opened.graders.questions[name].builds_on
+            bases = question.builds_on if (question := opened.graders.questions.get(name)) else []
             with_stand_ins = partial(grader.readings.for_code_answer, bases)
             answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
     hold_for_versions(report, bundle, opened.suites, notebook)
     opened.older.try_again(report, notebook, files)
+    if bundle.test_cells:
+        TestCellGrader(bundle, cells, workspace).grade(report)
 
     report.attached = attached
     report.scores[bundle.assignment] = {
@@ -78,13 +85,23 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     if choice.rivals:
         report.holds.append(Hold(Reason.OTHER_FILES, choice.name, tuple(choice.others[:5])))
     if not all(marks.is_full for marks in report.exercises):
-        report.holds += choice.holds()
+        report.holds += choice.holds() + changed_modules(bundle, submission.beside(choice.name))
     lost = {marks.exercise for marks in report.exercises if not marks.is_full}
     for name in (name for name in layout.never_given(bundle, choice.cells) if name in lost):
         report.holds.append(Hold(Reason.EXERCISE_ABSENT, name))
     if submission.ignored:
         report.notes.append(f"Links are not followed: {', '.join(submission.ignored[:5])}.")
     return report
+
+
+def changed_modules(bundle: Bundle, files: Mapping[str, bytes]) -> list[Hold]:
+    """A master may ship modules, and grading replaces the student's copies of them."""
+    return [
+        Hold(Reason.HANDOUT_CHANGED, name)
+        for name, content in bundle.graders_files.items()
+        if bundle.test_cells and name.endswith(".py") and name in bundle.shipped
+        if text_digest(files.get(name, content)) != text_digest(content)
+    ]
 
 
 def choose_work(bundle: Bundle, submission: Submission) -> Choice:

@@ -2,13 +2,15 @@
 
 import ast
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from propgrade.grading.statements import Statement, statements_in
 from propgrade.kit.syntax import parses
 from propgrade.model.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
 from propgrade.model.bundle.notebooks import notebook_cell, settings_of
-from propgrade.model.cell_ids import exercise_of
+from propgrade.model.cell_ids import exercise_of, id_of_tests
 from propgrade.model.errors import Ungradable
 from propgrade.model.submission.notebook import Cell, same_text
 
@@ -19,6 +21,7 @@ class Placed:
 
     cell: Cell
     released: ReleaseCell | None = None
+    is_added: bool = False  # the student's notebook lacked it
 
     @property
     def is_unchanged(self) -> bool:
@@ -27,6 +30,11 @@ class Placed:
 
     def has_role(self, role: str) -> bool:
         return bool(self.released and self.released.role == role)
+
+
+def is_from_a_master(bundle: Bundle, released: ReleaseCell) -> bool:
+    """Whether it is one of the cells that plain tests need in their places."""
+    return released.role in ("work", "fixed", "task") or released.id in bundle.test_cells
 
 
 def is_untouched(bundle: Bundle, statement: Statement) -> bool:
@@ -52,9 +60,12 @@ def work_in(bundle: Bundle, cells: list[Cell]) -> dict[str, str]:
         for name in bundle.exercises
         if (statement := definition(bundle, name, cell))
     }
-    for placed in identify(bundle, cells):
-        if placed.released and placed.has_role("answer") and not placed.is_unchanged:
-            work[placed.released.id] = same_text(placed.cell.source)
+    for placed in (placed for placed in identify(bundle, cells) if not placed.is_unchanged):
+        text = same_text(placed.cell.source)
+        if placed.released and placed.released.role in ("answer", "work"):
+            work[placed.released.id] = text
+        elif bundle.test_cells and placed.cell.kind == "code" and not placed.released:
+            work[text] = text
     return {name: text for name, text in work.items() if text not in ("", ANSWER_STUB)}
 
 
@@ -62,12 +73,36 @@ def check_is_this_assignment(bundle: Bundle, cells: list[Cell]) -> None:
     words = set(re.findall(r"\w+", "\n".join(c.source for c in cells if c.kind == "code")))
     shared = len(words & bundle.exercises.keys())
     supports = {word for word in words if word.endswith("_support")}
-    is_foreign = supports and f"{bundle.assignment}_support" not in supports
-    if not shared or (is_foreign and "check" in words and shared <= len(bundle.exercises) / 2):
+    is_foreign = bool(supports) and f"{bundle.assignment}_support" not in supports
+    if not bundle.setup:
+        is_another = (is_foreign and "run_tests" in words) or not is_like_release(bundle, cells)
+    else:
+        is_few = shared <= len(bundle.exercises) / 2
+        is_another = not shared or (is_foreign and "check" in words and is_few)
+    if is_another and (bundle.exercises or not bundle.setup):
         raise Ungradable(
             f"The notebook does not hold the exercises of {bundle.assignment}. "
             "Is it another assignment's?"
         )
+
+
+def is_like_release(bundle: Bundle, cells: list[Cell]) -> bool:
+    """Whether it has a third of a master's longer lines, or half of the names that answers bind."""
+    text = same_text(" ".join(cell.source for cell in cells))
+    lines = {same_text(line) for cell in bundle.cells for line in cell.source.split("\n")}
+    longer = [line for line in lines if len(line) > 30]
+    if sum(line in text for line in longer) >= len(longer) / 3:
+        return True
+    answers = (c.in_master for c in bundle.cells if c.role in ("work", "solution"))
+    wanted, bound = (
+        names_bound_in(answers),
+        names_bound_in(c.source for c in cells if c.kind == "code"),
+    )
+    return len(wanted & bound) >= max(1, len(wanted) / 2)
+
+
+def names_bound_in(cells: Iterable[str]) -> set[str]:
+    return {n for cell in cells for s in statements_in(cell) if not s.imports for n in s.binds}
 
 
 def never_given(bundle: Bundle, cells: list[Cell]) -> list[str]:
@@ -80,12 +115,25 @@ def never_given(bundle: Bundle, cells: list[Cell]) -> list[str]:
 
 
 def identify(bundle: Bundle, cells: list[Cell]) -> list[Placed]:
-    by_id = {released.id: released for released in bundle.cells}
-    by_text = {same_text(c.source): c for c in bundle.cells if c.source != ANSWER_STUB}
-    return [
-        Placed(c, by_text.get(same_text(c.source)) or by_id.get(c.grade_id) or by_id.get(c.id))
-        for c in cells
-    ]
+    """Several cells of a release may read the same. Their ids, or else their order, then decide."""
+    by_id = {released.id: at for at, released in enumerate(bundle.cells)}
+    by_text = defaultdict(list)
+    for at, released in enumerate(bundle.cells):
+        if same_text(released.source) not in ("", ANSWER_STUB):
+            by_text[same_text(released.source)].append(at)
+    placed, last = [], -1
+    for cell in cells:
+        ids = cell.grade_id, cell.id, id_of_tests(cell.grade_id)  # the last is as nbgrader has it
+        labelled = [by_id[each] for each in ids if each in by_id][:1]
+        alike = by_text.get(same_text(cell.source), [])
+        if labelled and (
+            labelled[0] in alike or is_from_a_master(bundle, bundle.cells[labelled[0]])
+        ):
+            alike = labelled
+        found = [at for at in alike if at > last] or alike or labelled
+        last = found[0] if found else last
+        placed.append(Placed(cell, bundle.cells[last] if found else None))
+    return placed
 
 
 def with_answers_as_code(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
@@ -103,7 +151,7 @@ def with_answers_as_code(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
 def with_setup(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
     """The release's first cell comes first, even if the student has changed or deleted theirs."""
     first = next((placed for placed in cells if placed.cell.kind == "code"), None)
-    if first and first.released is bundle.setup and first.is_unchanged:
+    if not bundle.setup or (first and first.released is bundle.setup and first.is_unchanged):
         return cells
     return [Placed(Cell("code", bundle.setup.source), bundle.setup), *cells]
 
@@ -113,11 +161,15 @@ def as_shown(bundle: Bundle, cells: list[Placed]) -> list[Cell]:
 
     The last cell to define an exercise becomes its solution cell, and its tests follow.
     """
-    shown = [p for p in cells if not (p.has_role("tests") and p.is_unchanged)]
-    roles = {p.cell: p.released for p in shown if p.released and p.has_role("answer")}
-    for solution, tests in zip(bundle.cells, bundle.cells[1:]):
-        if solution.role != "solution":
-            continue
+    roles = {
+        p.cell: p.released
+        for p in cells
+        if p.released and (p.has_role("answer") or is_from_a_master(bundle, p.released))
+    }
+    shown = [p for p in cells if p.cell in roles or not (p.has_role("tests") and p.is_unchanged)]
+    by_id = {released.id: released for released in bundle.cells}
+    for solution in (released for released in bundle.cells if released.role == "solution"):
+        tests = by_id[id_of_tests(solution.id)]
         defining = [p for p in shown if definition(bundle, solution.id, p.cell)]
         labelled = [p for p in shown if p.released is solution and p.cell.kind == "code"]
         placed = next(reversed(defining or labelled), None)

@@ -44,7 +44,7 @@ class Worker(ExitStack):
 
             self.function = partial(grade, self.enter_context(OpenBundle(bundle, self.server)))
         else:
-            from propgrade.grading.test_cells.grade import grade_test_cells
+            from propgrade.grading.test_cells.classic import grade_test_cells
 
             self.function = partial(grade_test_cells, bundle, self.server)
         prove_confinement(self.server)

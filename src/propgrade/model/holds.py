@@ -27,6 +27,8 @@ class Reason(StrEnum):
     ANSWER_MISPLACED = "answer misplaced"
     OTHER_FILES = "other files"
     NOTEBOOK_MISSING = "notebook missing"
+    BROKEN_TEST = "broken test"
+    HANDOUT_CHANGED = "handout changed"
     UNREPEATABLE = "unrepeatable"
 
     # It is not clear which hand-in counts. The details say which attempt is held.

@@ -85,6 +85,7 @@ class Marks(Struct, omit_defaults=True):
     helpers: str = ""  # the definitions of theirs that it calls
     near_miss: NearMiss | None = None
     is_stored: bool = False  # a value, and not code
+    is_plain: bool = False  # its verdicts are those of plain tests, and not of properties
 
     @property
     def score(self) -> float:

@@ -59,6 +59,14 @@ WORDS = {
         "The student changed {subject}, and the copy in source/ replaced it in grading. If theirs "
         "should count, add it to c.Autograde.exclude_overwriting[{0!r}]."
     ),
+    Reason.BROKEN_TEST: (
+        "{subject} lost marks on a test that your own solution fails too. `propgrade build` says "
+        "why. Mend the test, and grade again."
+    ),
+    Reason.HANDOUT_CHANGED: (
+        "The student lost marks, and had changed {subject}, which grading replaced with your copy. "
+        "See whether their changes hold part of their answer."
+    ),
     Reason.ANSWER_MISPLACED: "The answer to {subject} was not found in its place.",
     Reason.OTHER_FILES: "{subject} was graded, and not {0}.",
     Reason.NOTEBOOK_MISSING: "{subject}.ipynb was not handed in.",

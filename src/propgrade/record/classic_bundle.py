@@ -4,8 +4,8 @@ from pathlib import Path
 
 from nbgrader.utils import find_all_files
 
-from propgrade.grading.statements import statements_in
-from propgrade.grading.test_cells.grade import text_digest
+from propgrade.grading.test_cells.classic import text_digest
+from propgrade.grading.test_cells.steps import libraries_to_preload
 from propgrade.model.bundle.contents import ClassicBundle
 from propgrade.model.bundle.store import engine_digest, pack
 from propgrade.model.course.classic import ClassicCourse
@@ -14,9 +14,6 @@ from propgrade.model.files import digest
 from propgrade.model.submission.notebook import Cell, read_cells, same_text
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
-
-# Loaded once for the class where the instructor's notebook imports them. They start no thread.
-PRELOADED = ("matplotlib", "numpy", "pandas", "scipy", "seaborn", "sklearn", "statsmodels", "sympy")
 
 
 def classic_bundle(course: ClassicCourse, db: Database, assignment: str) -> ClassicBundle:
@@ -38,9 +35,7 @@ def classic_bundle(course: ClassicCourse, db: Database, assignment: str) -> Clas
         bundle.notebooks[name] = sorted(known, key=lambda c: order.get(c.grade_id, len(order)))
         bundle.released[name] = {c.grade_id: c.source for c in known + handed_out if c.grade_id}
         bundle.release_text[name] = same_text(" ".join(c.source for c in known + handed_out))
-        code = (s for cell in solved if cell.kind == "code" for s in statements_in(cell.source))
-        imported = (library for statement in code for library in statement.libraries)
-        bundle.libraries += [n for n in imported if n.partition(".")[0] in PRELOADED]
+        bundle.libraries += libraries_to_preload(c.source for c in solved if c.kind == "code")
     bundle.digest = digest(engine_digest(), limits, pack(bundle))
     return bundle
 

@@ -19,8 +19,12 @@ from propgrade.record.gradebook.database import Database
 from propgrade.record.gradebook.facts import Graders
 from propgrade.record.recorder import Recorder, Rescaled
 
-# For each kind of cell: its own table, and the table that has a row for each student.
-TABLES = {"GradeCell": ("grade_cells", "grade"), "SolutionCell": ("solution_cells", "comment")}
+# For each kind of cell: its own table, and the tables that have a row for each student.
+TABLES = {
+    "GradeCell": ("grade_cells", ["grade"]),
+    "SolutionCell": ("solution_cells", ["comment"]),
+    "TaskCell": ("task_cells", ["grade", "comment"]),
+}
 
 
 def register(db: Database, course: Course, bundle: Bundle) -> list[Rescaled]:
@@ -68,30 +72,30 @@ def replace_cells(db: Database, notebook: str, cells: list[CellJson]) -> None:
         source = {key: settings[key] for key in ("cell_type", "locked", "checksum")}
         source["source"] = cell["source"]
         db.put("source_cell", source, name=settings["grade_id"], notebook_id=notebook)
-        if settings["grade"]:
-            kept.add(put_cell(db, notebook, cell, "GradeCell"))
-        if settings["solution"]:
-            kept.add(put_cell(db, notebook, cell, "SolutionCell"))
+        for kind in "Grade", "Solution", "Task":
+            if settings[kind.lower()]:
+                kept.add(put_cell(db, notebook, cell, f"{kind}Cell"))
     for base in db.rows("base_cell", notebook_id=notebook):
         if base.id not in kept and base.type in TABLES:
-            own_table, students_table = TABLES[base.type]
-            db.delete(students_table, cell_id=base.id)
+            own_table, students_tables = TABLES[base.type]
+            for table in students_tables:
+                db.delete(table, cell_id=base.id)
             db.delete(own_table, id=base.id)
             db.delete("base_cell", id=base.id)
 
 
 def put_cell(db: Database, notebook: str, cell: CellJson, kind: str) -> str:
     """A new cell gets a row for each student. A reweighted test must be run again."""
-    settings, (own_table, students_table) = settings_of(cell), TABLES[kind]
+    settings, (own_table, students_tables) = settings_of(cell), TABLES[kind]
     key = db.ensure("base_cell", {}, name=settings["grade_id"], notebook_id=notebook, type=kind).id
-    old, values, row = db.rows(own_table, id=key), {}, {"cell_id": key}
-    if kind == "GradeCell":
+    old, values = db.rows(own_table, id=key), {}
+    if "points" in settings and kind != "SolutionCell":
         values = {"max_score": settings["points"], "cell_type": settings["cell_type"]}
-        row["needs_manual_grade"] = True
         if old and is_test(cell["cell_type"], settings) and old[0].max_score != settings["points"]:
             db.update("grade", {"auto_score": None}, cell_id=key)
     db.put(own_table, values, id=key)
-    if not old:
+    for table in () if old else students_tables:
+        row = {"cell_id": key} | ({"needs_manual_grade": True} if table == "grade" else {})
         submitted = db.rows("submitted_notebook", notebook_id=notebook)
-        db.insert(students_table, [row | {"notebook_id": each.id} for each in submitted])
+        db.insert(table, [row | {"notebook_id": each.id} for each in submitted])
     return str(key)

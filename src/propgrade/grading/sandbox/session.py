@@ -26,6 +26,9 @@ class Step:
     is_test: bool = False  # it ends at its first error, and is not replayed after a death
     shows: bool = False  # its outputs are wanted
 
+    def run(self, sandbox: Sandbox, skipped: Sequence[int]) -> Notes:
+        return sandbox.run_cell(self.source, self.seconds, skipped, self.is_test, self.shows)
+
 
 @dataclass
 class Workspace:
@@ -46,7 +49,7 @@ class Workspace:
                 if step.protects:
                     sandbox.command("protect", list(step.protects))
         start, skipped = sandbox.meter.spent(), self.skipped[step]
-        notes = sandbox.run_cell(step.source, step.seconds, skipped, step.is_test, step.shows)
+        notes = step.run(sandbox, skipped)
         self.seconds += sandbox.meter.spent() - start
         if self.seconds > self.total_seconds:
             raise Ungradable(f"The notebook's cells ran for over {self.total_seconds:g} s.")

@@ -9,7 +9,7 @@ from typing import Any
 
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.proof import prove_confinement
-from propgrade.grading.test_cells.grade import grade_test_cells
+from propgrade.grading.test_cells.classic import grade_test_cells
 from propgrade.model.bundle.contents import ClassicBundle
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem, Ungradable

@@ -1,5 +1,6 @@
 """What a bundle holds."""
 
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -10,17 +11,69 @@ from propgrade.model.submission.notebook import Cell
 ANSWER_STUB = "YOUR ANSWER HERE"
 HEADROOM = 10  # a budget is this many times what the slowest right answer needs
 
-Role = Literal["lesson", "setup", "solution", "tests", "answer"]
+# A "solution" cell holds an exercise, and a person marks an "answer". The last three come from a
+# master: students fill in "work" for plain tests, a "fixed" cell is graded as the master has it,
+# and a "task" has the points that a person gives for whatever follows it.
+Role = Literal["lesson", "setup", "solution", "tests", "answer", "work", "fixed", "task"]
 
 
 class ReleaseCell(Struct):
     """A cell of the release. Its id is nbgrader's `grade_id`, if it has one."""
 
     id: str
-    kind: Literal["code", "markdown"]
+    kind: Literal["code", "markdown", "raw"]
     role: Role
     source: str
     points: float = 0.0
+    solved: str | None = None  # what a master has in its place, which may be secret
+    tags: list[str] = []
+    attachments: dict[str, Any] = {}  # as Jupyter saves them
+
+    @property
+    def in_master(self) -> str:
+        return self.source if self.solved is None else self.solved
+
+
+class PlainTest(Struct):
+    """Code that runs beside the student's.
+
+    A "cell" passes unless it raises, and may end in its partial credit. A "doctest" must also show
+    the expected text. A "function" is called with the notebook's variables that it names.
+    """
+
+    name: str
+    style: Literal["cell", "doctest", "function"]
+    source: str
+    points: float
+    is_hidden: bool = False  # in whole or in part
+    expected: str = ""
+    reads_prints: bool = False  # what is printed counts as shown, and not only values
+    success_message: str = ""
+    failure_message: str = ""
+    cell_number: int = 0  # in the master, if its test cell has several tests
+    is_broken: bool = False  # the author's own solution fails it
+    calls: dict[str, str] = {}  # those that it makes to the solution, with their results' digests
+
+    @property
+    def names(self) -> set[str]:
+        """Every word that may be one of the notebook's names."""
+        return set(re.findall(r"[^\W\d]\w*", self.source))
+
+
+class BundledTests(Struct):
+    """A test cell."""
+
+    name: str
+    tests: list[PlainTest]
+    is_all_or_nothing: bool = False
+    # Expressions, each with the digest of its value in the solution. A repair must agree on all.
+    probes: dict[str, str] = {}
+    lines: int = 0  # of the notebook's code, that the solution runs in one try of the tests
+    most_edits: int = 0  # that the search for a repair has time to try
+
+    @property
+    def points(self) -> float:
+        return round(sum(test.points for test in self.tests), 6)
 
 
 class BundledCase(Struct, array_like=True):
@@ -72,6 +125,13 @@ class Bundle(Struct):
     oldest_versions: dict[str, str] = {}  # that students may use, by package
     older_libraries: str = ""  # the folder where those are installed, if they are
     shipped: list[str] = []  # the files of `assignments/` that go out beside the notebook
+    test_cells: dict[str, BundledTests] = {}  # by cell id
+    seeding: str = ""  # code that runs before every cell, where test cells are graded
+    folder: str = "assignments"  # the lesson's
+    withheld: list[str] = []  # files that only grading gets
+    students_only: list[str] = []  # shipped files that grading takes from the student
+    awaited: list[str] = []  # files that would change the build, if they were there
+    notes: list[str] = []  # for the author of a master
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
     engine: str = ""  # the digest of the engine that built it
     digest: str = ""  # of everything above
@@ -83,16 +143,27 @@ class Bundle(Struct):
 
     @property
     def data(self) -> dict[str, bytes]:
-        return {name: self.files[f"assignments/{name}"] for name in self.shipped}
+        return {name: self.files[f"{self.folder}/{name}"] for name in self.shipped}
 
     @property
     def handout(self) -> dict[str, bytes]:
         """All that the release holds beside its notebook."""
-        return self.data | {self.support_file: self.support.encode()}
+        return self.data | ({self.support_file: self.support.encode()} if self.support else {})
 
     @property
-    def setup(self) -> ReleaseCell:
-        return next(cell for cell in self.cells if cell.role == "setup")
+    def graders_files(self) -> dict[str, bytes]:
+        """All that grading puts beside a notebook."""
+        withheld = {name: self.files[f"{self.folder}/{name}"] for name in self.withheld}
+        return withheld | {n: c for n, c in self.handout.items() if n not in self.students_only}
+
+    @property
+    def setup(self) -> ReleaseCell | None:
+        """A master has none."""
+        return next((cell for cell in self.cells if cell.role == "setup"), None)
+
+    @property
+    def has_broken_tests(self) -> bool:
+        return any(test.is_broken for each in self.test_cells.values() for test in each.tests)
 
     @property
     def limits(self) -> Limits:

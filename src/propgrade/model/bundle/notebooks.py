@@ -5,6 +5,7 @@ import json
 from base64 import b64encode
 from collections.abc import Iterable
 from typing import Any
+from urllib.parse import unquote
 
 from propgrade.model.bundle.contents import ReleaseCell
 from propgrade.model.submission.outputs import Output, picture_type
@@ -26,12 +27,16 @@ def new_cell(kind: str, source: str, identifier: str) -> CellJson:
 def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
     """The release's cell, or the same cell with another source."""
     cell = new_cell(released.kind, released.source if source is None else source, released.id)
+    cell["metadata"] = {"tags": released.tags} if released.tags else {}
+    if attachments := attachments_used(released, cell["source"]):
+        cell["attachments"] = attachments
     if released.role in ("lesson", "setup"):
         return cell
-    grade, solution = released.role != "solution", released.role != "tests"
+    grade, task = released.role in ("tests", "answer"), released.role == "task"
+    solution = released.role in ("solution", "work", "answer")
     hashed = [released.source, released.kind, grade, solution, not solution, released.id]
     hashed += [float(released.points)] if grade else []
-    cell["metadata"] = {
+    cell["metadata"] |= {
         "deletable": False,
         **({} if solution else {"editable": False}),
         "nbgrader": {
@@ -40,13 +45,19 @@ def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
             "grade": grade,
             "grade_id": released.id,
             "locked": not solution,
-            **({"points": released.points} if grade else {}),
+            **({"points": released.points} if grade or task else {}),
             "schema_version": 3,
             "solution": solution,
-            "task": False,
+            "task": task,
         },
     }
     return cell
+
+
+def attachments_used(released: ReleaseCell, source: str) -> dict[str, Any]:
+    """The others may belong to a solution."""
+    text = unquote(source) if released.kind != "code" else ""
+    return {n: file for n, file in released.attachments.items() if f"attachment:{n}" in text}
 
 
 def saved_output(output: Output) -> dict[str, Any]:

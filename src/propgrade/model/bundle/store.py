@@ -66,10 +66,12 @@ def current_bundle(course: Course, assignment: str) -> Bundle | None:
         return None
     if bundle.older_libraries != older_libraries(course):
         return None
+    if any((course.root / name).exists() for name in bundle.awaited):
+        return None
     made = [
         course.folder(step, assignment) / name
-        for step in ("source", "release")
-        for name in (f"{assignment}.ipynb", bundle.support_file, *bundle.shipped)
+        for step, files in (("source", bundle.graders_files), ("release", bundle.handout))
+        for name in (f"{assignment}.ipynb", *files)
     ]
     is_current = bundle.inputs == course_digest(course, assignment, bundle.files)
     return bundle if is_current and all(map(Path.exists, made)) else None

@@ -2,7 +2,6 @@
 
 import fcntl
 import glob
-import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from propgrade.model.course.lessons import first_heading, lesson_file
 from propgrade.model.course.nbgrader_config import STEPS, honoured_settings
 from propgrade.model.course.settings import AssignmentSettings, LatePolicy, Settings, read_settings
 from propgrade.model.errors import Problem
@@ -60,9 +60,7 @@ class Course:
 
     def title(self, assignment: str) -> str:
         """The lesson's first heading."""
-        lesson = self.root / "assignments" / f"{assignment}.md"
-        text = lesson.read_text("utf-8-sig", "replace") if lesson.is_file() else ""
-        return heading[1].strip() if (heading := re.search(r"(?m)^# (.+)", text)) else assignment
+        return first_heading(lesson_file(self.root, assignment)) or assignment
 
     def due(self, assignment: str) -> datetime | None:
         text = self.assignment(assignment).due
@@ -108,7 +106,7 @@ class Course:
     def policy(self, confinement: Confinement) -> Policy:
         places = [self.root]
         places += [self.root / directory for directory in self.directories.values()]
-        places += [self.root / part for part in ("reference", "graders", "cases")]
+        places += [self.root / part for part in ("assignments", "reference", "graders", "cases")]
         places += filter(None, [self.db_file])
         limits = self.settings.limits
         return Policy(confinement, tuple(map(str, places)), limits.memory_mb, limits.disk_mb)

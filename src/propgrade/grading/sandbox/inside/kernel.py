@@ -12,6 +12,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, NoReturn
 
 from propgrade.grading.sandbox.channel import NOTE, Channel
@@ -28,6 +29,7 @@ from propgrade.grading.sandbox.inside.obstacles import (
 )
 from propgrade.grading.sandbox.inside.shell import Shell, Stream
 from propgrade.grading.sandbox.inside.shortcuts import ShortcutWatch, Suspect
+from propgrade.grading.sandbox.inside.tester import Tester
 from propgrade.kit.failures import Raised, Undefined
 from propgrade.kit.forms import FORM_KINDS, ClassForm, Form
 from propgrade.kit.objects import ObjectStore
@@ -46,6 +48,7 @@ class Kernel:
         self.variables = self.shell.user_ns
         self.plots_left, self.candidates = 5.0, Candidates(self.variables)
         self.objects, self.names = ObjectStore(), Names(self.variables)
+        self.tester = Tester(self.shell)
         self.shortcuts: ShortcutWatch | None = None
         self.looks_for_loops = False
         self.restore_generators: Callable[[], None] | None = None
@@ -92,7 +95,7 @@ class Kernel:
         """What the notebook defines under a kind and a name, such as "class Scaler". With a
         leading dot, one of the methods below."""
         if target.startswith("."):
-            return lambda args, kwargs: (getattr(self, target[1:])(*args), [])
+            return lambda args, kwargs: (attrgetter(target[1:])(self)(*args), [])
         kind, _, name = target.rpartition(" ")
         if name in self.variables:
             function = FORM_KINDS[kind or Form.kind].as_function(self.variables[name], self.objects)

@@ -1,18 +1,15 @@
 """Grades an ordinary nbgrader assignment, whose test cells run in the student's own process."""
 
-import builtins
-import math
-from collections.abc import Iterator, Mapping
 from functools import partial
 from pathlib import PurePosixPath
 
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session, Step, Workspace
-from propgrade.grading.statements import statements_in
-from propgrade.grading.test_cells.cells import restore, work_in
+from propgrade.grading.test_cells.classic_cells import restore, work_in
+from propgrade.grading.test_cells.steps import TestStep, obstacles_to, step_for
 from propgrade.grading.written import has_prose
-from propgrade.model.bundle.contents import ClassicBundle
+from propgrade.model.bundle.contents import ClassicBundle, PlainTest
 from propgrade.model.errors import Ungradable
 from propgrade.model.files import digest
 from propgrade.model.holds import Hold, Obstacle, Reason, holds_for
@@ -44,15 +41,18 @@ def grade_test_cells(bundle: ClassicBundle, server: ForkServer, submission: Subm
             report.holds.append(Hold(Reason.NOTEBOOK_MISSING, name))
             continue
         cells = report.notebooks[name] = restore(bundle, name, choice.cells)
-        ran, files = run_cells(bundle, server, cells, files)
+        steps = {cell: step_of(bundle, cell) for cell in cells if cell.kind == "code"}
+        ran, files = run_cells(bundle, server, steps, files)
+        tests = [step for step in ran if isinstance(step, TestStep)]
         scores = report.scores[name] = {
-            cell.grade_id: score(cell, ran.get(cell), bundle.released[name][cell.grade_id])
+            cell.grade_id: untested_score(cell, bundle.released[name][cell.grade_id])
             for cell in cells
             if "points" in cell.nbgrader
         }
-        failed = [c for c in cells if c.is_test and scores[c.grade_id] != c.nbgrader["points"]]
-        for cell in failed:
-            report.holds += holds_for(cell.grade_id, [*obstacles_to(cell, ran), *earlier])
+        scores |= {step.test.name: step.points(ran[step]) for step in tests}
+        failed = [step for step in tests if scores[step.test.name] != step.test.points]
+        for step in failed:
+            report.holds += holds_for(step.test.name, [*obstacles_to(step, ran), *earlier])
         earlier += [
             o for notes in ran.values() for o in notes.obstacles if o.reason is Reason.SHELL_COMMAND
         ]
@@ -88,15 +88,21 @@ def choose_notebooks(bundle: ClassicBundle, submission: Submission) -> dict[str,
     return choices
 
 
+def step_of(bundle: ClassicBundle, cell: Cell) -> Step:
+    if not cell.is_test:
+        return Step(cell.source, bundle.cell_seconds, shows=True)
+    test = PlainTest(cell.grade_id, "cell", cell.source, float(cell.nbgrader["points"]))
+    return step_for(test, bundle.cell_seconds, shows=True)
+
+
 def run_cells(
-    bundle: ClassicBundle, server: ForkServer, cells: list[Cell], files: dict[str, bytes]
-) -> tuple[dict[Cell, Notes], dict[str, bytes]]:
+    bundle: ClassicBundle, server: ForkServer, steps: dict[Cell, Step], files: dict[str, bytes]
+) -> tuple[dict[Step, Notes], dict[str, bytes]]:
     """Gives each code cell its outputs. Also gives the folder as the notebook left it."""
     ran = {}
     with Session(Workspace(server, files, bundle.total_seconds)) as session:
-        for cell in (cell for cell in cells if cell.kind == "code"):
-            step = Step(cell.source, bundle.cell_seconds, is_test=cell.is_test, shows=True)
-            notes = ran[cell] = session.run(step)
+        for cell, step in steps.items():
+            notes = ran[step] = session.run(step)
             cell.outputs = notes.outputs + notes.error_outputs()
         if len(bundle.notebooks) > 1:
             scratch = session.alive().scratch
@@ -104,38 +110,9 @@ def run_cells(
     return ran, files
 
 
-def score(cell: Cell, notes: Notes | None, released: str) -> float | None:
-    """As nbgrader scores a cell, except that stderr costs nothing and nonsense earns nothing."""
-    points = float(cell.nbgrader["points"])
-    if not (notes and cell.is_test):
-        return 0.0 if cell.nbgrader["solution"] and cell.source == released else None
-    if notes.failure or math.isnan(credit := points if notes.credit is None else notes.credit):
-        return 0.0
-    return min(max(credit, 0.0), points)
-
-
-def obstacles_to(test: Cell, ran: Mapping[Cell, Notes]) -> Iterator[Obstacle]:
-    """Those met by the test, by an earlier cell that it may depend on, or by any shell command."""
-    cells = list(ran)[: list(ran).index(test) + 1]
-    if not any(ran[cell].obstacles for cell in cells):
-        return
-    statements = [(cell, s) for cell in cells for s in statements_in(cell.source)][::-1]
-    libraries = {name for _, statement in statements for name in statement.imports}
-    lacks_a_name = ran[test].raised == "NameError"
-    needed, names, size = {test}, set[str](), 0
-    while size < len(needed) + len(names):
-        size = len(needed) + len(names)
-        variables = names - libraries - vars(builtins).keys()
-        for cell, statement in statements:
-            may_change = not statement.is_function and statement.reads & variables
-            may_bind = statement.binds & names or (statement.may_bind_any and lacks_a_name)
-            if cell is test or may_bind or may_change:
-                needed.add(cell)
-                names |= statement.reads
-    for cell in cells:
-        yield from (
-            o for o in ran[cell].obstacles if cell in needed or o.reason is Reason.SHELL_COMMAND
-        )
+def untested_score(cell: Cell, released: str) -> float | None:
+    """An untouched answer earns nothing. Any other waits for a marker."""
+    return 0.0 if cell.nbgrader["solution"] and cell.source == released else None
 
 
 def doubt_blanks(

@@ -1,0 +1,128 @@
+"""Marks the test cells of a lesson.
+
+The marks come from one run of the notebook, with nothing watching it. If a test fails, a second
+run explains why, and looks for a repair. A third, with the repairs made, decides what they earn.
+"""
+
+import contextlib
+from dataclasses import replace
+
+from propgrade.grading.layout import Placed
+from propgrade.grading.sandbox.session import Workspace
+from propgrade.grading.test_cells.attempts import attempt
+from propgrade.grading.test_cells.repair import Repair, Search
+from propgrade.grading.test_cells.running import Run, up_to_last
+from propgrade.grading.test_cells.script import CellStep, Check, Script, script_of
+from propgrade.grading.test_cells.steps import obstacles_to
+from propgrade.grading.test_cells.verdicts import Verdicts
+from propgrade.kit.failures import Stopped
+from propgrade.model.bundle.contents import Bundle
+from propgrade.model.cell_ids import exercise_of
+from propgrade.model.errors import Ungradable
+from propgrade.model.holds import Hold, Obstacle, Reason, holds_for
+from propgrade.model.report import Report
+
+
+class TestCellGrader:
+    __test__ = False
+
+    def __init__(self, bundle: Bundle, cells: list[Placed], workspace: Workspace) -> None:
+        self.bundle, self.workspace = bundle, workspace
+        self.script = script_of(bundle, cells)
+        self.checks = [step for step in self.script if isinstance(step, Check)]
+        self.cells = [step for step in self.script if isinstance(step, CellStep)]
+        self.verdicts: dict[Check, Verdicts] = {}
+
+    def grade(self, report: Report) -> None:
+        """Adds the marks and the holds to the report."""
+        run, failing = self.mark(), list[Check]()
+        for check, verdicts in self.verdicts.items():
+            report.exercises.append(verdicts.marks)
+            holds = self.holds_of(verdicts, run)
+            report.holds += holds if verdicts.marks.score < verdicts.marks.points else []
+            failing += [check] if verdicts.failed else []
+        order = [exercise_of(cell.id) for cell in self.bundle.cells if cell.role == "tests"]
+        report.exercises.sort(key=lambda marks: order.index(marks.exercise))
+        with contextlib.suppress(Ungradable):  # if these runs use up the time, the marks stand
+            self.reward(self.explain(failing))
+
+    def mark(self, to_the_end: bool = False) -> Run:
+        """A test cell that was deleted is tried at the end too, if its answer comes later."""
+        to_the_end = to_the_end or any(check.is_added for check in self.checks)
+        script = self.script if to_the_end else up_to_last(self.script, self.checks)
+        with Run(self.workspace, self.bundle.seeding) as run:
+            shares = {check: run.test(check) for check in run.checks_of(script)}
+            for check in filter(self.is_answered_later, self.checks):
+                check.answers = [cell for cell in self.cells if cell.is_own and binds(cell, check)]
+                shares[check] = run.test(check)
+        lines = {line.strip() for c in self.cells if c.is_own for line in c.source.split("\n")}
+        self.verdicts = {check: Verdicts(check, shares[check], run.ran, lines) for check in shares}
+        return run
+
+    def is_answered_later(self, check: Check) -> bool:
+        if check.answers or not check.is_added:
+            return False
+        below = self.script[self.script.index(check) :]
+        new = (step for step in below if isinstance(step, CellStep) and not step.is_work)
+        return any(cell.is_own and binds(cell, check) for cell in new)
+
+    def holds_of(self, verdicts: Verdicts, run: Run) -> list[Hold]:
+        name = verdicts.marks.exercise
+        obstacles = [o for step in verdicts.failed for o in obstacles_to(step, run.ran)]
+        if verdicts.failed:
+            above = self.script[: self.script.index(verdicts.check)]
+            for cell in (cell for cell in self.cells if cell in above and cell in run.ran):
+                notes = run.ran[cell]
+                is_slow = isinstance(notes.failure, Stopped) and not notes.obstacles
+                if is_slow and cell in verdicts.check.answers and not verdicts.marks.was_stopped:
+                    obstacles.append(Obstacle(Reason.SLOW_STATEMENT, cell.source[:60]))
+        broken = [step.test for step in verdicts.failed if step.test.is_broken]
+        if any(test.points or verdicts.check.bundled.is_all_or_nothing for test in broken):
+            return [Hold(Reason.BROKEN_TEST, name)]
+        return holds_for(name, obstacles)
+
+    def explain(self, failing: list[Check]) -> dict[Check, Repair]:
+        repairs: dict[Check, Repair] = {}
+        known = {name for cell in self.cells for s in cell.statements for name in s.binds}
+        with Run(self.workspace, self.bundle.seeding) as run:
+            for check in run.checks_of(up_to_last(self.script, failing)):
+                if verdicts := self.verdicts[check] if check in failing else None:
+                    verdicts.show_calls(run)
+                    failed = [step.test for step in verdicts.failed]
+                    search = Search(run, check, failed, self.bundle.seeding, known)
+                    if repair := search.run([*repairs.values()]):
+                        repairs[check], verdicts.marks.near_miss = repair, repair.as_near_miss()
+                if check is not failing[-1]:
+                    run.test(check)
+        return repairs
+
+    def reward(self, repairs: dict[Check, Repair]) -> None:
+        """Without probes, a repair only points to a line."""
+        share, proven = self.bundle.near_miss_share, set()
+        hopeful = [check for check in repairs if check.bundled.probes]
+        script = repaired(up_to_last(self.script, hopeful), [*repairs.values()])
+        with Run(self.workspace, self.bundle.seeding) as run:
+            for check in run.checks_of(script):
+                probes = check.bundled.probes if check in hopeful else {}
+                agrees = attempt(run, probes=[*probes]).digests == [*probes.values()]
+                if min(run.test(check)) == 1 and probes and agrees:
+                    proven.add(check)
+        for check in repairs:
+            marks = self.verdicts[check].marks
+            if marks.near_miss and check not in proven:
+                marks.near_miss.edits = 0
+            elif marks.near_miss and share is not None:
+                marks.near_miss.earned = round(share * marks.points, 6)
+
+
+def binds(cell: CellStep, check: Check) -> bool:
+    return any(s.binds & check.names for s in cell.statements if not s.imports)
+
+
+def repaired(script: Script, repairs: list[Repair]) -> Script:
+    def with_repairs(cell: CellStep) -> CellStep:
+        edited = {repair.statement: repair.text for repair in repairs if repair.cell is cell}
+        source = "\n".join(edited.get(s, s.source) for s in cell.statements)
+        return replace(cell, source=source) if edited else cell
+
+    return [with_repairs(step) if isinstance(step, CellStep) else step for step in script]

@@ -1,0 +1,45 @@
+"""Runs a script in a sandbox of its own, which no property ever uses."""
+
+from collections.abc import Iterator
+
+from propgrade.grading.sandbox.process import Notes
+from propgrade.grading.sandbox.session import Session, Step, Workspace
+from propgrade.grading.test_cells.script import CellStep, Check, Script
+
+
+class Run(Session):
+    """`seeding` is code that comes before every cell."""
+
+    def __init__(self, workspace: Workspace, seeding: str) -> None:
+        super().__init__(workspace)
+        self.seeding = Step(seeding) if seeding else None
+        self.ran: dict[Step, Notes] = {}  # as each step first went, in order
+        self.slowest = 0.0
+
+    def run(self, step: Step) -> Notes:
+        start = self.workspace.seconds
+        notes = super().run(step)
+        if not notes.failure:
+            self.slowest = max(self.slowest, self.workspace.seconds - start)
+        return notes
+
+    def checks_of(self, script: Script) -> Iterator[Check]:
+        """Runs the cells, and stops at each test cell."""
+        for step in script:
+            if self.seeding:
+                self.run(self.seeding)
+            if isinstance(step, CellStep):
+                self.ran[step] = self.run(step)
+            else:
+                yield step
+
+    def test(self, check: Check) -> list[float]:
+        """The share that each of its tests earns."""
+        for step in check.steps:
+            self.ran.pop(step, None)
+            self.ran[step] = self.run(step)
+        return [step.share(self.ran[step]) for step in check.steps]
+
+
+def up_to_last(script: Script, checks: list[Check]) -> Script:
+    return script[: max((script.index(check) + 1 for check in checks), default=0)]

@@ -1,0 +1,128 @@
+"""A test cell's marks, and what its student is told. No line of a hidden test is ever told."""
+
+from collections.abc import Mapping
+
+from propgrade.grading.sandbox.process import Notes
+from propgrade.grading.sandbox.session import Session, Step
+from propgrade.grading.test_cells.attempts import MOST_LINES, Call, attempt
+from propgrade.grading.test_cells.script import Check
+from propgrade.grading.test_cells.steps import TestStep
+from propgrade.kit.failures import Raised, Stopped, is_unattempted
+from propgrade.kit.wording import clip
+from propgrade.model.bundle.contents import PlainTest
+from propgrade.model.report import Cause, Failure, Marks, Story, Verdict
+
+MOST_VARIABLES = 3
+
+
+class Verdicts:
+    """`ran` has what each step did. `own_lines` are all that the student wrote."""
+
+    def __init__(
+        self, check: Check, shares: list[float], ran: Mapping[Step, Notes], own_lines: set[str]
+    ) -> None:
+        self.check, self.ran, self.own_lines = check, ran, own_lines
+        code = "\n\n".join(cell.source for cell in check.answers)[:8000]
+        self.marks = Marks(check.bundled.name, check.bundled.points, code=code, is_plain=True)
+        self.failed: dict[TestStep, Verdict] = {}
+        for number, (step, share) in enumerate(zip(check.steps, shares), 1):
+            self.add(step, share, sentence_of(step.test, number, len(shares)))
+        if min(shares) < 1 and check.bundled.is_all_or_nothing:
+            for verdict in self.marks.verdicts:
+                verdict.status = "withheld" if verdict.status == "pass" else verdict.status
+
+    def add(self, step: TestStep, share: float, sentence: str) -> None:
+        """Partial credit makes two verdicts: one for the points earned, and one for the rest."""
+        test, notes = step.test, self.ran[step]
+        if share:
+            words = (
+                f"{sentence} {test.success_message}".strip() if share == 1 else "Partial credit."
+            )
+            self.marks.verdicts.append(Verdict(test.name, words, share * test.points, "pass", 1))
+        if share == 1:
+            return
+        verdict = Verdict(test.name, sentence, (1 - share) * test.points, "fail", 1)
+        self.marks.verdicts.append(verdict)
+        if not self.check.answers:
+            verdict.status = "unattempted"
+            return
+        if isinstance(notes.failure, Stopped):
+            verdict.status = "stopped"
+        verdict.failure, verdict.lines = self.failure_of(step)
+        if test.failure_message:
+            verdict.lines.append(("text", test.failure_message))
+        self.failed[step] = verdict
+
+    def failure_of(self, step: TestStep) -> tuple[Failure, Story]:
+        test, notes = step.test, self.ran[step]
+        failure = self.error_behind(notes) or notes.failure
+        if isinstance(failure, Stopped):
+            return Failure(Cause.STOPPED), [("error", f"It was stopped. {failure}")]
+        public: Story = [] if test.is_hidden or test.style == "cell" else [("code", test.source)]
+        if not failure:
+            return Failure(Cause.WRONG_RESULT), public + wrong_text(test, notes)
+        lines = [line for line in failure.line.split("\n") if line]
+        own = [line for line in lines if line in self.own_lines]
+        public += [("code", line) for line in lines[-1:] if not own and line in self.check.released]
+        message = failure.message.strip().partition("\n")[0]
+        is_verdict = failure.kind == "AssertionError" or failure.line.startswith("raise ")
+        if is_verdict and not own and not is_unattempted(failure):
+            said: Story = [("text", f"The test says: {message}")] if message else []
+            return Failure(Cause.WRONG_RESULT), public + said
+        words = f"It raised {failure.kind}: {message}".rstrip(": ")
+        return Failure(Cause.RAISED, failure.kind, own), [*public, ("error", words)]
+
+    def error_behind(self, notes: Notes) -> Raised | Stopped | None:
+        """A name that a test lacks is probably one whose statement failed."""
+        errors = (self.ran[cell].failure for cell in self.check.answers if cell in self.ran)
+        return next(filter(None, errors), None) if notes.raised == "NameError" else None
+
+    def show_calls(self, session: Session) -> None:
+        """Each failing test is run again, to find the call or the value that is wrong."""
+        defined = self.check.defined
+        for step, verdict in self.failed.items():
+            tried = attempt(session, tests=[step.test], watched=sorted(defined))
+            is_cut_short = tried.lines > MOST_LINES and verdict.status != "stopped"
+            if not is_cut_short and (call := failing_call(step.test, tried.calls, verdict)):
+                result: Story = [("result", f"returned {call.result}")] if call.result else []
+                others = [line for line in verdict.lines if line[0] != "code"]
+                verdict.lines = [("code", clip(call.code, 2000)), *result, *others]
+            elif not tried.calls and verdict.failure and not verdict.failure.own_lines:
+                verdict.lines += wrong_values(session, self.check, step.test)
+
+
+def sentence_of(test: PlainTest, number: int, count: int) -> str:
+    if test.style == "cell":
+        return "The test cell, with its hidden tests." if test.is_hidden else "The test cell."
+    return f"{'Hidden test' if test.is_hidden else 'Test'} {number} of {count}."
+
+
+def wrong_text(test: PlainTest, notes: Notes) -> Story:
+    """What a hidden test expects is not told."""
+    if test.style == "cell":
+        return [("text", f"It earned {max(0.0, notes.credit or 0.0):g} of {test.points:g}.")]
+    if test.is_hidden:
+        return []
+    shown, expected = (text.strip() or "nothing" for text in (notes.outputs[0].text, test.expected))
+    return [("text", f"The test showed {clip(shown, 200)}, and expects {clip(expected, 200)}.")]
+
+
+def failing_call(test: PlainTest, calls: list[Call], verdict: Verdict) -> Call | None:
+    """The one that did not return, or else the last whose result is not the solution's."""
+    if calls and not calls[-1].result and verdict.failure and verdict.failure.is_error:
+        return calls[-1]
+    doubtful = [call for call in calls if call.digest != test.calls.get(call.code)]
+    known = [call for call in doubtful if call.code in test.calls]
+    uncompared = [call for call in calls if call.result and not call.digest]
+    return next(reversed(known or doubtful or uncompared), None)
+
+
+def wrong_values(session: Session, check: Check, test: PlainTest) -> Story:
+    """The student's own values, of the variables that differ from the solution's."""
+    names = sorted(test.names & check.defined & check.bundled.probes.keys())
+    values = attempt(session, probes=names).values
+    return [
+        ("result", f"Your {name} is {words}")
+        for name, (words, digest) in zip(names, values)
+        if words and digest != check.bundled.probes[name]
+    ][:MOST_VARIABLES]
