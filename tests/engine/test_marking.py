@@ -172,6 +172,19 @@ def test_every_action_can_be_undone_in_turn_after_a_restart(quick, boss):
         assert "Half a thought" in boss.text and standing() == was
 
 
+def test_the_form_follows_the_markers_own_changes_to_the_rubric(quick, boss):
+    def chosen():
+        return boss.find(r'name="item" value="(\w+)"[^>]* checked')
+
+    boss.show("cy").save(1).show("cy").act("remove", 1, editing=boss.items[0])
+    assert chosen() == []
+    assert boss.act("undo") and chosen() == boss.items[:1]
+    boss.act("item", 1, 2, editing=boss.items[0], item_points="1", item_comment="Finds it.")
+    assert boss.act("undo", 1, 2) and chosen() == boss.items[:2]
+    boss.save(1, 2)
+    assert quick.grades()["cy"] == 4
+
+
 def test_removing_an_item_says_beforehand_what_it_will_do(quick, boss):
     find(boss, "outlier").save(1).save(1, 2)
     asked = boss.client.get(f"{WHY}/removal?item={boss.show('cy').items[0]}").json["question"]

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from flask import g, request
 
 from propgrade.pages import number
 from propgrade.pages.marking import actions, rubrics
 from propgrade.pages.marking.answer_groups import AnswerGroup
-from propgrade.pages.marking.forms import Draft, Refused, posted_item, reason_in
+from propgrade.pages.marking.forms import Draft, Refused, in_box, posted_item, reason_in
 from propgrade.pages.marking.index import Index
 from propgrade.pages.marking.opening import name_of
 from propgrade.pages.marking.parts import Part
 from propgrade.pages.marking.saving import save_mark
-from propgrade.record.decisions import FlagRaised, Given, ItemPut, ItemRemoved, MarkGiven
+from propgrade.record.decisions import FlagRaised, ItemPut, ItemRemoved, MarkGiven
+from propgrade.record.rubric import Rubric
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,13 @@ class View:
     draft: Draft | None = None  # in place of the mark that it has
     is_as_posted: bool = False  # a save must still be checked against what was first shown
     set_aside: str = ""  # a comment that was typed for another answer than is now shown
+
+
+class Before(NamedTuple):
+    """What was there before a change to the rubric."""
+
+    group: AnswerGroup | None
+    rubric: Rubric
 
 
 class Press:
@@ -62,57 +71,67 @@ class Press:
         return replace(self.view, told="Flagged: the grade is held for the instructor.")
 
     def undo(self) -> View:
-        """A mark or a flag brings its answer back."""
         if not (step := actions.last_step(self.index, self.part, g.marker)):
             raise Refused("There is nothing of yours to undo here.")
+        before = self.before()
         self.students = actions.undo(self.index, step.action, g.marker)
-        view, groups = replace(self.view, told=undone_words(step)), self.index.groups(self.part)
-        owners = sorted(self.index.owners(step.students) & groups.answers.keys())
-        if not (owners and isinstance(step, MarkGiven | FlagRaised)):
-            return view
-        shown, typed = groups.answers[owners[0]].submission, Draft.posted(self.form)
+        if isinstance(step, MarkGiven | FlagRaised):
+            return replace(self.back_to(step), told=undone_words(step))
+        return self.after_rubric_changed(before, undone_words(step))
+
+    def back_to(self, step: MarkGiven | FlagRaised) -> View:
+        """The answer that an undone step was about. What was entered is there to correct."""
+        answers, typed = self.index.groups(self.part).answers, Draft.posted(self.form)
+        if not (owners := sorted(self.index.owners(step.students) & answers.keys())):
+            return self.view
+        shown = answers[owners[0]].submission
+        is_same = shown == self.view.submission
         if isinstance(step, FlagRaised):
-            back = View(shown, alone=True, told=view.told, set_aside=typed.comment)
-            return view if shown == view.submission else back
-        entered = Draft.of(step.given)  # it is theirs to correct
-        if shown == view.submission:
-            return View(shown, step.is_exception, told=view.told, draft=typed)
-        return View(
-            shown, step.is_exception, told=view.told, draft=entered, set_aside=typed.comment
-        )
+            return self.view if is_same else View(shown, set_aside=typed.comment)
+        if is_same:
+            return View(shown, step.is_exception, draft=typed)
+        return View(shown, step.is_exception, draft=Draft.of(step.given), set_aside=typed.comment)
 
     def put_item(self) -> View:
-        draft, editing = Draft.posted(self.form), self.form.get("editing", "")
-        comment, points = posted_item(self.form, self.part)
-        index, part, before = self.index, self.part, self.group()
+        index, part, before = self.index, self.part, self.before()
+        comment, points = posted_item(self.form, part)
+        editing = self.form.get("editing", "")
         old = rubrics.item_shown(index, part, editing) if editing else None
-        told = "Added, and chosen."
-        if old:
-            told = f"Changed. Students who have it: {rubrics.use_of(index, part, old).students}."
         new, self.students = rubrics.put_item(index, part, old, comment, points, g.marker)
-        if not old or editing in draft.items:
-            draft.items.append(new.version)
-        return self.after_item_changed(before, draft, told)
+        if not old:
+            return self.after_rubric_changed(before, "Added, and chosen.", new.key)
+        count = rubrics.use_of(index, part, new).students
+        told = f"Changed. Students who have it: {count}. U undoes this."
+        return self.after_rubric_changed(before, told)
 
     def remove_item(self) -> View:
-        index, part, before = self.index, self.part, self.group()
+        index, part, before = self.index, self.part, self.before()
         item = rubrics.item_shown(index, part, self.form.get("editing", ""))
         use = rubrics.use_of(index, part, item)
         self.students = rubrics.remove_item(index, part, item, g.marker)
         told = f"Removed. Students who had it: {use.students}."
         if use.only_mark:
             told += f" {use.only_mark} now have no mark, and need marking again."
-        return self.after_item_changed(before, Draft.posted(self.form), told)
+        return self.after_rubric_changed(before, f"{told} U undoes this.")
 
-    def after_item_changed(self, before: AnswerGroup | None, draft: Draft, told: str) -> View:
-        versions = [item.version for item in rubrics.rubric_of(self.index, self.part).items]
-        draft.items = [version for version in draft.items if version in versions]
-        view, now = replace(self.view, told=f"{told} U undoes this.", draft=draft), self.group()
-        if before and now and before.version == self.form.get("version") != now.version:
-            if draft.mark == Draft.of(Given(before.mark.manual)).mark:
-                draft.mark = draft.mark and Draft.of(Given(now.mark.manual)).mark
-            return replace(view, is_as_posted=False)  # the marker has moved this mark themselves
-        return view
+    def before(self) -> Before:
+        return Before(self.group(), rubrics.rubric_of(self.index, self.part))
+
+    def after_rubric_changed(self, before: Before, told: str, *also_chosen: str) -> View:
+        """The form follows the marker's own change, so that they are not warned of it."""
+        draft, rubric = Draft.posted(self.form), rubrics.rubric_of(self.index, self.part)
+        chosen = {item.key for item in before.rubric.items if item.version in draft.items}
+        was, now = before.group, self.group()
+        is_as_posted = True
+        if was and now and was.version == self.form.get("version"):
+            is_as_posted = False
+            if chosen == {item.key for item in was.mark.items}:
+                chosen = {item.key for item in now.mark.items}
+            if draft.mark and draft.mark == in_box(was.mark.manual):
+                draft.mark = in_box(now.mark.manual)
+        chosen.update(also_chosen)
+        draft.items = [item.version for item in rubric.items if item.key in chosen]
+        return replace(self.view, told=told, draft=draft, is_as_posted=is_as_posted)
 
     def keep_our_rubric(self) -> View:
         rubrics.keep_ours(self.index, self.part, g.marker)
