@@ -3,7 +3,8 @@
     parts, answers, likeness    what there is to mark, and in which order
     answer_groups, index        who gave the same answer, and what it has been given
     state                       what the server remembers between requests
-    forms, actions, rubrics     what a marker types, and the decisions that it becomes
+    forms, saving               what a marker types, and whether it can be saved
+    actions, rubrics            the decisions that it becomes
     links, guard                who may come in, and which requests are refused
     app, opening                the web application
     *_page(s), *_buttons        what each page shows, and what its buttons do

@@ -92,8 +92,11 @@ class Press:
         work = recorder.hand_ins.digest(student)
         put_person(recorder.db, student)
         self.decide([TotalSet(score, recorder.worth, reason, work, students=(student,))])
-        told = f"Set the total to {number(score)} / {number(recorder.worth)}."
-        return f"{told} That is more than the points." if score > recorder.worth else told
+        return (
+            "Set the total, to more than the points."
+            if score > recorder.worth
+            else "Set the total."
+        )
 
     def clear_total(self) -> str:
         self.check_as_shown()

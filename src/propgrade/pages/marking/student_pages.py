@@ -9,6 +9,7 @@ from flask import Blueprint, abort, render_template, request
 from propgrade.model.course.times import local_time
 from propgrade.model.report import Marks
 from propgrade.model.submission.notebook import Cell
+from propgrade.pages import number
 from propgrade.pages.attachments import Attachment, attachments_of
 from propgrade.pages.history import Event, history, sent_words
 from propgrade.pages.marking import actions
@@ -150,6 +151,9 @@ def student_page(index: Index, student: str, outcome: Outcome) -> str:
     records, zone = index.recorder, index.recorder.course.settings.zone
     record = record_of(index, known_student(records, student))
     shown = record or StudentRecord(student)
+    if outcome.told and record and record.status != "ungraded":  # the total may be out of sight
+        grade = f"{number(record.grade())} / {number(record.worth)}, {record.status}"
+        outcome = Outcome(f"{outcome.told} The grade is {grade}.")
     return render_template(
         "student.html",
         assignment=records.assignment,
