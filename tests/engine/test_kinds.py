@@ -14,7 +14,8 @@ from nbformat import reads
 from propgrade.model.bundle.store import current_bundle, stored_bundle
 from propgrade.model.course.folders import Course
 from propgrade.record.opening import readers
-from tests.engine.harness import REPOSITORY, Classroom, cell_named, code, markdown
+from tests.engine.guide import course_from_guide
+from tests.engine.harness import Classroom, cell_named, code, markdown
 
 FULL = {"totals": 2, "random_day": 3, "Anomaly": 3, "wettest": 1, "storm": 2, "spikes": 2}
 CLASS = """class Anomaly:
@@ -109,13 +110,8 @@ def spikes(values):
 
 
 def write_weather(root):
-    Classroom(root.parent).run("init", root.name, "--empty")
-    room = Classroom(root, "weather")
-    room.append("course.yml", "  - id: weather\n")
-    guide = (REPOSITORY / "docs" / "exercise-kinds.md").read_text()
-    blocks = re.findall(r"(?ms)^`(\S+)`:\n\n(`{3,})\w+\n(.*?)^\2\n", guide)
-    (root / "assignments" / "data").mkdir()
-    for file, text in [*((file, text) for file, _, text in blocks), *SPIKES.items()]:
+    room = course_from_guide(root, "weather")
+    for file, text in SPIKES.items():
         room.append(file, f"{text}\n")
     return room
 

@@ -2,6 +2,7 @@
 
 from propgrade.author.exercise import Exercise
 from propgrade.author.kinds.choice import MultipleChoice
+from propgrade.author.kinds.column import NewColumn
 from propgrade.author.kinds.master_function import MasterFunction
 from propgrade.author.kinds.questions import CodeQuestion, Question
 from propgrade.author.kinds.stored import StoredAnswer
@@ -27,6 +28,7 @@ __all__ = [
     "Exercise",
     "MasterFunction",
     "MultipleChoice",
+    "NewColumn",
     "Question",
     "StoredAnswer",
     "Subject",

@@ -2,6 +2,7 @@
 
 import contextlib
 import inspect
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,14 +14,17 @@ from hypothesis.strategies import SearchStrategy
 
 from propgrade.author.forms import derived_form
 from propgrade.author.leaks import holds_code
+from propgrade.author.markers import has_markers
 from propgrade.author.mistake_table import Unreadable, rows_of
 from propgrade.author.places import Place, declared_at, declaring_lines
 from propgrade.author.rewriting import pieces_of
 from propgrade.author.sources import Piece
 from propgrade.author.task import Task
 from propgrade.kit.forms import Form
+from propgrade.kit.imports import module_names
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.selfcheck import sentence_of
+from propgrade.kit.stubs import statements_given
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.trial import Case, as_raised, call_here
 from propgrade.model.bundle.contents import ReleaseCell
@@ -85,6 +89,7 @@ class Exercise(Task):
         a dict of those of its members. What is left out is derived from the reference's results.
     given: a strategy of the function's arguments, for the usual laws, which are worth `points`.
     provided: the methods of a class that the stub holds in full.
+    file: a .py file beside the notebook, such as "knn.py", that holds the stub.
     builds_on: earlier exercises that an answer may call; a wrong one is replaced by a stand-in.
     forbid: words for the stub, each with patterns: {"an eigensolver": ["numpy.linalg.eig*"]}.
     essence: `essence(result, *args, **kwargs)` drops a result's free choices, such as signs, so
@@ -103,6 +108,7 @@ class Exercise(Task):
     mention = "exercise"
     value: Any = None  # what the build works out once, and the bundle keeps
     provided: Sequence[str] = ()
+    file = ""
     essence: Callable[..., Any] | None = None
     picture: Callable[..., Any] | str | None = None
 
@@ -122,6 +128,7 @@ class Exercise(Task):
         given: SearchStrategy[Case] | None = None,
         points: float = 5,
         provided: Sequence[str] = (),
+        file: str = "",
         may_be_none: bool = False,
         builds_on: Sequence["Exercise"] = (),
         forbid: Mapping[str, Sequence[str]] | None = None,
@@ -139,6 +146,9 @@ class Exercise(Task):
         self.begin(name, reference, form, builds_on)
         self.provided = [provided] if isinstance(provided, str) else list(provided)
         self.forbid, self.essence, self.picture = dict(forbid or {}), essence, picture
+        self.file = file
+        if file and not re.fullmatch(r"([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py", file):
+            raise Problem(f'{place}: `file` is a path that Python can import, such as "knn.py".')
         if unknown := [method for method in self.provided if method not in vars(reference)]:
             raise Problem(f"{place}: {name} has no method {unknown[0]} to provide.")
         if given is not None:
@@ -252,15 +262,26 @@ class Exercise(Task):
         """What students start from."""
         raise NotImplementedError
 
+    @cached_property
+    def given(self) -> list[str]:
+        """The statements that the stub holds."""
+        return statements_given(self.stub())
+
     def source(self, answer: KnownAnswer | None = None) -> str:
         """The reference, a mistake or a variation, as code that can stand in any notebook."""
         raise NotImplementedError
 
+    @property
+    def import_line(self) -> str:
+        return f"from {module_names(self.file)[0]} import {self.name}" if self.file else ""
+
     def cells(self, assignment: str) -> list[ReleaseCell]:
+        where = f"# Write {self.name} in {self.file}, and save it. Hand that file in too."
+        source = f"{where}\n{self.import_line}" if self.file else self.stub()
         # With its own import, a check can say what to do even if the first cell has not been run.
         check = f'from {assignment}_support import check\n\ncheck("{self.name}")'
         return [
-            ReleaseCell(self.name, "code", "solution", self.stub()),
+            ReleaseCell(self.name, "code", "solution", source),
             ReleaseCell(id_of_tests(self.name), "code", "tests", check, self.points),
         ]
 
@@ -268,7 +289,7 @@ class Exercise(Task):
         return [self.source(answer) for answer in (None, *self.variations)]
 
     def is_given_away(self, lesson: str, support: str) -> bool:
-        return holds_code(lesson + support, self.source())
+        return holds_code(lesson + support, self.source(), self.stub())
 
     def pieces(self, answer: KnownAnswer | None) -> list[Piece]:
         """The definition of an answer, after all that it needs but the other exercises."""
@@ -338,6 +359,8 @@ class Exercise(Task):
     def idle_sources(self) -> Iterator[tuple[str, str]]:
         """Code that does no work, however close to right it is."""
         yield "the stub", self.stub()
+        if has_markers(self.source()):
+            yield "the skeleton", self.stub().replace("raise NotImplementedError()", "pass")
 
     def delegating_sources(self) -> Iterator[tuple[str, str]]:
         """Code that only calls an exercise that it builds on."""

@@ -16,6 +16,7 @@ from propgrade.kit.forms import CONTAINER_KINDS, Form
 from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.subjects import Call
 from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.tensors import is_tensor
 
 ARRAY_KINDS = {"b": "bool", "i": "int", "u": "int", "f": "float", "U": "str"}
 NUMBER_KINDS = ("bool", "int", "float", "extended", "optional")  # each holds those before it
@@ -87,6 +88,11 @@ def type_of(values: Sequence[Any], arguments: Sequence[Mapping[str, Any]] = ()) 
         return "instance"
     if all(map(is_pandas_table, values)) and len({value.ndim for value in values}) == 1:
         return "Series" if values[0].ndim == 1 else "DataFrame"
+    if all(map(is_tensor, values)):
+        is_regular = len({value.ndim for value in values}) == 1 and values[0].ndim
+        axes = zip(*(value.shape for value in values))
+        lengths = [length_of(axis, arguments) for axis in axes]
+        return f"Tensor[{', '.join(lengths)}]" if is_regular else "Tensor"
     if parts := columns_of(values):
         return f"tuple[{', '.join(map(type_of, parts))}]"
     for name, container in CONTAINER_KINDS.items():

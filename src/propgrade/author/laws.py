@@ -18,9 +18,12 @@ import numpy as np
 from hypothesis import strategies as st
 
 from propgrade.author.exercise import Exercise, Law
+from propgrade.author.gradients import by_autograd, central_differences, gradients_through
 from propgrade.author.places import declared_at
 from propgrade.kit import Subject, expect_close, expect_unchanged
+from propgrade.kit.fields import as_array
 from propgrade.kit.selfcheck import sentence_of
+from propgrade.kit.tensors import is_tensor, tensor_as_array, tolerance_for, with_tensors
 from propgrade.kit.trial import Case
 from propgrade.model.errors import Problem
 
@@ -76,7 +79,7 @@ def agrees(
         """The result matches the docstring."""
         actual = outcome(exercise, subject, case, part)
         expected = expected_for(pickle.dumps(case), subject.form.returns)
-        expect_same(actual, expected, tolerance, relative)
+        expect_same(actual, expected, tolerance_for(case, tolerance), relative)
 
     if part is not None:
         agrees.__doc__ = f"{parts_match(exercise, part)} the docstring."
@@ -146,11 +149,37 @@ def matches_gradient(
         gradient, *others = fields(subject, result, part).values()
         assert not others, "The result has several fields. Say which is the gradient, by `part=`."
         named = {name: value for name, value in (defaults | case).items() if name in theirs}
-        slopes = central_differences(lambda x: of(**copied(named | {wrt: x})), named[wrt])
+        measure = by_autograd if is_tensor(named[wrt]) else central_differences
+        slopes = measure(lambda x: of(**copied(named) | {wrt: x}), named[wrt])
         expect_close(gradient, slopes, "The gradient", tolerance=tolerance)
 
     matches_gradient.__doc__ = f"The gradient with respect to {wrt} matches a numerical one."
     return declare(exercise, matches_gradient, points, given, **options)
+
+
+def backpropagates(
+    exercise: Exercise, points: float, given: Given = None, *, wrt: str | list[str], **options: Any
+) -> BuiltIn:
+    """A backward pass through the result gives the gradients that one through the reference's does.
+
+    wrt: the names of the arguments whose gradients are compared. Each is a tensor of floats, or a
+        list or dict of them.
+    """
+    check_declaration(exercise, points, given)
+    names = [wrt] if isinstance(wrt, str) else wrt
+    if unknown := [name for name in names if name not in parameters_of(exercise.reference)]:
+        raise Problem(f"{declared_at()}: {exercise.name} has no parameter {unknown[0]}.")
+
+    def backpropagates(subject: Subject, /, **case: Any) -> None:
+        def gradients(function: Subject) -> dict[str, Any]:
+            return gradients_through(functools.partial(call_on, exercise, function), case, names)
+
+        own = gradients(subject)
+        for name, right in gradients(exercise.model()).items():
+            expect_close(own[name], right, f"The gradient of {name}")
+
+    backpropagates.__doc__ = f"backward() gives the right gradient of {' and '.join(names)}."
+    return declare(exercise, backpropagates, points, given, **{"cases": FEW_CASES, **options})
 
 
 def repeats(exercise: Exercise, points: float, given: Given = None, **options: Any) -> BuiltIn:
@@ -295,11 +324,13 @@ def copied(case: Case) -> Any:
 
 
 def call(exercise: Exercise, subject: Subject, case: Case) -> Any:
-    """As people write a call: what is required goes by position, and options go by name.
+    """Each call gets copies, so that every one meets a generator in the same state."""
+    return call_on(exercise, subject, copied(case))
 
-    Each call gets copies, so that every one meets a generator in the same state.
-    """
-    args, kwargs = [], copied(case)
+
+def call_on(exercise: Exercise, subject: Subject, case: Case) -> Any:
+    """As people write a call: what is required goes by position, and options go by name."""
+    args, kwargs = [], dict(case)
     for name, p in parameters_of(exercise.reference).items():
         if p.kind is p.POSITIONAL_ONLY or (p.default is p.empty and p.kind is not p.KEYWORD_ONLY):
             args.append(kwargs.pop(name, p.default))
@@ -342,12 +373,13 @@ def expect_same(
             assert ours is theirs, f"The result should {'not ' if ours is None else ''}be None."
         else:
             scale = largest_finite(theirs) if relative else None
-            is_whole = isinstance(theirs, int) or getattr(theirs, "dtype", None) == np.int64
+            dtype = getattr(with_tensors(theirs, tensor_as_array), "dtype", None)
+            is_whole = isinstance(theirs, int) or dtype == np.int64
             expect_close(ours, theirs, what, tolerance=0 if is_whole else tolerance, scale=scale)
 
 
 def largest_finite(values: Any) -> float:
-    magnitudes = np.abs(np.asarray(values, dtype=float))
+    magnitudes = np.abs(as_array(values).astype(float))
     return float(magnitudes.max(initial=0, where=np.isfinite(magnitudes)))
 
 
@@ -362,16 +394,3 @@ def with_integers(case: Case) -> st.SearchStrategy[Case]:
     whole = whole_arrays(case)
     chosen = st.just(whole) | st.lists(st.sampled_from(whole), min_size=1, unique=True)
     return chosen.map(lambda names: {**case, **{name: case[name].astype(int) for name in names}})
-
-
-def central_differences(function: Callable[[Any], float], at: Any) -> Any:
-    """The slope along each entry. Four points leave an error of the order of the step⁴."""
-    point = np.array(at, dtype=float)
-    slopes = np.zeros(point.shape)
-    for index in np.ndindex(point.shape):
-        step = np.zeros(point.shape)
-        step[index] = 1e-4 * max(1.0, abs(float(point[index])))
-        near, far = (function(point + k * step) - function(point - k * step) for k in (1, 2))
-        assert np.ndim(near) == 0, "The function given as `of` should return one number."
-        slopes[index] = (8 * near - far) / (12 * step[index])
-    return slopes

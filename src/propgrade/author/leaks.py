@@ -14,15 +14,15 @@ def without_layout(text: str) -> str:
     return re.sub(LAYOUT, "", text)
 
 
-def holds_code(release: str, source: str) -> bool:
-    """Whether nearly all the longer expressions that the source computes are in the release."""
-    release, nodes = without_layout(release), ast.walk(ast.parse(source))
+def holds_code(release: str, source: str, given: str = "") -> bool:
+    """Whether nearly all the longer expressions that the source computes are in the release.
+    Those of the `given` code do not count."""
+    release, own = without_layout(release), without_layout(ast.unparse(ast.parse(given)))
     kinds = (ast.Assign, ast.AugAssign, ast.Return, ast.Assert)
-    parts = [
-        n.test if isinstance(n, ast.Assert) else n.value for n in nodes if isinstance(n, kinds)
-    ]
+    nodes = (node for node in ast.walk(ast.parse(source)) if isinstance(node, kinds))
+    parts = [node.test if isinstance(node, ast.Assert) else node.value for node in nodes]
     texts = [without_layout(ast.unparse(part)) for part in parts if part]
-    longer = [text for text in texts if len(text) >= 8]
+    longer = [text for text in texts if len(text) >= 8 and text not in own]
     length = sum(map(len, longer))
     return length >= 16 and sum(len(text) for text in longer if text in release) >= 0.9 * length
 

@@ -5,15 +5,17 @@ import copy
 import inspect
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from propgrade.author.markers import parts_of, with_gaps
 from propgrade.author.places import PACKAGES, Place
 from propgrade.author.sources import CourseSource, Piece, check_flattens
+from propgrade.kit.syntax import roots_used
 from propgrade.model.errors import Problem
 
-BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 DECLARES = re.compile(r"\.(mistake|variation)\(")
 UNSOLVED = "# YOUR CODE HERE\nraise NotImplementedError()"
 
@@ -47,6 +49,28 @@ def with_helpers_inside(pieces: list[Piece]) -> str:
     return "\n".join([top, *(indented(helper.text) + "\n" for helper in helpers), rest])
 
 
+def helpers_behind(nodes: Iterable[ast.AST], helpers: list[Piece]) -> list[Piece]:
+    """Each helper comes after those that it needs, so one pass backwards finds them all."""
+    names, needed = {name for node in nodes for name in roots_used(node)}, list[Piece]()
+    for helper in reversed(helpers):
+        if helper.name in names:
+            needed.insert(0, helper)
+            names.update(roots_used(ast.parse(helper.text)))
+    return needed
+
+
+def skeleton_of(pieces: list[Piece]) -> list[Piece]:
+    """Without the marked lines, and without the helpers that only those lines use."""
+    *helpers, main = (replace(piece, text=with_gaps(piece.text)) for piece in pieces)
+    try:
+        return [*helpers_behind([ast.parse(main.text)], helpers), main]
+    except SyntaxError as error:
+        raise Problem(
+            f"{main.place}: without its marked lines, {main.name} is not Python ({error.msg}). "
+            "Mark whole statements."
+        ) from None
+
+
 def header(function: ast.FunctionDef, decorators: Callable[[str], bool]) -> str:
     """The `def` line without annotations, under those decorators that are wanted."""
     arguments = copy.deepcopy(function.args)
@@ -64,7 +88,7 @@ def body(function: ast.FunctionDef, text: str) -> str:
         return indented(*map(ast.unparse, function.body))
     lines = text.split("\n")
     start = (first.end_lineno or 0) if ast.get_docstring(function) else first.lineno - 1
-    while lines[start - 1].lstrip().startswith("#"):
+    while lines[start - 1].lstrip()[:1] in ("#", ""):
         start -= 1
     margin = " " * function.col_offset
     own = [line.removeprefix(margin) for line in lines[start : function.end_lineno]]
@@ -109,6 +133,10 @@ def pieces_of(
     any_edit = "|".join(map(re.escape, sorted(edits, key=len, reverse=True)))
 
     def rewrite(piece: Piece) -> str:
+        try:
+            parts_of(piece.text)
+        except Problem as problem:
+            raise Problem(f"{piece.place}: {problem}") from None
         text = bare(piece.text, is_helper=piece.name != name)
         for old in edits:
             found[old] += text.count(old)

@@ -8,6 +8,7 @@ are kept for as long as the author's code is the same, so a change here redraws 
 
 import datetime
 import functools
+import importlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar, get_args
 
@@ -188,6 +189,27 @@ def matrix(
     rows: Length = "N", columns: Length = "n", *, reach: int = 3
 ) -> st.SearchStrategy[Array]:
     return array(rows, columns, reach=reach)
+
+
+def tensor(*shape: Length, reach: int = 3, requires_grad: bool = False) -> st.SearchStrategy[Any]:
+    """As `array`, but a PyTorch tensor of float32."""
+    return as_tensors(array(*shape, reach=reach)).map(lambda t: t.requires_grad_(requires_grad))
+
+
+def as_tensors(strategy: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
+    """Another strategy, with each of its arrays as a PyTorch tensor. Floats become float32."""
+    torch = importlib.import_module("torch")
+
+    def converted(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: converted(part) for name, part in value.items()}
+        if isinstance(value, list | tuple):
+            return type(value)(map(converted, value))
+        if not isinstance(value, np.ndarray):
+            return value
+        return torch.tensor(value, dtype=torch.float32 if value.dtype.kind == "f" else None)
+
+    return strategy.map(converted)
 
 
 @with_dice

@@ -18,9 +18,10 @@ from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.build.rehearsal import Rehearsal, rehearse, working_libraries
 from propgrade.build.rules import check_rules
 from propgrade.build.shipping import shipped_files
+from propgrade.build.stub_files import stub_files
 from propgrade.build.support import lesson_calls_source, masters_support, support_source
 from propgrade.build.versions import checked_oldest
-from propgrade.grading.sandbox.codec import MARK
+from propgrade.grading.sandbox.codec import LIBRARY_MARKS
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault
 from propgrade.grading.test_cells.steps import libraries_to_preload
@@ -33,6 +34,8 @@ from propgrade.model.course.versions import older_libraries
 from propgrade.model.errors import Problem
 from propgrade.model.files import replace_folder, saved_since_built
 from propgrade.model.terminal import say
+
+IMPORTS = {"pandas": "import pandas as pd", "torch": "import torch"}
 
 
 def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
@@ -47,7 +50,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
         cases = stored_cases(course, assignment, graders.exercises, redraw)
         lesson = read_lesson(course.root, assignment, graders)
         bundle = make_bundle(course, server, graders, models, lesson, cases)
-        solved = {task.name: task.solution_cell() for task in graders.tasks}
+        in_files = [name for name, exercise in graders.exercises.items() if exercise.file]
+        solved = {t.name: t.solution_cell() for t in graders.tasks if t.name not in in_files}
         solved |= {cell.id: cell.solved for cell in bundle.cells if cell.solved is not None}
         rehearsal = Rehearsal(0.0, {}, {})
         if not lesson.master:  # whose cells may fail on purpose
@@ -66,8 +70,8 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
     source = solved_cells(bundle, solved, rehearsal)
     # The support file, even if it is empty, shows that a build wrote the folder in source/.
     for step, cells, beside in (
-        ("source", source, {bundle.support_file: b""} | bundle.graders_files),
-        ("release", map(notebook_cell, bundle.cells), bundle.handout),
+        ("source", source, {bundle.support_file: b""} | bundle.graders_files | bundle.solved_files),
+        ("release", map(notebook_cell, bundle.cells), bundle.handout | bundle.stub_files),
     ):
         files = beside | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
         replace_built_folder(course, step, assignment, files)
@@ -100,9 +104,11 @@ def make_bundle(
     lesson: Lesson,
     cases: dict[str, list[LawCases]],
 ) -> Bundle:
-    files = files_needed(lesson.master) if lesson.master else Files(shipped_files(lesson))
-    settings, data = course.settings, files.shipped | files.withheld
     order = [cell.id for cell in lesson.cells if cell.role == "solution"]
+    beside = stub_files(lesson.file.stem, (graders.exercises[name] for name in order))
+    stubs = {file.path: file.released() for file in beside}
+    files = files_needed(lesson.master) if lesson.master else Files(shipped_files(lesson, stubs))
+    settings, data = course.settings, files.shipped | files.withheld
     try:
         with ReferenceRunner(server, models, data) as runner:
             least = settings.limits.call_seconds
@@ -114,9 +120,9 @@ def make_bundle(
     right = [source for task in graders.tasks for source in task.right_sources()]
     libraries = {name for source in right for name in modules_imported(ast.parse(source))}
     libraries.update(working_libraries(settings.libraries, course.policy("landlock")))
-    if passes_tables(cases):
-        libraries.add("pandas")
-        lesson.import_pandas()
+    for library in sorted(libraries_passed(cases)):
+        libraries.add(library)
+        lesson.add_import(IMPORTS[library])
     oldest = checked_oldest(course)
     lesson.state_versions(oldest, libraries)
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
@@ -124,13 +130,15 @@ def make_bundle(
     if exercises or not lesson.master:
         support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
     support = masters_support(lesson, support)
-    refuse_leaks(lesson, support, graders, cases, settings.seed)
+    refuse_leaks(lesson, "\n".join([support, *stubs.values()]), graders, cases, settings.seed)
     limits = {**vars(settings.limits)}
     bundle = Bundle(lesson.file.stem, lesson.cells, support, exercises, sorted(libraries), limits)
     bundle.oldest_versions, bundle.older_libraries = oldest, older_libraries(course)
     bundle.folder = lesson.file.parent.relative_to(course.root).as_posix()
     bundle.shipped, bundle.withheld = list(files.shipped), list(files.withheld)
     bundle.files = {f"{bundle.folder}/{name}": content for name, content in data.items()}
+    bundle.stub_files = {path: text.encode() for path, text in stubs.items()}
+    bundle.solved_files = {file.path: file.solved().encode() for file in beside}
     bundle.test_cells = {name: each.bundled() for name, each in lesson.test_cells.items()}
     if lesson.master:
         add_master(course, bundle, lesson.master, files)
@@ -154,9 +162,11 @@ def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> 
     ]
 
 
-def passes_tables(cases: dict[str, list[LawCases]]) -> bool:
+def libraries_passed(cases: dict[str, list[LawCases]]) -> set[str]:
+    """Those whose values cross the boundary."""
     calls = (case for laws in cases.values() for law in laws for case in law.bundled.values())
-    return any(MARK in part for c in calls for part in (c.values, *c.requests, *c.replies))
+    parts = (part for c in calls for part in (c.values, *c.requests, *c.replies))
+    return {library for part in parts for library, mark in LIBRARY_MARKS.items() if mark in part}
 
 
 def check_picture(exercise: Exercise) -> None:

@@ -35,7 +35,9 @@ def calibrate(
     prints = [fingerprint(runner, suite, *mistake, least_budget) for mistake in sources]
     value = b"" if exercise.value is None else encode(exercise.value)
     form = repr(exercise.form)
-    return BundledExercise(exercise.source(), suite.cases, budget, prints, form, value)
+    bundled = BundledExercise(exercise.source(), suite.cases, budget, prints, form, value)
+    bundled.given, bundled.file = exercise.given, exercise.file
+    return bundled
 
 
 def needed_budget(runner: ReferenceRunner, suite: Suite) -> int:

@@ -271,7 +271,7 @@ def stored_cases(
 def settle_form(exercise: Exercise, laws: list[LawCases]) -> None:
     """Derives what the author left undeclared. The laws then meet the reference in that form."""
     calls = [call for law in laws for case in law.graded() for call in law.calls[case.values]]
-    form = exercise.derive_form(calls)
+    form = exercise.derive_form([call for call in calls if not call.is_backward])
     if form != exercise.form:
         exercise.form = form
         for law in laws:

@@ -65,11 +65,11 @@ class Lesson:
     test_cells: dict[str, TestCell] = field(default_factory=dict)  # by cell id
     versions: dict[str, list[str]] = field(default_factory=dict)  # oldest allowed, and grading's
 
-    def import_pandas(self) -> None:
-        """So that a counterexample with a table can be pasted."""
+    def add_import(self, line: str) -> None:
+        """So that a counterexample with a table or a tensor can be pasted."""
         setup = next((cell for cell in self.cells if cell.role == "setup"), None)
-        if setup and "import pandas as pd" not in setup.source.split("\n"):
-            setup.source = setup.source.replace("as np\n", "as np\nimport pandas as pd\n", 1)
+        if setup and line not in setup.source.split("\n"):
+            setup.source = setup.source.replace("as np\n", f"as np\n{line}\n", 1)
 
     def state_versions(self, oldest: Mapping[str, str], libraries: Collection[str]) -> None:
         """Of the libraries that it uses. The text leaves out the grader's, which may change."""

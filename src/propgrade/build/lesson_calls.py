@@ -13,6 +13,7 @@ import numpy as np
 from propgrade.kit.lesson_calls import holds_integers, suits_the_lesson
 from propgrade.kit.pasting import as_call
 from propgrade.kit.subjects import Subject
+from propgrade.kit.tensors import tensors_in
 from propgrade.kit.trial import attempt, call_here
 
 LONGEST_CALL = 12_000  # characters
@@ -54,7 +55,7 @@ class CallRecorder:
         values = [*args, *kwargs.values()]
         calls = self.seen[name, repr([*map(kind_of, values), *kwargs])]
         room = TRIES_PER_KIND if any(map(holds_integers, values)) else 1
-        if len(calls) < room and sum(getattr(v, "size", 1) for v in values) < LONGEST_CALL / 3:
+        if len(calls) < room and sum(map(size_of, values)) < LONGEST_CALL / 3:
             call = as_call(name, args, kwargs)
             if len(call) <= LONGEST_CALL and call not in calls:
                 calls.append(call)
@@ -72,6 +73,11 @@ class CallRecorder:
         with contextlib.suppress(Exception):  # an argument such as a function has no code
             return attempt(suits_the_lesson, model, {"call": call}) is None
         return False
+
+
+def size_of(value: Any) -> int:
+    tensors = sum(tensor.numel() for _, tensor in tensors_in(value))
+    return int(tensors or np.prod(getattr(value, "shape", 1)))
 
 
 def kind_of(value: Any) -> object:

@@ -40,7 +40,7 @@ def run_lesson(
 
 
 def students_kernel(server: ForkServer, bundle: Bundle) -> Sandbox:
-    sandbox = Sandbox(server, bundle.handout)
+    sandbox = Sandbox(server, bundle.handout | bundle.solved_files)
     sandbox.run_cell("import os; del os.environ['NBGRADER_EXECUTION']", 10)
     return sandbox
 

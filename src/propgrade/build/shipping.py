@@ -1,6 +1,7 @@
 """The data and pictures that go out beside a notebook: the files that its lesson names."""
 
 import posixpath
+from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -11,15 +12,19 @@ from propgrade.model.errors import Problem
 MOST_BYTES = 50 * 2**20
 
 
-def shipped_files(lesson: Lesson) -> dict[str, bytes]:
-    """By their paths from the lesson's folder, which are also their paths from the notebook."""
+def shipped_files(lesson: Lesson, stubs: Collection[str]) -> dict[str, bytes]:
+    """By their paths from the lesson's folder, which are also their paths from the notebook.
+
+    `stubs` are the files that the build writes itself. The lesson may link to them too.
+    """
     folder, names = lesson.file.parent, set[str]()
     for cell in lesson.cells:
         if cell.kind == "code":
             names.update(name for name in strings_in(cell.source) if is_data(folder, name))
         else:
-            for link in links_in(cell.source):
+            for link in (k for k in links_in(cell.source) if posixpath.normpath(k) not in stubs):
                 names.update(files_behind(link, lesson))
+    names -= {*stubs}
     if sum((folder / name).stat().st_size for name in names) > MOST_BYTES:
         raise Problem(f"{lesson.file.name} names more than {MOST_BYTES >> 20} MB of files.")
     return {name: (folder / name).read_bytes() for name in sorted(map(posixpath.normpath, names))}

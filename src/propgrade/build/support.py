@@ -4,7 +4,6 @@ import inspect
 import json
 import math
 import pprint
-import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from propgrade.author.sources import CourseSource, check_flattens
 from propgrade.build.cases import LawCases
 from propgrade.build.examples import examples_for
 from propgrade.build.lesson import SUPPORT, Lesson
-from propgrade.kit.pasting import as_code
+from propgrade.kit.pasting import as_code, imports_for
 from propgrade.kit.trial import Case, keys_used
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
@@ -39,6 +38,7 @@ HANDOUT.origins = {origins}
 HANDOUT.variables = {variables!r}
 HANDOUT.versions = {versions!r}
 explain_name_errors()
+follow_saved_files()
 
 
 def check(name):
@@ -50,6 +50,7 @@ KIT_NAMES = {  # that the template and the cases use, by module
     "forms": ["Form"],
     "selfcheck": ["sys", "check_exercise"],
     "lesson_cells": ["explain_name_errors"],
+    "saved_files": ["follow_saved_files"],
     "pasting": ["np"],
 }
 HEADING = '"""The public tests of the notebook {assignment}.ipynb. Keep this file beside it."""\n'
@@ -87,8 +88,7 @@ def support_source(
         if piece.name == "check" or piece.name in graders.exercises:
             raise Problem(f"{piece.place}: the notebook has its own {piece.name}. Rename this one.")
     imports = {piece.text for piece in pieces if piece.is_import}
-    if any(re.search(r"\bpd\.[A-Z]", entry) for entry in entries):
-        imports.add("import pandas as pd")
+    imports.update(imports_for("\n".join(entries)))
     return TEMPLATE.format(
         assignment=lesson.file.stem,
         imports="\n".join(sorted(imports, key=import_order)),
@@ -131,7 +131,8 @@ def public_exercise(exercise: Exercise, checks: Checks, budget: float) -> list[s
     for check, cases in checks:
         rows = [f"                {as_code(keys_used(check, case))}," for case in cases]
         lines += [f"            ({check.__name__}, [", *rows, "            ]),"]
-    return [*lines, "        ],", f"        {max(LEAST_SECONDS, math.ceil(budget))},", "    ),"]
+    rest = max(LEAST_SECONDS, math.ceil(budget)), exercise.given, exercise.file
+    return [*lines, "        ],", *(f"        {value!r}," for value in rest), "    ),"]
 
 
 def public_checks(laws: Sequence[LawCases], seed: int) -> Checks:

@@ -90,5 +90,5 @@ def write_class(
             "timestamp.txt": f"{deadline - timedelta(minutes=7 * index + 1)} UTC".encode(),
             SIMULATED: b"This submission was simulated by propgrade.\n",
         }
-        replace_folder(folder, files)
+        replace_folder(folder, files | work.files)
     say(f"{bundle.assignment}: {count} simulated submissions are in submitted/.")

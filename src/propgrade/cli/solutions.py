@@ -132,6 +132,7 @@ def solved_files(course: Course, bundle: Bundle, answers: Mapping[str, str]) -> 
     name = bundle.assignment
     beside = read_tree(course.folder("release", name))
     del beside[f"{name}.ipynb"]
+    beside |= {path: f"{answers[path]}\n".encode() for path in bundle.solved_files}
     notebook = run_notebook(bundle, solved_notebook(bundle, answers), beside)
     page = solutions_page(course.title(name), notebook, beside)
     files = {f"{name}-solutions.ipynb": notebook, f"{name}-solutions.html": page}

@@ -15,6 +15,7 @@ from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.tensors import tolerance_for
 from propgrade.model.bundle.contents import Fingerprint, Probe
 from propgrade.model.report import Marks
 
@@ -58,6 +59,7 @@ def alike(
 ) -> bool:
     if is_pandas_table(other):
         return not table_difference(one, other, "", tolerance, ignore)
+    tolerance = tolerance_for(other, tolerance)
     are_alike = partial(alike, tolerance=tolerance, ignore=ignore)
     if isinstance(one, dict) and isinstance(other, dict):
         return one.keys() == other.keys() and all(are_alike(one[k], other[k]) for k in one)

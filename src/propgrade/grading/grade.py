@@ -13,6 +13,7 @@ from propgrade.grading.notebook_grader import NotebookGrader
 from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Workspace
+from propgrade.grading.stub_files import StubFiles
 from propgrade.grading.suite import open_suite
 from propgrade.grading.test_cells.classic import text_digest
 from propgrade.grading.test_cells.lesson import TestCellGrader
@@ -48,18 +49,21 @@ class OpenBundle(ExitStack):
 def grade(opened: OpenBundle, submission: Submission) -> Report:
     """Raises Ungradable."""
     bundle = opened.contents
-    choice = choose_work(bundle, submission)
+    stub_files = StubFiles(bundle, submission)
+    choice = choose_work(bundle, rest := stub_files.rest())
     layout.check_is_this_assignment(bundle, choice.cells)
     cells = layout.with_answers_as_code(bundle, layout.identify(bundle, choice.cells))
     cells = with_cells_in_place(bundle, cells)
-    files = submission.beside(choice.name) | bundle.graders_files
+    files = submission.beside(choice.name) | stub_files.as_written() | bundle.graders_files
     ours, handed_out = {choice.name, *choice.others, SIMULATED}, (*bundle.handout, *bundle.withheld)
-    attached = sorted(n for n in submission.files.keys() - ours if not n.endswith(handed_out))
-    is_notebook = choice.name in submission.notebooks()
+    attached = sorted(n for n in rest.files.keys() - ours if not n.endswith(handed_out))
+    is_notebook = choice.name in rest.notebooks()
     written = gather_answers(bundle, cells, [*attached, *choice.rivals], is_notebook)
 
     untested = [p for p in cells if not (p.released and p.released.id in bundle.test_cells)]
-    notebook = Notebook(bundle, layout.with_setup(bundle, untested), modules_among(bundle, files))
+    code = layout.with_setup(bundle, stub_files.with_imports(untested))
+    notebook = Notebook(bundle, code, modules_among(bundle, files))
+    files |= stub_files.runnable()
     workspace = Workspace(opened.server, files, bundle.limits.submission_seconds)
     with NotebookGrader(bundle, opened.suites, notebook, workspace) as grader:
         report = grader.grade()
@@ -79,6 +83,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     }
     shown = report.notebooks[bundle.assignment] = layout.as_shown(bundle, written.cells)
     show_pictures(shown, files, files.keys() - bundle.shipped)
+    stub_files.add_to(report)
 
     report.notes += choice.notes()
     report.holds += written.holds

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from propgrade.grading.statements import Statement, statements_in
+from propgrade.kit.stubs import adds_nothing
 from propgrade.kit.syntax import parses
 from propgrade.model.bundle.contents import ANSWER_STUB, Bundle, ReleaseCell
 from propgrade.model.bundle.notebooks import notebook_cell, settings_of
@@ -38,11 +39,11 @@ def is_from_a_master(bundle: Bundle, released: ReleaseCell) -> bool:
 
 
 def is_untouched(bundle: Bundle, statement: Statement) -> bool:
-    """Whether it is a stub. That of a class may provide methods, so the release tells."""
-    if not isinstance(node := statement.node, ast.ClassDef):
-        return statement.is_stub
-    stubs = (c.source for c in bundle.cells if c.role == "solution" and c.id == node.name)
-    return any(same_text(statement.source) in same_text(stub) for stub in stubs)
+    """Whether it is a stub. A class or a skeleton holds code, so the release tells."""
+    node = statement.node
+    if isinstance(node, ast.ClassDef | ast.FunctionDef) and node.name in bundle.exercises:
+        return statement.is_stub or adds_nothing(node, bundle.exercises[node.name].given)
+    return statement.is_stub
 
 
 def definition(bundle: Bundle, name: str, cell: Cell) -> Statement | None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from propgrade.kit.table_differences import dtype_difference, index_difference, outline_difference
 from propgrade.kit.tables import is_pandas_table, table_columns
+from propgrade.kit.tensors import is_tensor
 from propgrade.kit.wording import show
 
 
@@ -13,6 +14,8 @@ def misfit_of(own: Any, right: Any, what: str) -> str:
     """Empty if it does not."""
     if is_pandas_table(right):
         return table_misfit(own, right, what)
+    if is_tensor(right) and is_tensor(own):
+        return tensor_misfit(own, right, what)
     if isinstance(right, np.ndarray) and isinstance(own, np.ndarray):
         if own.shape != right.shape:
             return f"{what} should have shape {right.shape}, not {own.shape}."
@@ -36,3 +39,13 @@ def table_misfit(own: Any, right: Any, what: str) -> str:
     pairs = zip(table_columns(own), table_columns(right))
     differences = (dtype_difference(a, b, f"{what}'s column {show(b.name)}") for a, b in pairs)
     return next(filter(None, differences), "")
+
+
+def tensor_misfit(own: Any, right: Any, what: str) -> str:
+    if own.shape != right.shape:
+        return f"{what} should have shape {tuple(right.shape)}, not {tuple(own.shape)}."
+    if own.dtype != right.dtype:
+        return f"{what} should have the dtype {right.dtype}, not {own.dtype}."
+    if own.requires_grad != right.requires_grad:
+        return f"{what} should {'' if right.requires_grad else 'not '}track gradients."
+    return f"{what} has no gradient." if own.grad is None and right.grad is not None else ""

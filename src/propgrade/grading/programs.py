@@ -9,6 +9,7 @@ from propgrade.grading.located import Located, Program
 from propgrade.grading.sandbox.session import Step
 from propgrade.grading.skipping import Dependencies
 from propgrade.grading.statements import Statement, statements_in
+from propgrade.kit.imports import module_names
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.errors import Ungradable
 from propgrade.model.submission.notebook import Cell
@@ -58,6 +59,8 @@ class Notebook:
         bundle, released = self.bundle, placed.released
         original = statements_in(released.source) if released and released.kind == "code" else []
         is_edited = all(statement.source != other.source for other in original)
+        exercise = bundle.exercises.get(released.id) if released else None
+        is_edited |= bool(exercise and exercise.file)  # importing that file runs the student's code
         return Located(
             source=statement.source,
             seconds=bundle.limits.cell_seconds if is_edited else bundle.lesson_seconds,
@@ -87,6 +90,21 @@ class Notebook:
     def definitions(self, name: str) -> list[Located]:
         own = (b for b in self.binders[name] if not b.is_lesson)
         return [b for b in own if not (b.statement.is_stub or b.statement in self.stubs)]
+
+    def statements_beside(self, name: str) -> list[Statement]:
+        """Those of the .py file that holds an exercise's stub, if one does."""
+        modules = module_names(self.bundle.exercises[name].file)
+        return statements_in(self.modules.get(modules[0], "")) if modules else []
+
+    def is_attempted(self, name: str) -> bool:
+        """Whether any definition of it, in the notebook or in its file, is more than the stub."""
+        beside = self.statements_beside(name)
+        own = [d.statement for d in self.definitions(name) if not self.imports_its_file(d, name)]
+        return any(name in s.binds and not is_untouched(self.bundle, s) for s in [*own, *beside])
+
+    def imports_its_file(self, located: Located, name: str) -> bool:
+        modules = module_names(self.bundle.exercises[name].file)
+        return located.statement.imports.get(name) in [f"{module}.{name}" for module in modules]
 
     def own_code(self, program: Program, name: str) -> list[Statement]:
         """The last definition of an exercise in a program, and of each helper and constant that it

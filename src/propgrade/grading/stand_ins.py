@@ -12,6 +12,7 @@ from propgrade.grading.sandbox.process import Sandbox
 from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.kit.failures import Raised
 from propgrade.kit.fields import as_array
+from propgrade.kit.tensors import differentiable, holds_tensors
 
 
 def model_session(
@@ -24,7 +25,7 @@ def model_session(
 
 def as_argument(value: Any) -> Any:
     """A student's own helper may take lists where the model solution takes arrays."""
-    if isinstance(value, list):
+    if isinstance(value, list) and not holds_tensors(value):
         with contextlib.suppress(ValueError):
             if (array := as_array(value)).dtype.kind in "biuf":
                 return array
@@ -42,7 +43,7 @@ def stand_in(model: Sandbox, exercise: Exercise) -> Callable[..., Any]:
         except Raised as error:
             raise Raised(error.kind, error.message) from None  # without the reference's line
 
-    return call
+    return differentiable(call)
 
 
 def install(student: Sandbox, models: Session, bases: Sequence[Exercise], budget: float) -> None:

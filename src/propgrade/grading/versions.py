@@ -111,7 +111,8 @@ class OlderLibraries(ExitStack):
         """The exercises whose model solution passes here. Elsewhere a failure proves nothing."""
         solved = {name: suite.exercise.solution_cell() for name, suite in self.suites.items()}
         cells = [Placed(Cell(c.kind, solved.get(c.id, c.source)), c) for c in self.bundle.cells]
-        report = self.grade(Notebook(self.bundle, cells, {}), self.bundle.handout)
+        files = self.bundle.handout | self.bundle.solved_files
+        report = self.grade(Notebook(self.bundle, cells, {}), files)
         return {marks.exercise for marks in report.exercises if marks.is_full}
 
     def grade(self, notebook: Notebook, files: Mapping[str, bytes]) -> Report:

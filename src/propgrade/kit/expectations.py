@@ -10,6 +10,7 @@ from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Subject
 from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.tensors import is_tensor, tolerance_for
 from propgrade.kit.trial import Discard
 from propgrade.kit.wording import show
 
@@ -39,6 +40,10 @@ def expect_close(
     The default scale is the largest expected magnitude, and at least 1. Text must be equal, and
     tables, dicts and uneven lists are compared part by part.
     """
+    tolerance = tolerance_for([actual, expected], tolerance)
+    if is_tensor(actual) and is_tensor(expected):
+        shapes = tuple(expected.shape), tuple(actual.shape)
+        assert shapes[0] == shapes[1], f"{what} should have shape {shapes[0]}, not {shapes[1]}."
     if is_pandas_table(expected):
         expect_table(actual, expected, what, tolerance=tolerance)
     elif (numbers := as_number_array(expected)) is None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.tables import is_pandas
+from propgrade.kit.tensors import is_tensor, tensor_as_array, with_tensors
 from propgrade.kit.wording import show
 
 FIELD_KINDS = {
@@ -22,6 +23,7 @@ FIELD_KINDS = {
     "label": "a number or a string",
     "DataFrame": "a DataFrame",
     "Series": "a Series",
+    "Tensor": "a tensor",  # of any shape, unless it is given one
     "instance": "an object of the class",
     "object": "a value",
 }
@@ -44,6 +46,7 @@ def is_text(item: Any) -> bool:
 
 def as_array(value: Any) -> Any:
     """Text in a list stays as objects: NumPy would pad every entry to the longest."""
+    value = with_tensors(value, tensor_as_array)
     if hasattr(value, "dtypes") or getattr(value, "dtype", None) == np.dtype(object):
         array = np.asarray(value)
         value = array.tolist() if array.dtype == object else array
@@ -60,6 +63,11 @@ def conform_field(value: Any, name: str, kind: str, shape: tuple[Any, ...]) -> A
     if kind in ("DataFrame", "Series", "instance"):
         fits = isinstance(value, ObjectNumber) if kind == "instance" else is_pandas(value, kind)
         assert fits, f"{name} should be {FIELD_KINDS[kind]}, not {show(value)}."
+        return value
+    if kind == "Tensor":
+        assert is_tensor(value), f"{name} should be a tensor, but it is a {type(value).__name__}."
+        if shape:
+            conform_shape(as_array(value), name, "a tensor", shape)
         return value
     if not shape and type(value).__name__ == kind and (kind != "float" or math.isfinite(value)):
         return value

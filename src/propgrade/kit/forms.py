@@ -68,7 +68,7 @@ class Form:
     @property
     def is_open(self) -> bool:
         """Whether a result may fit it, and yet have a size or columns that no property expects."""
-        return self.is_derived or "DataFrame" in self.returns or "Series" in self.returns
+        return self.is_derived or bool(re.search("DataFrame|Series|Tensor", self.returns))
 
     def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         """The result in its declared form. Raises AssertionError if it has another."""
@@ -167,6 +167,20 @@ class ChoiceForm(StoredForm):
             f"It should be {example}, from {self.letters[0]} to {self.letters[-1]}."
         )
         return chosen if self.several else chosen[0]
+
+
+@dataclass
+class ColumnForm(StoredForm):
+    """Whatever a table takes as a column: a Series, an array or a list."""
+
+    rows: int = 0
+
+    def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        is_flat = isinstance(result, list | tuple) or getattr(result, "ndim", 0) == 1
+        assert is_flat and len(result) == (self.rows or len(result)), (
+            f"It should be a Series, with one value for each of the table's {self.rows} rows."
+        )
+        return result
 
 
 FORM_KINDS = {form.kind: form for form in (Form, ClassForm, StoredForm)}

@@ -16,6 +16,8 @@ class PublicExercise:
     forbid: Mapping[str, Sequence[str]]
     laws: Sequence[tuple[Callable[..., None], Sequence[Case]]]
     seconds: float  # for one call
+    given: Sequence[str] = ()  # the statements that its stub holds
+    file: str = ""  # the .py file that holds its stub, if the notebook does not
 
 
 @dataclass

@@ -3,21 +3,22 @@
 It needs no right answer: integers must give whatever the same numbers give as floats.
 """
 
-import sys
 from typing import Any
 
 import numpy as np
 
 from propgrade.kit.expectations import is_close
 from propgrade.kit.failures import Raised
+from propgrade.kit.pasting import pasting_names
 from propgrade.kit.subjects import Subject
+from propgrade.kit.tensors import tensor_as_array, with_tensors
 from propgrade.kit.wording import show
 
 
 def suits_the_lesson(function: Subject, call: str) -> None:
     """It works on the inputs that this notebook's own cells pass to it."""
-    libraries = {"np": np, "pd": sys.modules.get("pandas")}
-    args, kwargs = eval(call, libraries | {function.name: lambda *args, **kwargs: (args, kwargs)})
+    names = pasting_names() | {function.name: lambda *args, **kwargs: (args, kwargs)}
+    args, kwargs = eval(call, names)
     result = function(*args, **kwargs)
     aside = Subject(function.name, function.form, function.invoke)  # its calls are not shown
     named = dict(zip(function.form.shapes.__code__.co_varnames, args))
@@ -51,6 +52,7 @@ def results_agree(one: Any, other: Any) -> bool:
     """Results that are not numbers are not compared."""
     if isinstance(one, tuple) and isinstance(other, tuple):
         return len(one) == len(other) and all(map(results_agree, one, other))
+    one, other = with_tensors((one, other), tensor_as_array)
     try:
         return np.shape(one) == np.shape(other) and (one is other or is_close(one, other, 1e-6))
     except (TypeError, ValueError):

@@ -8,6 +8,7 @@ from types import FrameType
 from typing import Any
 
 from propgrade.kit.handout import HANDOUT, is_being_graded, is_students_file, students_frames
+from propgrade.kit.saved_files import students_code
 from propgrade.kit.stray_globals import instructions_in
 from propgrade.kit.time_limit import TimeIsUp, stopped_after
 from propgrade.kit.trial import as_raised
@@ -29,7 +30,7 @@ def when_ready() -> Iterator[None]:
             yield
     except NotImplementedError as error:
         stub = stub_behind(error)
-        if cause := why_unfinished(stub, notebook.get("In", []), HANDOUT.exercises):
+        if cause := why_unfinished(stub, students_code(notebook), HANDOUT.exercises):
             print(cause.words)
         print(f"Finish {stub} and run this cell again.")
     except TimeIsUp:
@@ -65,7 +66,7 @@ def cell_failure(error: Exception, used: list[str], notebook: dict[str, Any]) ->
     if advice := HANDOUT.cell_to_run(error):
         missing = getattr(error, "name", "")
         is_exercise = missing in HANDOUT.exercises
-        cause = is_exercise and why_unfinished(missing, notebook.get("In", []), HANDOUT.exercises)
+        cause = is_exercise and why_unfinished(missing, students_code(notebook), HANDOUT.exercises)
         return cause.words if cause else advice
     raised = as_raised(error, is_students_file)
     theirs = [frame.name for frame in students_frames(error) if frame.name in HANDOUT.exercises]

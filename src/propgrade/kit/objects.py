@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import GeneratorType
 from typing import Any
 
 # The number of the object, or None for the class; the member, or "" for the constructor; whether
@@ -35,6 +36,8 @@ class ObjectStore:
             if is_called:
                 named = {name: self.resolved(value) for name, value in kwargs.items()}
                 result = result(*map(self.resolved, args), **named)
+            if isinstance(result, GeneratorType):  # such as a module's parameters()
+                result = list(result)
             is_object = not member or (isinstance(defined, type) and isinstance(result, defined))
             return self.numbered(result, known, is_object)
 

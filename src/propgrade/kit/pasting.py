@@ -1,17 +1,39 @@
-"""Values written as code that rebuilds them exactly, given `np`, and `pd` for a table."""
+"""Values written as code that rebuilds them exactly, given the `pasting_names`."""
 
 import datetime
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from propgrade.kit.tables import is_pandas, is_pandas_table, table_columns
+from propgrade.kit.tensors import (
+    BACKWARD,
+    is_tensor,
+    tensor_parts,
+    tracked_in,
+    with_tensors,
+    without_gradient,
+)
 
 IMPLIED_DTYPES = ("float64", "int64", "bool")
 
 
+def pasting_names() -> dict[str, Any]:
+    return {"np": np, "pd": sys.modules.get("pandas"), "torch": sys.modules.get("torch")}
+
+
+def imports_for(code: str) -> list[str]:
+    """What it needs besides NumPy."""
+    needs = {r"\bpd\.[A-Z]": "import pandas as pd", r"\btorch\.[a-z]+\(": "import torch"}
+    return [line for pattern, line in needs.items() if re.search(pattern, code)]
+
+
 def as_code(value: Any) -> str:
+    if is_tensor(value):
+        return tensor_as_code(*tensor_parts(value))
     if isinstance(value, np.ndarray):
         return array_as_code(value)
     if isinstance(value, np.datetime64 | np.timedelta64):
@@ -36,6 +58,37 @@ def as_code(value: Any) -> str:
 def as_call(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
     named = [f"{key}={as_code(value)}" for key, value in kwargs.items()]
     return f"{name}({', '.join([*map(as_code, args), *named])})"
+
+
+def as_backward_pass(
+    name: str, parameters: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]
+) -> str:
+    """Statements on one line, of which the last gives the gradients of the arguments."""
+    names = [parameters[i] if i < len(parameters) else f"x{i + 1}" for i in range(len(args))]
+    keywords = {key: value for key, value in kwargs.items() if key != BACKWARD}
+    values = with_tensors(dict(zip(names, args)) | keywords, without_gradient)
+    passed = ", ".join([*names, *(f"{key}={key}" for key in keywords)])
+    terms = [f"(result{path} * {as_code(w)}).sum()" for path, w in kwargs[BACKWARD].items()]
+    total = terms[0] if len(terms) == 1 else f"({' + '.join(terms)})"
+    gradients = [f"{key}{path}.grad" for key, value in values.items() for path in tracked_in(value)]
+    steps = [f"{key} = {as_code(value)}" for key, value in values.items()]
+    steps += [f"result = {name}({passed})", f"{total}.backward()", f"[{', '.join(gradients)}]"]
+    return "; ".join(steps)
+
+
+def tensor_as_code(entries: Any, requires_grad: bool = False, grad: Any = None) -> str:
+    dtype = entries.dtype.name
+    is_implied = entries.size and dtype in ("float32", "int64", "bool")
+    options = "" if is_implied else f", dtype=torch.{dtype}"
+    options += ", requires_grad=True" if requires_grad else ""
+    if not entries.size:
+        return f"torch.zeros({entries.shape}{options})"
+    if dtype == "float32":  # with the fewest digits that give each number back
+        entries = entries.astype(str).astype(float)
+    code = f"torch.tensor({as_code(entries.tolist())}{options})"
+    if grad is None:
+        return code
+    return f"(lambda t: setattr(t, 'grad', {tensor_as_code(grad)}) or t)({code})"
 
 
 def array_as_code(array: Any) -> str:

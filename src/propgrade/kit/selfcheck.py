@@ -11,6 +11,7 @@ from propgrade.kit.handout import HANDOUT, is_being_graded
 from propgrade.kit.imports import module_names
 from propgrade.kit.lesson_calls import suits_the_lesson
 from propgrade.kit.objects import ObjectStore
+from propgrade.kit.saved_files import students_code
 from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.stray_globals import stray_globals
 from propgrade.kit.subjects import Subject
@@ -81,7 +82,7 @@ def check_result(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str
 
 def check_stored(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str]]:
     """Only its form, since the support file must not know the answer."""
-    if cause := syntax_trouble(name, notebook.get("In", [])):
+    if cause := syntax_trouble(name, students_code(notebook)):
         return False, with_its_line(cause)
     if name not in notebook:
         return False, [f"{name} is not defined. Run the cell that defines it."]
@@ -98,7 +99,7 @@ def check_stored(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str
 def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
     if name not in HANDOUT.exercises:
         return [f"There is no exercise {name!r}. There are: {', '.join(HANDOUT.exercises)}."]
-    function, cells = notebook.get(name), notebook.get("In", [])
+    function, cells = notebook.get(name), students_code(notebook)
     if function is None:
         cause = why_unfinished(name, cells, HANDOUT.exercises)
         return with_its_line(cause) or [f"{name} is not defined. Run the cell that defines it."]
@@ -125,9 +126,9 @@ def with_its_line(cause: Unfinished | None) -> list[str]:
 
 def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[str]:
     """`stub` is the function that raised NotImplementedError."""
-    cause = with_its_line(why_unfinished(stub, notebook.get("In", []), HANDOUT.exercises))
+    cause = with_its_line(why_unfinished(stub, students_code(notebook), HANDOUT.exercises))
     if stub != name and stub not in HANDOUT.exercises and isinstance(notebook[name], type):
-        cause = with_its_line(why_unfinished(name, notebook.get("In", []), HANDOUT.exercises))
+        cause = with_its_line(why_unfinished(name, students_code(notebook), HANDOUT.exercises))
         return cause or [f"{name}: {stub} is not attempted. If it is written, run its cell first."]
     if stub != name:
         return [f"{name}: needs {stub}", *cause]

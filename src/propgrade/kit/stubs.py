@@ -1,6 +1,8 @@
 """Tells the code that a student has written from what the release held."""
 
 import ast
+from collections import Counter
+from collections.abc import Sequence
 
 
 def is_stub(node: ast.AST | None) -> bool:
@@ -12,6 +14,31 @@ def is_stub(node: ast.AST | None) -> bool:
         isinstance(line, ast.Pass) or is_docstring(line) or is_stub_raise(line)
         for line in node.body
     )
+
+
+def adds_nothing(node: ast.AST, given: Sequence[str]) -> bool:
+    """Whether it holds no work beyond these statements of the release."""
+    statements = (each for each in ast.walk(node) if isinstance(each, ast.stmt))
+    return Counter(first_line(each) for each in statements if not is_idle(each)) <= Counter(given)
+
+
+def statements_given(stub: str) -> list[str]:
+    statements = (node for node in ast.walk(ast.parse(stub)) if isinstance(node, ast.stmt))
+    return [first_line(s) for s in statements if not (is_docstring(s) or is_stub_raise(s))]
+
+
+def first_line(statement: ast.stmt) -> str:
+    """In one layout, however it was typed."""
+    return ast.unparse(statement).partition("\n")[0]
+
+
+def is_idle(node: ast.stmt) -> bool:
+    match node:
+        case ast.Pass() | ast.Import() | ast.ImportFrom():
+            return True
+        case ast.Expr(ast.Call(ast.Name("print"), shown)):
+            return all(isinstance(value, ast.Name | ast.Constant) for value in shown)
+    return is_docstring(node) or is_stub_raise(node)
 
 
 def is_docstring(node: ast.AST) -> bool:

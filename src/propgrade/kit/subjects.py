@@ -1,6 +1,7 @@
 """The answer under test, as a property sees it. It remembers its calls."""
 
 import functools
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from propgrade.kit.failures import NoResult, WrongForm
 from propgrade.kit.forms import ClassForm, Form
 from propgrade.kit.objects import ObjectMessage, ObjectNumber
-from propgrade.kit.pasting import as_call
+from propgrade.kit.pasting import as_backward_pass, as_call
+from propgrade.kit.tensors import BACKWARD, copy_of_tensor, joined_to_graph, with_tensors
 
 # Calls an answer, and gives its result with the positions of the arguments that it changed.
 Invoke = Callable[[tuple[Any, ...], dict[str, Any]], tuple[Any, list[int]]]
@@ -32,7 +34,14 @@ class Call:
         return self.message[0][1] if self.message else ""
 
     @property
+    def is_backward(self) -> bool:
+        return BACKWARD in self.kwargs
+
+    @property
     def code(self) -> str:
+        if self.is_backward:
+            parameters = inspect.getfullargspec(self.form.shapes).args
+            return as_backward_pass(self.name, parameters, self.args, self.kwargs)
         _, _, is_called, known = self.message[0] if self.message else (0, "", True, None)
         is_called = is_called and self.form.is_called
         code = as_call(self.name, self.args, self.kwargs) if is_called else self.name
@@ -63,16 +72,29 @@ class Subject:
         return self.reach(None, member)
 
     def make(self, call: Call) -> Any:
-        self.calls.append(call)
-        call.raw, changed = self.invoke((*call.message, *call.args), call.kwargs)
-        call.changed = [position - len(call.message) for position in changed]
-        call.returned, call.result = True, call.raw
+        """The call keeps copies of its tensors, since a backward pass changes the property's."""
+        arguments = call.args, call.kwargs
+        call.args, call.kwargs = with_tensors(arguments, copy_of_tensor)
+        self.ask(call)
         try:
             call.result = call.form.conform(call.raw, call.args, call.kwargs)
         except AssertionError as error:
             raise (NoResult if call.raw is None else WrongForm)(str(error)) from None
         call.conforms = True
-        return call.result
+
+        def backward(weights: dict[str, Any]) -> Any:
+            kwargs = call.kwargs | {BACKWARD: weights}
+            return self.ask(Call(call.name, call.form, call.args, kwargs, call.message))
+
+        return joined_to_graph(call.result, arguments, backward)
+
+    def ask(self, call: Call) -> Any:
+        self.calls.append(call)
+        raw, changed = self.invoke((*call.message, *call.args), call.kwargs)
+        call.changed = [position - len(call.message) for position in changed]
+        call.raw = call.result = with_tensors(raw, copy_of_tensor)
+        call.returned = True
+        return call.raw
 
     def reach(self, owner: int | None, member: str) -> Any:
         assert isinstance(self.form, ClassForm)

@@ -12,6 +12,15 @@ from propgrade.kit.failures import Imprecise, Raised, Stopped, Unusable, WrongFo
 from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.tensors import (
+    BACKWARD,
+    backward_pass,
+    copy_of_tensor,
+    holds_tensors,
+    is_tensor,
+    tensor_as_array,
+    with_tensors,
+)
 from propgrade.kit.wording import clip, show
 
 Case = Mapping[str, Any]
@@ -45,7 +54,7 @@ def attempt(check: Callable[..., None], subject: Subject, case: Case) -> Excepti
         if not subject.calls:
             raise
         return AssertionError(f"That result cannot be used: {error}")
-    except (ValueError, LookupError, TypeError) as error:
+    except (ValueError, LookupError, TypeError, RuntimeError) as error:
         if not any(call.form.is_open for call in subject.calls):
             raise
         unusable = Unusable(f"That result cannot be used: {type(error).__name__}: {error}")
@@ -103,6 +112,8 @@ def is_intact(old: Any, new: Any) -> bool:
         return True
     if is_pandas_table(old):
         return bool(old.equals(new) and old.index.names == new.index.names)
+    if is_tensor(old):
+        return is_tensor(new) and is_intact(tensor_as_array(old), tensor_as_array(new))
     if isinstance(old, np.ndarray):
         same_layout = isinstance(new, np.ndarray) and new.shape == old.shape
         return same_layout and new.tobytes() == old.tobytes()
@@ -116,6 +127,8 @@ def is_intact(old: Any, new: Any) -> bool:
 def fresh(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.copy()
+    if holds_tensors(value):  # PyTorch copies only those that belong to no graph
+        return copy.deepcopy(with_tensors(value, copy_of_tensor))
     is_mutable = isinstance(value, (list, tuple, dict, set, np.random.Generator))
     return copy.deepcopy(value) if is_mutable or is_pandas_table(value) else value
 
@@ -123,6 +136,8 @@ def fresh(value: Any) -> Any:
 def call_copying(
     function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> tuple[Any, list[int]]:
+    if BACKWARD in kwargs:
+        return backward_pass(function, args, kwargs), []
     originals = [*args, *kwargs.values()]
     copies = [fresh(value) for value in originals]
     result = function(*copies[: len(args)], **dict(zip(kwargs, copies[len(args) :])))

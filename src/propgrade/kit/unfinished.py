@@ -4,10 +4,11 @@ import ast
 import difflib
 import re
 import traceback
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from propgrade.kit.stubs import is_stub, is_stub_raise
+from propgrade.kit.stubs import adds_nothing, is_stub, is_stub_raise
 from propgrade.kit.syntax import parse_what_parses, plain_statements
 
 
@@ -26,11 +27,13 @@ def stub_behind(error: BaseException) -> str:
 
 
 def why_unfinished(
-    name: str, cells: Sequence[str], exercises: Collection[str]
+    name: str, cells: Sequence[str], exercises: Mapping[str, Any]
 ) -> Unfinished | None:
+    """Of each exercise it reads `given`, the statements of its stub."""
+    given = exercises[name].given if name in exercises else []
     return (
         syntax_trouble(name, cells)
-        or leftover_raise(name, cells)
+        or leftover_raise(name, cells, given)
         or mistyped_name(name, cells, exercises)
     )
 
@@ -47,10 +50,10 @@ def syntax_trouble(name: str, cells: Sequence[str]) -> Unfinished | None:
     return Unfinished("syntax error", words, (error.text or "").strip().partition("\n")[0])
 
 
-def leftover_raise(name: str, cells: Sequence[str]) -> Unfinished | None:
+def leftover_raise(name: str, cells: Sequence[str], given: Sequence[str]) -> Unfinished | None:
     cell = last_cell_with(name, cells)
     own = [found for found in attempted_functions(cell) if found.name == name]
-    for function in (f for found in own for f in attempted_parts(found)):
+    for function in (f for found in own for f in attempted_parts(found, given)):
         nodes = list(ast.walk(function))
         for stub in filter(is_stub_raise, nodes):
             has_return = any(isinstance(node, ast.Return) for node in nodes)
@@ -92,7 +95,10 @@ def attempted_functions(cell: str) -> list[ast.FunctionDef | ast.ClassDef]:
     return list(filter(attempted_parts, found))
 
 
-def attempted_parts(definition: ast.FunctionDef | ast.ClassDef) -> list[ast.FunctionDef]:
+def attempted_parts(
+    definition: ast.FunctionDef | ast.ClassDef, given: Sequence[str] = ()
+) -> list[ast.FunctionDef]:
     """The function itself, or the class's methods, as far as they have been attempted."""
     parts = definition.body if isinstance(definition, ast.ClassDef) else [definition]
-    return [part for part in parts if isinstance(part, ast.FunctionDef) and not is_stub(part)]
+    functions = (part for part in parts if isinstance(part, ast.FunctionDef))
+    return [part for part in functions if not (is_stub(part) or adds_nothing(part, given))]

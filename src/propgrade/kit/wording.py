@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.tables import is_pandas, is_pandas_table, table_columns
+from propgrade.kit.tensors import tensor_as_array, with_tensors
 
 
 def show(value: Any, digits: int = 6, most: int = 24) -> str:
     """A value for a sentence: rounded, and cut after `most` entries."""
+    value = with_tensors(value, tensor_as_array)
     if isinstance(value, np.ndarray | np.generic):
         value = (value.astype(str) if value.dtype.kind in "mM" else value).tolist()
     if isinstance(value, float):

@@ -29,6 +29,8 @@ class Reason(StrEnum):
     NOTEBOOK_MISSING = "notebook missing"
     BROKEN_TEST = "broken test"
     HANDOUT_CHANGED = "handout changed"
+    STUB_FILE_MISSING = "stub file missing"
+    STUB_FILE_FAILS = "stub file fails"
     UNREPEATABLE = "unrepeatable"
 
     # It is not clear which hand-in counts. The details say which attempt is held.

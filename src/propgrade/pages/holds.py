@@ -70,6 +70,14 @@ WORDS = {
     Reason.ANSWER_MISPLACED: "The answer to {subject} was not found in its place.",
     Reason.OTHER_FILES: "{subject} was graded, and not {0}.",
     Reason.NOTEBOOK_MISSING: "{subject}.ipynb was not handed in.",
+    Reason.STUB_FILE_MISSING: (
+        "{subject} was not handed in, so its exercises earned nothing. If the student sends it, "
+        "put it beside their notebook."
+    ),
+    Reason.STUB_FILE_FAILS: (
+        "{subject} fails as it is imported, so {all} earned nothing. Mend the line in submitted/, "
+        "or set the marks by hand."
+    ),
     Reason.UNREPEATABLE: (
         "The same work and the same graders gave other marks than last time, so the answer "
         "depends on the clock or is very close to a time limit. Read it, and set the mark by hand "

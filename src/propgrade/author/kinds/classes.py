@@ -4,7 +4,7 @@ import ast
 import inspect
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,37 +12,31 @@ import numpy as np
 
 from propgrade.author.exercise import Exercise, KnownAnswer, each_changed
 from propgrade.author.forms import derived_form, named, parameters_of
-from propgrade.author.leaks import holds_code
+from propgrade.author.markers import BEGIN, END, has_markers, with_regions
 from propgrade.author.rewriting import (
-    BEGIN,
-    END,
     UNSOLVED,
     as_docstring,
     body,
+    helpers_behind,
     indented,
     rewritten_class,
+    skeleton_of,
     task_of,
+    with_helpers_inside,
 )
 from propgrade.author.sources import Piece
 from propgrade.kit.forms import ClassForm, Form
 from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.subjects import Call, Invoke
-from propgrade.kit.syntax import roots_used
 from propgrade.model.errors import Problem
-
-
-def helpers_behind(nodes: Iterable[ast.AST], helpers: list[Piece]) -> list[str]:
-    """Each helper comes after those that it needs, so one pass backwards finds them all."""
-    names, needed = {name for node in nodes for name in roots_used(node)}, list[str]()
-    for helper in reversed(helpers):
-        if helper.name in names:
-            needed.insert(0, helper.text)
-            names.update(roots_used(ast.parse(helper.text)))
-    return needed
 
 
 def is_private(method: str) -> bool:
     return method.startswith("_") and not method.endswith("__")
+
+
+def body_of(pieces: list[Piece]) -> str:
+    return with_helpers_inside(pieces).partition("\n")[2]
 
 
 class ClassExercise(Exercise):
@@ -76,45 +70,56 @@ class ClassExercise(Exercise):
         return replace(self.form, members=members)
 
     def written(
-        self, answer: KnownAnswer | None, inside: Callable[[str, str], str], words: str = ""
+        self, answer: KnownAnswer | None, inside: Callable[[list[Piece]], str], words: str = ""
     ) -> str:
-        """`inside(name, body)` gives each method's body as it is to stand."""
+        """`inside` gets a method after its helpers, and gives its body as it is to stand."""
         *helpers, main = self.pieces(answer)
         node = ast.parse(main.text).body[0]
         if not isinstance(node, ast.ClassDef):
             raise Problem(f"{main.place}: an answer to {self.name} must be a class.")
 
-        def with_helpers(method: ast.FunctionDef) -> str:
-            own = [indented(text) + "\n" for text in helpers_behind(method.body, helpers)]
-            return inside(method.name, "\n".join([*own, body(method, main.text)]))
+        def new_body(method: ast.FunctionDef) -> str:
+            own = Piece(method.name, f"def {method.name}():\n{body(method, main.text)}", main.place)
+            return inside([*helpers_behind(method.body, helpers), own])
 
         methods = [member for member in node.body if isinstance(member, ast.FunctionDef)]
         outside: list[ast.AST] = [*node.decorator_list, *node.bases]
         outside += [member for member in node.body if member not in methods]
         outside += [part for m in methods for part in (*m.decorator_list, m.args)]
-        text = rewritten_class(main.text, with_helpers, words)
+        text = rewritten_class(main.text, new_body, words)
         text = re.sub(rf"(?<![\w.]){main.name}\b", self.name, text)
-        return "\n\n\n".join([*helpers_behind(outside, helpers), text])
+        return "\n\n\n".join([*(helper.text for helper in helpers_behind(outside, helpers)), text])
 
     def source(self, answer: KnownAnswer | None = None) -> str:
-        return self.written(answer, lambda method, text: text)
+        return self.written(answer, body_of)
 
-    def cell(self, unsolved: Callable[[str, str], str]) -> str:
-        """With docstrings, and with each method that is not provided as `unsolved` gives it."""
+    def cell(self, inside: Callable[[list[Piece]], str]) -> str:
+        """As `written`, with docstrings."""
         module = self.course.module(self.pieces(None)[-1].place.file)
         members = ast.walk(module.bindings[self.name][-1])
         tasks = {m.name: ast.get_docstring(m) for m in members if isinstance(m, ast.FunctionDef)}
 
-        def inside(method: str, text: str) -> str:
-            text = text if method in self.provided else unsolved(method, text)
-            words = indented(as_docstring(tasks[method] or ""))
+        def with_docstring(pieces: list[Piece]) -> str:
+            text, words = inside(pieces), indented(as_docstring(tasks[pieces[-1].name] or ""))
             return text and "\n".join(filter(None, [words, text]))
 
-        return self.written(None, inside, task_of(self.reference, self.forbid, self.place))
+        return self.written(None, with_docstring, task_of(self.reference, self.forbid, self.place))
+
+    def unsolved(self, pieces: list[Piece]) -> str:
+        """Private methods are the reference's own affair."""
+        method = pieces[-1]
+        if method.name in self.provided or has_markers(method.text):
+            return body_of(skeleton_of(pieces))
+        return "" if is_private(method.name) else indented(UNSOLVED)
+
+    def solved(self, pieces: list[Piece]) -> str:
+        method = pieces[-1]
+        if method.name in self.provided or has_markers(method.text):
+            return body_of([replace(piece, text=with_regions(piece.text)) for piece in pieces])
+        return "\n".join([indented(BEGIN), body_of(pieces), indented(END)])
 
     def stub(self) -> str:
-        """Private methods are the reference's own affair."""
-        stub = self.cell(lambda method, text: "" if is_private(method) else indented(UNSOLVED))
+        stub = self.cell(self.unsolved)
         if "# YOUR CODE HERE" not in stub:
             raise Problem(f"{self.place}: it leaves no method for students to write.")
         for method in filter(is_private, re.findall(r"def (\w+)\(", self.source())):
@@ -123,11 +128,7 @@ class ClassExercise(Exercise):
         return stub
 
     def solution_cell(self) -> str:
-        return self.cell(lambda method, text: "\n".join([indented(BEGIN), text, indented(END)]))
-
-    def is_given_away(self, lesson: str, support: str) -> bool:
-        secret = self.written(None, lambda method, text: "" if method in self.provided else text)
-        return holds_code(lesson + support, secret)
+        return self.cell(self.solved)
 
     def stand_in_command(self, call_model: Callable[..., Any]) -> tuple[Any, ...]:
         return "define_class", self.name, self.form.methods, call_model

@@ -4,6 +4,7 @@ import inspect
 import itertools
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,12 @@ from hypothesis.strategies import SearchStrategy
 from propgrade.author import laws
 from propgrade.author.exercise import Exercise, KnownAnswer, as_answer
 from propgrade.author.forms import named, parameters_of
+from propgrade.author.markers import BEGIN, END, has_markers, with_regions
 from propgrade.author.rewriting import (
-    BEGIN,
-    END,
     UNSOLVED,
     as_docstring,
     indented,
+    skeleton_of,
     task_of,
     with_helpers_inside,
 )
@@ -45,13 +46,22 @@ class FunctionExercise(Exercise):
     def docstring(self) -> str:
         return as_docstring(task_of(self.reference, self.forbid, self.place))
 
+    def with_docstring(self, source: str) -> str:
+        top, _, body = source.partition("\n")
+        return "\n".join([top, indented(self.docstring()), body])
+
     def stub(self) -> str:
+        if has_markers((pieces := self.pieces(None))[-1].text):
+            return self.with_docstring(with_helpers_inside(skeleton_of(pieces)))
         top = self.source().partition("\n")[0]
-        return f"{top}\n{indented(self.docstring(), UNSOLVED)}"
+        return self.with_docstring(f"{top}\n{indented(UNSOLVED)}")
 
     def solution_cell(self) -> str:
+        if has_markers((pieces := self.pieces(None))[-1].text):
+            marked = [replace(piece, text=with_regions(piece.text)) for piece in pieces]
+            return self.with_docstring(with_helpers_inside(marked))
         top, _, body = self.source().partition("\n")
-        return "\n".join([top, indented(self.docstring(), BEGIN), body, indented(END)])
+        return self.with_docstring("\n".join([top, indented(BEGIN), body, indented(END)]))
 
     @property
     def parameters(self) -> list[str]:

@@ -56,7 +56,7 @@ class MasterFunction(FunctionExercise):
         self.home = homes[-1].id  # the cell in which students write it
         self.after = ids[end - 1] if self.replaces else self.home  # its check follows that cell
         self.solution = needed_for(name, master.cells[: ids.index(self.after) + 1])
-        self.file = master.file.with_name(f"{master.file.name}, {name}")  # its code's, in errors
+        self.code_file = master.file.with_name(f"{master.file.name}, {name}")  # as errors name it
         worth = sum(master.test_cells[n].points for n in self.replaces)
         points = worth if points is None else points
         super().__init__(self.run_solution(name), returns, given=given, points=points, **options)
@@ -66,13 +66,13 @@ class MasterFunction(FunctionExercise):
         sys.path.insert(0, str(self.lesson_folder))
         try:
             with contextlib.chdir(self.lesson_folder):
-                exec(compile(self.solution, self.file, "exec"), namespace)
+                exec(compile(self.solution, self.code_file, "exec"), namespace)
         finally:
             sys.path.remove(str(self.lesson_folder))
         return namespace[name]
 
     def pieces(self, answer: KnownAnswer | None) -> list[Piece]:
-        self.course.modules[self.file] = Module.of(self.solution)
+        self.course.modules[self.code_file] = Module.of(self.solution)
         return super().pieces(answer)
 
     def source(self, answer: KnownAnswer | None = None) -> str:

@@ -7,8 +7,10 @@ from typing import Any
 
 from propgrade.author.exercise import Exercise
 from propgrade.author.leaks import holds_code, without_layout
+from propgrade.author.markers import BEGIN, END, has_markers, with_regions
 from propgrade.author.places import declared_at
-from propgrade.author.rewriting import BEGIN, END, commented, pieces_of
+from propgrade.author.rewriting import commented, pieces_of, skeleton_of
+from propgrade.author.sources import Piece
 from propgrade.author.task import Task
 from propgrade.model.bundle.contents import ANSWER_STUB, ReleaseCell
 from propgrade.model.errors import Problem
@@ -65,20 +67,34 @@ class CodeQuestion(Question):
         self.reference, self.builds_on = reference, list(builds_on)
         self.task = commented(inspect.getdoc(reference) or "")
 
+    def pieces(self) -> list[Piece]:
+        return pieces_of(self.course, self.reference, [*self.exercises], self.place, {})
+
     def model_code(self) -> str:
-        *helpers, main = pieces_of(self.course, self.reference, [*self.exercises], self.place, {})
-        code = textwrap.dedent(main.text.partition("\n")[2])
-        return "\n\n".join([*(helper.text for helper in helpers), code])
+        return as_cell(self.pieces())
+
+    def stub(self) -> str:
+        if has_markers((pieces := self.pieces())[-1].text):
+            return f"{self.task}\n{as_cell(skeleton_of(pieces))}"
+        return f"{self.task}\n# YOUR CODE HERE\n"
 
     def cells(self, assignment: str) -> list[ReleaseCell]:
-        stub = f"{self.task}\n# YOUR CODE HERE\n"
-        return [ReleaseCell(self.name, "code", "answer", stub, self.points)]
+        return [ReleaseCell(self.name, "code", "answer", self.stub(), self.points)]
 
     def solution_cell(self) -> str:
+        if has_markers(self.pieces()[-1].text):
+            return f"{self.task}\n{with_regions(self.model_code())}"
         return "\n".join([self.task, BEGIN, self.model_code(), END])
 
     def right_sources(self) -> list[str]:
         return [self.model_code()]
 
     def is_given_away(self, lesson: str, support: str) -> bool:
-        return holds_code(lesson + support, self.model_code())
+        return holds_code(lesson + support, self.model_code(), self.stub())
+
+
+def as_cell(pieces: list[Piece]) -> str:
+    """A function's body, after its helpers."""
+    *helpers, main = pieces
+    code = textwrap.dedent(main.text.partition("\n")[2])
+    return "\n\n".join([*(helper.text for helper in helpers), code])

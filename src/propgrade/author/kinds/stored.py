@@ -15,14 +15,15 @@ import numpy as np
 from propgrade.author.exercise import Exercise, Function, KnownAnswer, Law, as_answer
 from propgrade.author.forms import derived_form
 from propgrade.author.leaks import holds_value
+from propgrade.author.markers import BEGIN, END
 from propgrade.author.places import Place, blame, declared_at
-from propgrade.author.rewriting import BEGIN, END, commented, with_helpers_inside
+from propgrade.author.rewriting import commented, with_helpers_inside
 from propgrade.author.value_changes import value_changes
 from propgrade.kit.expectations import as_number_array, expect_close, expect_table
 from propgrade.kit.failures import Raised, Stopped
 from propgrade.kit.fields import FIELD_KINDS
 from propgrade.kit.forms import Form, StoredForm
-from propgrade.kit.pasting import as_code
+from propgrade.kit.pasting import as_code, imports_for
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.table_differences import table_difference
 from propgrade.kit.tables import is_pandas_table
@@ -122,10 +123,13 @@ class StoredAnswer(Exercise):
         """Another way to write or work out the right answer. It must keep full marks."""
         return with_value(super().variation(name), answer)
 
+    def wanted(self) -> str:
+        return f"Store {words_for(self.form.returns)} in {self.name}."
+
     def task(self) -> str:
         words = inspect.getdoc(self.reference) if callable(self.reference) else ""
-        wanted = f"Store {words_for(self.form.returns)} in {self.name}."
-        if re.search("float|extended|optional|DataFrame|Series", self.form.returns):
+        wanted = self.wanted()
+        if re.search("float|extended|optional|DataFrame|Series|Tensor", self.form.returns):
             share = np.format_float_positional(self.tolerance, 12, trim="-")
             wanted += f" Do not round much: a relative error of {share} is allowed."
         return "\n".join(filter(None, [words, textwrap.fill(wanted, 92)]))
@@ -139,7 +143,7 @@ class StoredAnswer(Exercise):
             raise Problem(f"{answer.place}: {answer.name!r} needs a value, or a function below it.")
         value = self.work_out(answer.function, answer.place) if answer else self.value
         code = f"{self.name} = {as_code(value)}"
-        return f"import pandas as pd\n\n{code}" if re.search(r"\bpd\.[A-Z]", code) else code
+        return "\n\n".join([*imports_for(code), code])
 
     def solution_cell(self) -> str:
         name, code = self.name, self.source()

@@ -248,7 +248,7 @@ class Audit:
 
     def mutants(self) -> None:
         excused = self.exercise.equivalents
-        candidates = mutants(self.bundled.solution, self.exercise.provided)
+        candidates = mutants(self.bundled.solution, self.exercise.given)
         for mutant in candidates:
             survives = self.mark(mutant.source, hasty=True).is_full
             if survives and mutant.name in excused:

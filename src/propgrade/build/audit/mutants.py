@@ -77,12 +77,12 @@ def replacements(node: ast.AST) -> Iterator[ast.AST]:
         yield ast.Pass()
 
 
-def mutants(source: str, provided: Collection[str] = ()) -> list[Mutant]:
-    """Signatures and provided methods are left alone: the stub gives them."""
+def mutants(source: str, given: Collection[str] = ()) -> list[Mutant]:
+    """Signatures are left alone, and so are the statements that the stub gives."""
     tree = ast.parse(source)
     original, found, last = ast.unparse(tree), {}, tree.body[-1]
     members = last.body if isinstance(last, ast.ClassDef) else [last]
-    functions = [f for f in members if isinstance(f, ast.FunctionDef) and f.name not in provided]
+    functions = [f for f in members if isinstance(f, ast.FunctionDef)]
     inner = [node for function in functions for part in function.body for node in ast.walk(part)]
     for parent in [*functions, *inner]:
         for field, value in ast.iter_fields(parent):
@@ -95,15 +95,15 @@ def mutants(source: str, provided: Collection[str] = ()) -> list[Mutant]:
                     setattr(parent, field, swapped if isinstance(value, list) else new)
                     text = ast.unparse(tree)
                     setattr(parent, field, value)
-                    found[text] = Mutant(name_of(original, text), text)
+                    old, line = first_change(original, text)
+                    if old not in given:
+                        found[text] = Mutant(f"drop: {old}" if line == "pass" else line, text)
     return list(found.values())
 
 
-def name_of(original: str, text: str) -> str:
-    old, new = next(
-        pair for pair in zip(original.split("\n"), text.split("\n")) if len(set(pair)) > 1
-    )
-    return f"drop: {old.strip()}" if new.strip() == "pass" else new.strip()
+def first_change(original: str, text: str) -> tuple[str, str]:
+    pairs = zip(original.split("\n"), text.split("\n"))
+    return next((old.strip(), new.strip()) for old, new in pairs if old != new)
 
 
 def diff(reference: str, answer: str) -> str:

@@ -59,7 +59,8 @@ class Trial:
     def grader(self, sources: Mapping[str, str]) -> TestCellGrader:
         bundle = self.bundle
         cells = [Placed(Cell(c.kind, sources.get(c.id, c.source)), c) for c in bundle.cells]
-        workspace = Workspace(self.server, bundle.graders_files, bundle.limits.submission_seconds)
+        files = bundle.graders_files | bundle.solved_files
+        workspace = Workspace(self.server, files, bundle.limits.submission_seconds)
         return TestCellGrader(bundle, cells, workspace)
 
     def try_solution(self, solved: Mapping[str, str]) -> Rehearsal:

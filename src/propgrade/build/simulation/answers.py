@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from propgrade.author.loading import Graders
+from propgrade.build.stub_files import stub_files
 from propgrade.kit.syntax import names_bound
 from propgrade.model.bundle.contents import Bundle
 
@@ -17,6 +18,7 @@ SUFFIXES = ("", "", "_", "_now", "_val", "_cur", "_tmp", "1", "2", "_new", "_k",
 class Simulated:
     student: str
     sources: dict[str, str] = field(default_factory=dict)  # by cell; a missing one is untouched
+    files: dict[str, bytes] = field(default_factory=dict)  # the .py files that they filled in
 
 
 def restyled(source: str, rng: random.Random) -> str:
@@ -63,6 +65,7 @@ def simulated_class(
         if name in more:
             right[name].append(more[name])
         wrong[name] = [exercise.source(mistake) for mistake in exercise.mistakes]
+    files = stub_files(bundle.assignment, (graders.exercises[name] for name in bundle.exercises))
     fallible = [name for name in bundle.exercises if wrong[name]]
     for index in range(1, count + 1):
         rng = random.Random(f"{seed} {bundle.assignment} {index}")
@@ -74,6 +77,9 @@ def simulated_class(
         for name in list(bundle.exercises)[:finished]:
             source = rng.choice(wrong[name] if name in mistaken else right[name])
             work.sources[name] = restyled(source, rng)
+        for file in files:
+            own = {e.name: work.sources.pop(e.name, "") for e in file.exercises}
+            work.files[file.path] = file.text(own).encode()
         first = next(cell for cell in bundle.cells if cell.role == "solution")
         work.sources[first.id] = f"# {work.student}\n{work.sources.get(first.id, first.source)}"
         for cell in bundle.cells:

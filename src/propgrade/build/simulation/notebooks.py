@@ -36,7 +36,8 @@ class Clutter:
 
     def __init__(self, course: Course, bundle: Bundle, graders: Graders) -> None:
         self.bundle = bundle
-        self.functions = [name for name, e in graders.exercises.items() if e.is_single_call]
+        in_cells = (exercise for exercise in graders.exercises.values() if not exercise.file)
+        self.functions = [exercise.name for exercise in in_cells if exercise.is_single_call]
         solved = {name: exercise.solution for name, exercise in bundle.exercises.items()}
         with ForkServer(course.policy("none")) as server:
             ran = list(run_lesson(server, bundle, solved))

@@ -35,14 +35,17 @@ LEAST_CELL_SECONDS = 120
 
 
 def model_answers(course: Course, bundle: Bundle) -> dict[str, ModelAnswer]:
-    """By cell. Nothing else is taken from source/, where staff may have made notes."""
+    """By cell or .py file. Nothing else is taken from source/, where staff may have made notes."""
     file = course.folder("source", bundle.assignment) / f"{bundle.assignment}.ipynb"
     wanted = [cell.id for cell in bundle.cells if settings_of(notebook_cell(cell)).get("solution")]
     try:
         cells = {settings_of(c).get("grade_id"): c for c in json.loads(file.read_bytes())["cells"]}
-        return {name: for_students(cells[name]) for name in wanted}
+        answers = {name: for_students(cells[name]) for name in wanted}
     except (ValueError, KeyError):
         raise Problem(f"{file} is damaged. Delete it, and it is built again.") from None
+    return answers | {
+        path: code_answer(text.decode()) for path, text in bundle.solved_files.items()
+    }
 
 
 def for_students(cell: CellJson) -> ModelAnswer:
@@ -53,10 +56,14 @@ def for_students(cell: CellJson) -> ModelAnswer:
 def solved_notebook(bundle: Bundle, answers: Mapping[str, str]) -> bytes:
     """Its cells have none of nbgrader's metadata, so they can be edited."""
     how_to_work = HOW_TO_WORK.format(assignment=bundle.assignment)
-    return notebook_bytes(
+    cells = [
         new_cell(c.kind, answers.get(c.id, c.source).replace(how_to_work, HOW_TO_READ), c.id)
         for c in bundle.cells
-    )
+    ]
+    for number, path in enumerate(bundle.solved_files):
+        listing = f"## `{path}`\n\n````python\n{answers[path]}\n````"
+        cells.append(new_cell("markdown", listing, f"solved-file-{number}"))
+    return notebook_bytes(cells)
 
 
 def run_notebook(bundle: Bundle, content: bytes, beside: Mapping[str, bytes]) -> bytes:

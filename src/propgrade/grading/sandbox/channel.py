@@ -10,6 +10,7 @@ from typing import Any
 from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
 from propgrade.kit.failures import Raised, Undefined, WrongForm
 from propgrade.kit.subjects import Invoke
+from propgrade.kit.tensors import differentiable
 from propgrade.kit.trial import fresh
 
 MAX_MESSAGE = 4 * 2**20
@@ -87,7 +88,7 @@ class Channel:
             except Raised as error:
                 raise RELAYED.get(error.kind, RuntimeError)(error.message) from None
 
-        return remote
+        return differentiable(remote)
 
     def send(self, kind: bytes, body: bytes) -> None:
         unsent = framed(kind, body)

@@ -8,6 +8,7 @@ import decimal
 import math
 import numbers
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
@@ -17,10 +18,11 @@ import numpy as np
 from propgrade.grading.sandbox import tables
 from propgrade.kit.fields import parts_of
 from propgrade.kit.objects import ObjectNumber
+from propgrade.kit.tensors import is_tensor, tensor_from, tensor_parts
 
 MAX_DEPTH = 32
 LIST, TUPLE, SET, DICT, ARRAY, COMPLEX, BIG_INT, FUNCTION = range(8)
-OBJECT_ARRAY, TIME, GENERATOR, PANDAS, OBJECT = range(8, 13)
+OBJECT_ARRAY, TIME, GENERATOR, PANDAS, OBJECT, TENSOR = range(8, 14)
 SCALARS = frozenset({float, str, bool, bytes, type(None)})
 LIFTED = SCALARS | {int}
 COMMON_NAMES = {np.dtype(kind): np.dtype(kind).str for kind in (float, int)}  # nearly every array
@@ -30,6 +32,7 @@ CONTAINERS = (tuple, list, set, frozenset)
 PLAIN_DTYPE = re.compile(r"[<>|](b1|[iu][1248]|f[248]|c8|c16|[US][1-9]\d{0,3}|[mM]8\[\w\w?\])")
 TIMES = (datetime.date, datetime.datetime, datetime.timedelta)
 MARK = tables.MARK.encode()
+LIBRARY_MARKS = {"pandas": MARK, "torch": b"\0torch\0"}  # in each message that needs the library
 NOT_A_MESSAGE = (
     msgspec.MsgspecError,
     ValueError,
@@ -118,6 +121,8 @@ def as_tagged(value: Any) -> tuple[int | None, Any]:
     """A rarer value as its tag and plainer content. With no tag, the content takes its place."""
     if isinstance(value, ObjectNumber):
         return OBJECT, value.number
+    if is_tensor(value):
+        return TENSOR, (LIBRARY_MARKS["torch"], *tensor_parts(value))
     if isinstance(value, np.random.Generator):
         if type(bits := value.bit_generator) is not np.random.PCG64:
             raise NotPlain("a Generator that does not come from np.random.default_rng")
@@ -136,7 +141,7 @@ def as_tagged(value: Any) -> tuple[int | None, Any]:
 
 
 def as_builtin(value: Any) -> Any:
-    """The plain value that a NumPy scalar, a fraction, a range or a tensor stands for."""
+    """The plain value that a NumPy scalar, a fraction or a range stands for."""
     if isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Integral):
@@ -186,6 +191,8 @@ def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
             return time.item() if is_pythons else time[()]
         case [(dict(seeds), dict(state))] if tag == GENERATOR:
             return lift_generator(seeds, state)
+        case [(_, np.ndarray() as entries, bool(tracks), grad)] if tag == TENSOR:
+            return lift_tensor(entries, tracks, grad)
         case [flat] if tag == PANDAS:
             return tables.rebuild(flat)
         case [tuple(shape), *items] if tag == OBJECT_ARRAY:
@@ -201,6 +208,16 @@ def lift_generator(seeds: dict[str, Any], state: dict[str, Any]) -> np.random.Ge
     rng = np.random.default_rng(np.random.SeedSequence(**seeds))
     rng.bit_generator.state = state
     return rng
+
+
+def lift_tensor(entries: Any, requires_grad: bool, grad: Any) -> Any:
+    """Where the course itself has not imported PyTorch, a student's tensor is just an array."""
+    if not sys.modules.get("torch"):
+        return entries
+    try:
+        return tensor_from(entries, requires_grad, grad)
+    except RuntimeError as error:
+        raise ValueError(str(error)) from None
 
 
 def unless_huge_and_empty(array: Any) -> Any:

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from propgrade.grading.sandbox.channel import Channel, outcome_of
-from propgrade.grading.sandbox.codec import MARK, Garbled
+from propgrade.grading.sandbox.codec import LIBRARY_MARKS, Garbled
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.meter import TICK, Meter, OverLimit
 from propgrade.grading.sandbox.scratch import remove_tree
 from propgrade.kit.failures import Raised, Stopped
 from propgrade.kit.subjects import Invoke
+from propgrade.kit.tensors import BACKWARD, backward_pass
 from propgrade.kit.trial import as_raised
 from propgrade.model.files import write_tree
 from propgrade.model.holds import Obstacle, Reason
@@ -77,7 +78,7 @@ class Sandbox:
         self.channel = Channel(ours, serve_callback, watch=self.meter.watch, hear=self.hear)
         self.alive, self.notes, self.room = True, Notes(), Room()
         self.shortcuts: list[tuple[str, str]] = []  # each forbidden name that ran, with its line
-        self.has_pandas = False
+        self.unloaded = dict(LIBRARY_MARKS)
 
     def call(
         self, name: str, args: tuple[Any, ...], kwargs: dict[str, Any]
@@ -89,8 +90,8 @@ class Sandbox:
         """The encoded reply, within this share of one step's budget."""
         if not self.alive:
             raise Stopped("Its process had already ended.")
-        if not self.has_pandas and MARK in request:
-            self.load_pandas()
+        for library in [name for name, mark in self.unloaded.items() if mark in request]:
+            self.load(library)
         self.meter.begin_step(share)
         try:
             return self.channel.ask(request)
@@ -102,10 +103,11 @@ class Sandbox:
         except ConnectionError:
             raise self.noted(cause_of_death(self.close())) from None
 
-    def load_pandas(self) -> None:
-        """The first table to arrive needs it, and no budget pays for that."""
-        self.has_pandas, before = True, self.meter.used()
-        self.command("import_early", ["pandas"], share=IMPORT_SECONDS / self.meter.step_budget)
+    def load(self, library: str) -> None:
+        """The first table or tensor to arrive needs it, and no budget pays for that."""
+        del self.unloaded[library]
+        before = self.meter.used()
+        self.command("import_early", [library], share=IMPORT_SECONDS / self.meter.step_budget)
         self.meter.excused += self.meter.used() - before
 
     def noted(self, stop: Stopped) -> Stopped:
@@ -195,6 +197,8 @@ def serve_callback(function: Callable[..., Any]) -> Invoke:
 
     def invoke(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
         try:
+            if BACKWARD in kwargs:
+                return backward_pass(function, args, kwargs), []
             return function(*args, **kwargs), []
         except (Stopped, Raised, Garbled, ConnectionError, MemoryError):
             raise

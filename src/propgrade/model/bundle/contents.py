@@ -111,6 +111,8 @@ class BundledExercise(Struct):
     fingerprints: list[Fingerprint]
     form: str  # as code
     value: bytes = b""  # of a stored answer, encoded
+    given: list[str] = []  # the statements that its stub holds
+    file: str = ""  # the .py file that holds its stub, if the notebook does not
 
 
 class Bundle(Struct):
@@ -132,6 +134,8 @@ class Bundle(Struct):
     students_only: list[str] = []  # shipped files that grading takes from the student
     awaited: list[str] = []  # files that would change the build, if they were there
     notes: list[str] = []  # for the author of a master
+    stub_files: dict[str, bytes] = {}  # the .py files that students fill in
+    solved_files: dict[str, bytes] = {}  # the same, with the model solutions
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
     engine: str = ""  # the digest of the engine that built it
     digest: str = ""  # of everything above
@@ -147,7 +151,7 @@ class Bundle(Struct):
 
     @property
     def handout(self) -> dict[str, bytes]:
-        """All that the release holds beside its notebook."""
+        """What the release holds beside its notebook and its stub files."""
         return self.data | ({self.support_file: self.support.encode()} if self.support else {})
 
     @property

@@ -71,7 +71,7 @@ def current_bundle(course: Course, assignment: str) -> Bundle | None:
     made = [
         course.folder(step, assignment) / name
         for step, files in (("source", bundle.graders_files), ("release", bundle.handout))
-        for name in (f"{assignment}.ipynb", *files)
+        for name in (f"{assignment}.ipynb", *files, *bundle.stub_files)
     ]
     is_current = bundle.inputs == course_digest(course, assignment, bundle.files)
     return bundle if is_current and all(map(Path.exists, made)) else None
