@@ -75,7 +75,7 @@ WORDS = {
         "put it beside their notebook."
     ),
     Reason.STUB_FILE_FAILS: (
-        "{subject} fails as it is imported, so {all} earned nothing. Mend the line in submitted/, "
+        "{subject} fails as it is imported, so {0} earned nothing. Mend the line in submitted/, "
         "or set the marks by hand."
     ),
     Reason.UNREPEATABLE: (
