@@ -56,7 +56,8 @@ class Press:
 
     def save(self) -> View:
         index, part = self.index, self.part
-        index.take_in_edits_of([member.student for member in self.counted_group().members])
+        members, team = self.counted_group().members, index.recorder.hand_ins.group
+        index.recorder.take_in_edits([student for m in members for student in team(m.student)])
         group = self.counted_group()
         mark, self.students = save_mark(index, part, group, self.form, g.marker, self.view.alone)
         count = len(group.members)

@@ -189,7 +189,7 @@ class AnswerGroups:
 
 def status(gist: Gist, mark: Mark) -> tuple[bool, bool]:
     """Whether an answer is due, and whether it is done. Code is done once it has been looked at."""
-    if mark.hold:
+    if mark.holds:
         return True, False
     if mark.is_automatic:
         return gist.is_attempt and (mark.auto or 0) < mark.points, bool(mark.decision)

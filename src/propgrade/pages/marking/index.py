@@ -84,12 +84,7 @@ class Index:
         cells = [part.cell, part.comment_cell] if part else None
         if students := list(read_edits(self.recorder.book, cells=cells)):
             with self.recorder.db.transaction():
-                self.recorder.sync(students)
-
-    def take_in_edits_of(self, students: Sequence[str]) -> None:
-        """Likewise, for a caller who holds the transaction."""
-        if edited := list(read_edits(self.recorder.book, students)):
-            self.recorder.sync(edited)
+                self.recorder.take_in_edits(students)
 
     def groups(self, part: Part) -> AnswerGroups:
         """With the marks that the log now gives. Only a page that asks pays for reading answers."""

@@ -60,7 +60,7 @@ class Press:
 
     def __init__(self, index: Index, student: str) -> None:
         self.index, self.recorder, self.student = index, index.recorder, student
-        index.take_in_edits_of([index.recorder.hand_ins.owner(student)])
+        self.recorder.take_in_edits()
         self.record, self.form = record_of(index, student), request.form
         self.students = {student, *(self.record.members if self.record else ())}
 
