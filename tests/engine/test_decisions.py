@@ -289,7 +289,7 @@ def test_history_tells_all_that_is_behind_a_grade_in_order(quick):
     rest = " ".join(told.split())
     for words in (
         *("Handed in attempt 1.", "Handed in attempt 2.", "Graded version 1"),
-        "Tam: Gave f in version 1 3 of 4. Its automatic mark was 2. Comment: “Close.",
+        "Tam: Gave 3 of 4 for f in version 1. Its automatic mark was 2. Comment: “Close.",
         *("Tam: Flagged at f. “Copied?” (Undone.)", "Tam: Undid this", "Graded version 2"),
         *("Released the grade", "Merged old into ada.", "Set the total to 5 of 6: “Agreed.”"),
     ):
