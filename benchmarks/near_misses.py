@@ -3,8 +3,8 @@
     python -m benchmarks.near_misses answers.jsonl [--course DIR]
     python -m benchmarks.near_misses first-year.zip
 
-A line of the first holds `assignment`, `exercise`, `source`, `fair` and `repair`, a list of text
-replacements. The second holds programs named q1/wrong_….py, q2/… and q5/…, for the tasks in
+A line of the first holds `assignment`, `exercise`, `source`, `right`, `fair`, `kind` and `repair`,
+a list of text replacements. The second holds programs named q1/wrong_….py, q2/… and q5/…, for
 benchmarks/first_year/.
 """
 
@@ -18,7 +18,7 @@ import time
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -40,16 +40,16 @@ def cpu_seconds() -> float:
 
 
 def time_searches() -> None:
-    search = FailingAnswer.near_miss
+    search = FailingAnswer.examine
 
-    def timed(failure: FailingAnswer, effort: Any) -> Any:
+    def timed(failure: FailingAnswer, named: Any) -> Any:
         start = cpu_seconds()
-        found = search(failure, effort)
+        found = search(failure, named)
         if not failure.marks.is_unattempted:
             SEARCH_SECONDS.append(cpu_seconds() - start)
         return found
 
-    FailingAnswer.near_miss = timed  # type: ignore[method-assign,assignment]
+    FailingAnswer.examine = timed  # type: ignore[method-assign,assignment]
 
 
 def marks_of(course: Course, assignment: str, sources: dict[str, str]) -> list[Marks]:
@@ -72,25 +72,38 @@ def faulty_lines(answer: dict[str, Any]) -> set[str]:
     return {line.strip() for start, end in spans for line in lines[max(start, 0) : end]}
 
 
+class Result(NamedTuple):
+    """Of one wrong answer."""
+
+    answer: dict[str, Any]
+    share: float
+    hits: list[bool]  # for each line shown, whether it is faulty
+
+    @property
+    def misleads(self) -> bool:
+        """Without a known repair, nobody can say which lines are faulty."""
+        return bool(self.answer["repair"] and self.hits and not any(self.hits))
+
+
 def course_answers(course: Course, file: Path, is_verbose: bool) -> Iterator[tuple[str, str]]:
     answers = sorted(map(json.loads, file.read_text().splitlines()), key=lambda a: a["assignment"])
-    gaps, sound, found, shown = [], [], [], list[bool]()
+    sound, wrong = [], list[Result]()
     for answer in answers:
         graded = marks_of(course, answer["assignment"], {answer["exercise"]: answer["source"]})
         marks = next(marks for marks in graded if marks.exercise == answer["exercise"])
-        sound.append(marks.is_full == answer.get("right", False))
-        if answer.get("right"):
-            continue
-        gaps.append(abs(marks.score / marks.points - answer["fair"]))
-        hits = [line in faulty_lines(answer) for line in marks.suspect_lines]
-        found.append(any(hits))
-        shown += hits if answer["repair"] else []
-        if is_verbose:
-            share = f"{marks.score / marks.points:.2f} for {answer['fair']}"
-            print(marks.exercise, share, hits, marks.mistake, answer["repair"], marks.near_miss)
-    yield "wrong answers: mean gap from the fair mark", f"{statistics.mean(gaps):.3f}"
-    yield "wrong answers whose faulty line is shown", tally(found)
-    yield "lines shown that are faulty", tally(shown)
+        sound.append((marks.score == marks.points) == answer.get("right", False))
+        if not answer.get("right"):
+            hits = [line in faulty_lines(answer) for line in marks.suspect_lines]
+            wrong.append(Result(answer, marks.score / marks.points, hits))
+            if is_verbose:
+                print(marks.exercise, f"{wrong[-1].share:.2f} for {answer['fair']}", hits)
+    yield "mean gap from the fair mark", mean([abs(r.share - r.answer["fair"]) for r in wrong])
+    deserving = [result for result in wrong if result.answer["fair"] >= 0.3]
+    yield "worth 0.3 or more, and given 0", tally([not result.share for result in deserving])
+    yield "shown a faulty line", tally([any(result.hits) for result in wrong])
+    yield "shown only misleading lines", tally([result.misleads for result in wrong])
+    worthless = [result.share for result in wrong if result.answer.get("kind") == "worthless"]
+    yield "worthless answers' mean mark", mean(worthless)
     yield "right answers at full marks, and wrong ones below", tally(sound)
 
 
@@ -114,7 +127,11 @@ def first_year(
 
 
 def tally(outcomes: list[bool]) -> str:
-    return f"{sum(outcomes)} of {len(outcomes)} ({statistics.mean(outcomes):.0%})"
+    return f"{sum(outcomes)} of {len(outcomes)} ({sum(outcomes) / max(len(outcomes), 1):.0%})"
+
+
+def mean(values: list[float]) -> str:
+    return f"{statistics.mean(values):.3f}" if values else "none to measure"
 
 
 def main() -> None:

@@ -21,13 +21,15 @@ def is_the_mean(mean, xs):
 
 
 def marked(function, **fields):
-    """Three properties, of which the second has the smallest input."""
+    """Three properties, of which the second has the most points. The others are edge cases."""
     subject = Subject("mean", Form("xs", "mean: float"), call_here(function, __file__.__eq__))
     verdicts = []
     for n, xs in enumerate([[101, 102, 104], [1, 2], [201, 202, 204, 206]]):
         failure = attempt(is_the_mean, subject, {"xs": xs})
-        lines, kept = explain(subject, failure), failure_of(failure)
-        verdicts.append(Verdict(f"law{n}", f"Property {n}.", 2, "fail", 1, lines, failure=kept))
+        lines, kept, points = explain(subject, failure), failure_of(failure), 4 if n == 1 else 1
+        verdicts.append(
+            Verdict(f"law{n}", f"Property {n}.", points, "fail", 1, lines, failure=kept)
+        )
     return Marks("mean", 6, verdicts, **fields)
 
 
@@ -59,6 +61,21 @@ def test_only_staff_see_the_repair_and_every_counterexample(view):
 def test_no_credit_is_claimed_that_was_not_given(view):
     assert "two small edits from right." in view(near_miss(2, 0))
     assert "earns" not in view(near_miss(2, 0)) and "from right" not in view(near_miss(0, 0))
+
+
+@views
+def test_the_main_property_leads_though_an_edge_case_is_smaller(view):
+    marks = marked(floored)
+    marks.verdicts[1].points, marks.verdicts[2].points = 1, 4
+    assert "breaks this property: Property 2." in view(marks)
+
+
+@views
+def test_a_real_attempt_is_told_what_was_credited_and_that_its_line_is_a_guess(view):
+    attempt = NearMiss(lines=[LINE], earned=3.12, steps=(3, 7), is_guess=True)
+    told = view(marked(floored, code=CODE, near_miss=attempt))
+    assert "works out 3 of the 7 values" in told and "earns 3.12 of 6" in told
+    assert "a guess" in told and "a guess" not in view(near_miss())
 
 
 @views

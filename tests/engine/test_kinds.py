@@ -87,7 +87,7 @@ STUDENTS = {
         {"wettest": "wettest = 11.6", "storm": "storm = ['a']"},
         {"wettest": 0.65, "storm": 1},
     ),
-    "named": ({"wettest": "wettest = 7", "storm": "storm = 'abcd'"}, {"wettest": 0, "storm": 0}),
+    "named": ({"wettest": "wettest = 7", "storm": "storm = 'abcd'"}, {"wettest": 0.52, "storm": 0}),
     "every-option": (
         {"storm": "storm = 'ac'\ncheck('storm')\nstorm = 'bd'"},
         {"storm": 0},

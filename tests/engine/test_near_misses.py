@@ -86,8 +86,8 @@ def test_one_edit_earns_its_share_and_points_to_the_line(graded, student):
     assert line is None or marks["near_miss"]["lines"] == [line]
 
 
-def test_two_edits_earn_the_share_squared(graded):
-    assert graded.scores()["twice"]["best"] == pytest.approx(2 * 0.65**2)
+def test_two_edits_earn_as_a_real_attempt(graded):
+    assert graded.scores()["twice"]["best"] == pytest.approx(2 * 0.65 * 0.8)
 
 
 def test_no_work_earns_nothing(graded):

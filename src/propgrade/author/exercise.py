@@ -103,6 +103,7 @@ class Exercise(Task):
     is_single_call: ClassVar[bool] = False  # one call gives the whole result
     keeps_state: ClassVar[bool] = False  # a call may depend on those before it
     runs_in_its_cell: ClassVar[bool] = False  # the work is done there, and not when a law calls it
+    credits_mistakes: ClassVar[bool] = True  # a known mistake is a sign of real work
     first_value_counts: ClassVar[bool] = False  # a later answer in the notebook cannot replace it
 
     mention = "exercise"
@@ -224,7 +225,7 @@ class Exercise(Task):
     ) -> KnownAnswer:
         """A known mistake. It must lose points; a minor one must keep half.
 
-        worth: the share of the points that it earns at least, in place of a near miss's. Set it
+        worth: the share of the points that it earns, and the most with further faults. Set it
             low where one small edit misses the very idea of the exercise.
         """
         if worth is not None and not 0 <= worth < 1:

@@ -5,8 +5,8 @@ import math
 from propgrade.author.exercise import KnownAnswer
 from propgrade.build.cases import Enough, LawCases, explore
 from propgrade.build.reference_runner import ReferenceRunner
+from propgrade.build.steps import known_work
 from propgrade.grading.diagnosis import outcome, take_probes
-from propgrade.grading.repair.pointers import functions_called
 from propgrade.grading.sandbox.codec import encode
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import Stopped
@@ -37,6 +37,7 @@ def calibrate(
     form = repr(exercise.form)
     bundled = BundledExercise(exercise.source(), suite.cases, budget, prints, form, value)
     bundled.given, bundled.file = exercise.given, exercise.file
+    bundled.work = known_work(runner, suite, budget)
     return bundled
 
 
@@ -117,7 +118,4 @@ def fingerprint(
         probes = take_probes(suite, invoke, marks)
     except Stopped:  # it hangs on a case after its first failure, so it is left unnamed
         return Fingerprint(mistake.name, mistake.hint, [], [])
-    telltales = functions_called(source) - functions_called(runner.solutions[suite.exercise.name])
-    return Fingerprint(
-        mistake.name, mistake.hint, outcome(marks), probes, mistake.worth, sorted(telltales)
-    )
+    return Fingerprint(mistake.name, mistake.hint, outcome(marks), probes, mistake.worth)

@@ -25,7 +25,7 @@ class RemoteFunction:
         self.notes, self.is_quick = Notes(), True
         self.ahead: deque[tuple[bytes, bytes]] = deque()  # calls made early, with their replies
         self.behind: list[bytes] = []  # those of them that this case has used
-        self.candidate: list[str] = []  # definitions that replace the student's
+        self.candidate: list[tuple[str, str]] = []  # definitions that replace the student's
         self.connect()
 
     def connect(self) -> None:
@@ -39,11 +39,14 @@ class RemoteFunction:
         if self.candidate:
             self.try_out(self.candidate, None)
 
-    def try_out(self, definitions: list[str], lines: int | None) -> bool:
-        """Replaces the student's definitions. A call may then run only so many of their lines."""
+    def try_out(
+        self, definitions: list[tuple[str, str]], lines: int | None, notes: bool = False
+    ) -> bool:
+        """Replaces the student's definitions, each given after its module's name. A call may then
+        run only so many of their lines. With `notes`, they note their values."""
         self.candidate = definitions
         with contextlib.suppress(Stopped):
-            return self.sandbox.command("try_out", lines, *definitions) is True
+            return self.sandbox.command("try_out", definitions, lines, notes) is True
         return False
 
     def lines_run(self) -> list[tuple[int, int]]:

@@ -146,18 +146,13 @@ class Suite:
         return all(self.try_case(law, subject, v) for _, law, v in self.counterexamples(marks))
 
     def illustrate(self, invoke: Invoke, marks: Marks) -> None:
-        """Adds a picture of the smallest counterexample that has one."""
+        """Adds a picture of the counterexample that the student is told, if it has one."""
         subject = self.subject(invoke)
-        failures = list(self.counterexamples(marks)) if self.exercise.picture else []
-        for verdict, law, values in sorted(
-            failures, key=lambda failure: len(failure[0].lines[0][1])
-        ):
-            is_wrong = verdict.status == "fail" and self.try_case(law, subject, values)
-            if is_wrong and subject.calls[-1].conforms:
+        for verdict, law, values in self.counterexamples(marks):
+            is_told = self.exercise.picture and verdict is marks.main_failure
+            if is_told and self.try_case(law, subject, values) and subject.calls[-1].conforms:
                 marks.picture = self.picture(subject.calls[-1])
-                if marks.picture:
-                    verdict.has_picture = True
-                    return
+                verdict.has_picture = bool(marks.picture)
 
     def picture(self, call: Call) -> bytes:
         """A wild result may be impossible to draw; the feedback then goes without."""

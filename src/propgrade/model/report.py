@@ -62,11 +62,15 @@ class Verdict(Struct, omit_defaults=True):
 class NearMiss(Struct):
     """How far a failing answer is from one that passes every case."""
 
-    edits: int
-    slips: Sequence[str]  # each a `Slip`; reports of format 2 hold its words
-    lines: list[str]  # the student's own lines that hold them
-    repair: list[str]  # for staff only: each edit
+    edits: int = 0  # of a repair; 0 if none was found
+    slips: Sequence[str] = []  # each a `Slip`; reports of format 2 hold its words
+    lines: list[str] = []  # the student's own lines that hold them
+    repair: list[str] = []  # for staff only: each edit
     earned: float = 0.0  # the points that this is worth
+    most: float | None = None  # the points that a known mistake's `worth` allows
+    steps: tuple[int, int] | None = None  # of a real attempt: those that it has, and all
+    includes: str = ""  # a known mistake that it makes among others, whose worth limits it
+    is_guess: bool = False  # no repair backs the lines
 
 
 class Marks(Struct, omit_defaults=True):
@@ -88,9 +92,15 @@ class Marks(Struct, omit_defaults=True):
     is_plain: bool = False  # its verdicts are those of plain tests, and not of properties
 
     @property
+    def passed(self) -> float:
+        """The points of the laws alone."""
+        return round(float(sum(v.points for v in self.verdicts if v.status == "pass")), 6)
+
+    @property
     def score(self) -> float:
-        passed = sum(v.points for v in self.verdicts if v.status == "pass")
-        return round(float(max(passed, self.near_miss.earned if self.near_miss else 0)), 6)
+        near_miss = self.near_miss or NearMiss()
+        score = max(self.passed, near_miss.earned)
+        return score if near_miss.most is None else min(score, near_miss.most)
 
     @property
     def is_full(self) -> bool:
@@ -114,14 +124,25 @@ class Marks(Struct, omit_defaults=True):
         return any(v.status == "stopped" for v in self.verdicts)
 
     @property
+    def main_failure(self) -> Verdict | None:
+        """The most basic thing that is wrong. Authors give more points to a law about ordinary
+        inputs than to one about an edge case, and they put it earlier."""
+        failed = (verdict for verdict in self.verdicts if verdict.lines)
+        return max(failed, key=lambda verdict: verdict.points, default=None)
+
+    @property
     def suspect_lines(self) -> list[str]:
         """The student's own lines that the feedback points to."""
-        if self.near_miss and self.near_miss.lines:
-            return self.near_miss.lines[:3]
-        failures = [v.failure for v in self.verdicts if v.failure and v.status != "unattempted"]
-        raising = [line for failure in failures for line in failure.own_lines]
-        forbidden = [words for kind, words in self.shortcut if kind == "code"]
-        return list(dict.fromkeys(forbidden + raising))[:3]
+        if self.shortcut:
+            return [words for kind, words in self.shortcut if kind == "code"]
+        main, near_miss = self.main_failure, self.near_miss or NearMiss()
+        if near_miss.lines and not near_miss.is_guess:
+            return near_miss.lines[:3]
+        raising = (
+            main.failure.own_lines if main and main.failure and not self.is_unattempted else []
+        )
+        own = [line for line in raising if line in self.code or line in self.helpers]
+        return list(dict.fromkeys((own or raising) + near_miss.lines))[:3]
 
 
 class Report(Struct):

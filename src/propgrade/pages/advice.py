@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from propgrade.kit.wording import brief, clip
 from propgrade.model.report import Marks, Story, Verdict
+from propgrade.model.slips import Slip
 from propgrade.pages import number
 from propgrade.pages.slips import slips_in_words
 
@@ -48,7 +49,7 @@ def advice_on(marks: Marks, for_staff: bool) -> Advice:
         return advice
     if marks.shortcut:
         advice.headline = marks.shortcut[0][1]
-    elif verdict := most_telling(marks):
+    elif verdict := marks.main_failure:
         tell_failure(advice, marks, verdict)
     advice.credit = credit(marks)
     advice.code = marked_code(marks)
@@ -77,26 +78,15 @@ def tell_value(advice: Advice, marks: Marks) -> None:
         )
 
 
-def most_telling(marks: Marks) -> Verdict | None:
-    """The smallest counterexample; if the marked line is one that raised, the smallest to raise."""
-    failed = [verdict for verdict in marks.verdicts if verdict.lines]
-    is_located = marks.hint or (marks.near_miss and marks.near_miss.lines)
-    raising = [] if is_located else [v for v in failed if v.failure and v.failure.own_lines]
-    drawn = [verdict for verdict in failed if verdict.has_picture]
-    return min(raising or drawn or failed, key=size, default=None)
-
-
-def size(verdict: Verdict) -> int:
-    return sum(len(words) for kind, words in verdict.lines if kind == "code")
-
-
 def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
     """The named mistake, else the kind of slip, else the failure itself."""
     story = [(kind, shortened(kind, words)) for kind, words in verdict.lines]
     errors = [words for kind, words in story if kind == "error"]
     has_call = len(errors) < len(story)  # if not, the error says why the code never ran
     advice.verdict, advice.example, advice.example_title = verdict, story, "For example:"
-    if marks.hint:
+    if marks.near_miss and not marks.near_miss.edits and Slip.NO_RETURN in marks.near_miss.slips:
+        advice.headline = "Your function has no `return`. Printing a result does not return it."
+    elif marks.hint:
         advice.headline = f"This matches a known mistake, “{marks.mistake}”."
         advice.details = [f"Hint: {marks.hint}"]
     elif marks.near_miss and marks.near_miss.slips and has_call:
@@ -120,18 +110,30 @@ def shortened(kind: str, words: str) -> str:
 
 
 def credit(marks: Marks) -> str:
+    """What was credited, and what it earns if the properties alone would give another mark."""
     if not (near_miss := marks.near_miss):
         return ""
-    passed = sum(verdict.points for verdict in marks.verdicts if verdict.status == "pass")
-    earns = (
-        f"earns {number(marks.score)} of {number(marks.points)}, "
-        f"where the properties alone would give {number(passed)}."
-    )
-    if not near_miss.edits:
-        return f"An answer with this mistake {earns}" if near_miss.earned > passed else ""
-    distance = EDITS.get(near_miss.edits, f"{near_miss.edits} small edits")
-    ending = f". That {earns}" if near_miss.earned > passed else "."
-    return f"Your code is {distance} from right{ending}"
+    told = []
+    if near_miss.edits:
+        told.append(f"Your code is {EDITS[near_miss.edits]} from right.")
+    elif near_miss.steps:
+        found, total = near_miss.steps
+        told.append(
+            f"It is a real attempt: your code works out {found} of the {total} values that "
+            "we looked for on the way to the result."
+        )
+    if near_miss.includes:
+        told.append(
+            f"It also makes a known mistake, “{near_miss.includes}”, which limits its mark."
+        )
+    if marks.score != marks.passed:
+        is_by_mistake = marks.mistake and (near_miss.most is not None or not told)
+        told.append(
+            f"{'An answer with this mistake' if is_by_mistake else 'That'} earns "
+            f"{number(marks.score)} of {number(marks.points)}, "
+            f"where the properties alone would give {number(marks.passed)}."
+        )
+    return " ".join(told)
 
 
 def marked_code(marks: Marks) -> list[tuple[str, bool]]:
@@ -158,6 +160,9 @@ def caption(marks: Marks, code: list[tuple[str, bool]]) -> str:
     marked = [line.strip() for line, is_marked in code if is_marked]
     if not marked:
         return ""
+    if marks.near_miss and marks.near_miss.lines and marks.near_miss.is_guess:
+        which = "The marked line is" if len(marked) == 1 else "The marked lines are"
+        return f"{which} a guess: near there, your values first differ from a right answer's."
     if not (marks.near_miss and marks.near_miss.lines):
         where = "on the marked line" if len(marked) == 1 else "at the marked lines"
         return f"The error came up {where}. Its cause may lie earlier."

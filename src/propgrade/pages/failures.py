@@ -7,7 +7,6 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 from propgrade.model.report import Marks, Verdict
-from propgrade.pages.advice import most_telling
 from propgrade.pages.slips import slips_in_words
 
 ROUNDING = re.compile(r"-?[\d.]+e-(1[2-9]|[2-9]\d)\b")
@@ -23,7 +22,7 @@ class Group:
 
     @property
     def verdict(self) -> Verdict | None:
-        return most_telling(self.example)
+        return self.example.main_failure
 
     @property
     def repair(self) -> str:

@@ -19,6 +19,7 @@ class MultipleChoice(StoredAnswer):
     """
 
     form: ChoiceForm
+    credits_mistakes = False  # anyone can pick a wrong option
 
     def __init__(
         self, name: str, options: Sequence[str], answer: str | Sequence[str], points: float

@@ -2,18 +2,18 @@
 
 import contextlib
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from propgrade.author.exercise import KnownAnswer
 from propgrade.author.loading import load_graders
 from propgrade.author.task import foundations
+from propgrade.build.audit.credit import credit_for, idle_sources, with_a_typo
 from propgrade.build.audit.mutants import diff, mutants
 from propgrade.build.audit.wild import wild_answers
 from propgrade.build.calibrate import first_failure, suite_of
 from propgrade.build.cases import LawCases, settle_form, stored_cases
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.grading.diagnosis import diagnose, is_telling
-from propgrade.grading.repair.search import BRIEF, Search
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Step
 from propgrade.grading.stand_ins import install, model_session
@@ -82,7 +82,7 @@ def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> F
         audit.trivial_answers()
         audit.stand_ins()
         if audit.exercise.has_code:
-            audit.repairs()
+            audit.credit()
             audit.mutants()
     return findings
 
@@ -210,22 +210,24 @@ class Audit:
             self.fail(f"{fault} That was for {name}; a property must fail by `assert`.")
             return None
 
-    def repairs(self) -> None:
-        """No search for a near miss may turn an answer that does no work into a right one."""
-        exercise, budget = self.exercise, self.bundled.budget / HEADROOM
-        for words, source in exercise.idle_sources():
-            function = self.runner.load(exercise, source, budget)
-            with contextlib.suppress(GraderFault):  # reported with the wild results
-                marks = self.suite.mark(function, until_failure=True)
-                found = Search(self.suite, function, [source], self.runner.solutions).run(
-                    marks, BRIEF
-                )
-                if not self.findings.trivial.count(not (found and found.edits)) and found:
+    def credit(self) -> None:
+        exercise = self.exercise
+        credit = partial(credit_for, self.runner, self.suite, self.bundled)
+        with contextlib.suppress(GraderFault):  # reported with the wild results
+            for words, source in idle_sources(exercise):
+                share, is_set = credit(source)
+                if not self.findings.trivial.count(is_set or not share):
                     self.fail(
-                        f"{exercise.place}: {words} earns marks by repair.\n{found.repair[0]}"
+                        f"{exercise.place}: {words} earns {share:.0%} as partial credit. "
+                        "Make it a known mistake with a `worth`.",
+                        source,
                     )
-            if function.candidate:
-                self.runner.close()
+            for mistake in (mistake for mistake in exercise.mistakes if mistake.worth is not None):
+                worse = with_a_typo(exercise.source(mistake))
+                if worse and credit(worse)[0] > (mistake.worth or 0):
+                    self.fail(
+                        f"{mistake.place}: a typo raises the mark of {mistake.name!r}.", worse
+                    )
 
     def stand_ins(self) -> None:
         exercise, runner = self.exercise, self.runner

@@ -3,6 +3,8 @@
 import ast
 from collections import Counter
 
+from propgrade.grading.steps.flow import name_called
+
 WORK = (ast.BinOp, ast.Compare, ast.Subscript, ast.Call, ast.For, ast.While, ast.AugAssign)
 NO_WORK = """copy deepcopy array asarray astype list tuple float int len print zeros ones zeros_like
     ones_like empty full NotImplementedError""".split()  # noqa: SIM905
@@ -20,7 +22,7 @@ def most_edits(tree: ast.Module) -> int:
 
 def is_no_work(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
-        return getattr(node.func, "attr", getattr(node.func, "id", "")) in NO_WORK
+        return name_called(node) in NO_WORK
     return isinstance(node, ast.Subscript) and ast.unparse(node).endswith(("[:]", "shape[0]"))
 
 

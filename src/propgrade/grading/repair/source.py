@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from propgrade.kit.syntax import local_names
+from propgrade.kit.syntax import DEFINITIONS, local_names, names_bound
 from propgrade.model.slips import Slip
 
 SIMPLE = re.compile(r"[A-Za-z_][\w.]*(\([^()]*\)|\[[^][]*\])?")  # needs no brackets
@@ -17,6 +17,7 @@ ATOMS = (ast.Name, ast.Call, ast.Attribute, ast.Subscript, ast.Constant, ast.Lis
 # How soon an edit is tried. Of two repairs, the earlier is the likelier to be at the fault.
 CERTAIN, LIKELY, COMMON, RARE, REMOTE = range(5)
 
+Line = tuple[int, int]  # a definition's position, and a line's number in it
 Option = tuple[str, Slip, int]  # the text that replaces a node, with its slip and its rank
 Options = Iterator[Option]
 
@@ -34,6 +35,7 @@ class Edit(NamedTuple):
 @dataclass
 class Source:
     text: str
+    module: str = ""  # the student's own that holds it; none for the notebook
 
     def __post_init__(self) -> None:
         self.bytes, self.lines = self.text.encode(), self.text.split("\n")
@@ -82,8 +84,23 @@ class Source:
         return scopes
 
     def variables(self, node: ast.AST) -> list[str]:
-        """Those that can be seen from a node."""
-        return self.scopes[self.function_of(node)]
+        """Those that can be seen from a node, with those of a comprehension or a lambda."""
+        inner: list[str] = []
+        while node in self.parents and not isinstance(node, ast.stmt):
+            node = self.parents[node]
+            targets = (loop.target for loop in getattr(node, "generators", []))
+            inner += [n.id for t in targets for n in ast.walk(t) if isinstance(n, ast.Name)]
+            inner += [a.arg for a in node.args.args] if isinstance(node, ast.Lambda) else []
+        outer = self.scopes[node if isinstance(node, ast.FunctionDef) else self.function_of(node)]
+        return outer + [name for name in inner if name not in outer and name != "_"]
+
+    @cached_property
+    def definitions(self) -> set[str]:
+        """The functions, classes and libraries that it names itself."""
+        found = (
+            n for n in self.parents if isinstance(n, (*DEFINITIONS, ast.Import, ast.ImportFrom))
+        )
+        return {name for node in found for name in names_bound(node)}
 
     def unused(self, node: ast.AST) -> list[str]:
         return [name for name in self.variables(node) if name not in self.names_read]

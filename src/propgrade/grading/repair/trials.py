@@ -1,33 +1,37 @@
-"""Tries a candidate on the known counterexamples, and a survivor on every case."""
+"""Runs candidates in the student's sandbox: on the known counterexamples, on every case, or on the
+worked cases for their values."""
 
 import ast
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from propgrade.author.exercise import Law
 from propgrade.grading.remote import RemoteFunction
-from propgrade.grading.repair import honesty
-from propgrade.grading.repair.source import Edit, Source
+from propgrade.grading.repair.candidate import Candidate
+from propgrade.grading.repair.source import Line
+from propgrade.grading.sandbox.inside.candidates import TooLong
+from propgrade.grading.steps.flow import Flow
+from propgrade.grading.steps.matching import Work
+from propgrade.grading.steps.values import calls_of, values_on
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import Raised
-from propgrade.kit.shortcuts import find_shortcuts
-from propgrade.kit.subjects import Invoke
-from propgrade.kit.syntax import parses
+from propgrade.kit.subjects import Call, Invoke
+from propgrade.model.bundle.contents import WorkedCase
 from propgrade.model.report import Marks
 
-SAMPLE = 30  # cases on which promising first edits are compared
 FULL_RUNS = 16
+MOST_NOTED = 1200  # lines in one call; an answer's first values are those that tell
 MOST_DEATHS = 3
 
 
 class GiveUp(Exception):
-    pass
+    """The candidates have used up their lines, their runs on every case, or their processes."""
 
 
 @dataclass
-class Probe:
+class Counterexample:
     """A case that the answer, or an earlier candidate, has failed."""
 
     law: Law
@@ -40,47 +44,23 @@ class Probe:
         return 1000 + 10 * self.work + 4 * len(self.values)
 
 
-@dataclass
-class Candidate:
-    sources: list[Source]
-    edits: list[tuple[int, Edit, Source]] = field(default_factory=list)  # with what each edited
-    failure: Exception | None = None
-    passed: int = 0  # probes
-
-    def with_edit(self, index: int, edit: Edit) -> "Candidate":
-        sources, old = list(self.sources), self.sources[index]
-        sources[index] = Source(old.edited(edit))
-        return Candidate(sources, [*self.edits, (index, edit, old)])
-
-
 class Trials:
-    """`definitions` are the student's own, in order."""
+    """`lines` is how many all candidates together may run."""
 
-    def __init__(self, suite: Suite, function: RemoteFunction, definitions: list[str]) -> None:
-        self.suite, self.function = suite, function
-        self.original = Candidate([Source(text) for text in definitions])
-        self.probes: list[Probe] = []
-        self.lines_left = self.full_runs = self.deaths = 0
+    def __init__(
+        self, suite: Suite, function: RemoteFunction, worked: list[WorkedCase], lines: int
+    ) -> None:
+        self.suite, self.function, self.worked = suite, function, worked
+        self.counterexamples: list[Counterexample] = []
+        self.lines_left, self.full_runs, self.deaths = lines, 0, 0
 
-    def cases_failed(self, candidate: Candidate) -> int:
-        """Of a sample: an edit may pass one small counterexample by luck, and spoil the rest."""
-        return sum(
-            not self.load(candidate, probe.allowance) or bool(self.failure(self.function, probe))
-            for probe in self.sample
-        )
-
-    @cached_property
-    def sample(self) -> list[Probe]:
-        laws, share = self.suite.exercise.laws, 1 + SAMPLE // len(self.suite.cases)
-        return [
-            Probe(law, case.values, self.lines_of_reference(law, case.values))
-            for law, cases in zip(laws, self.suite.cases)
-            for case in cases[: 2 * share : 2]
+    def add_counterexamples(self, marks: Marks) -> None:
+        """The quickest first."""
+        found = [
+            Counterexample(law, values, self.lines_of_reference(law, values))
+            for _, law, values in self.suite.counterexamples(marks)
         ]
-
-    def add_probes(self, marks: Marks) -> None:
-        for _, law, values in self.suite.counterexamples(marks):
-            self.probes.append(Probe(law, values, self.lines_of_reference(law, values)))
+        self.counterexamples += sorted(found, key=lambda case: case.allowance)
 
     def lines_of_reference(self, law: Law, values: bytes) -> int:
         count, file = 0, self.suite.exercise.reference_file
@@ -98,79 +78,78 @@ class Trials:
             sys.settrace(earlier)
         return count
 
-    def lines_run(
-        self, candidate: Candidate
-    ) -> tuple[set[tuple[int, int]], tuple[int, int] | None]:
-        """By definition and number. Also the line that raised on the first failure, if one did."""
-        runs, raised = [], None
-        for probe in list(self.probes):
-            self.load(candidate, probe.allowance)
-            if failure := self.failure(self.function, probe):
-                lines = self.function.lines_run()
-                runs.append(set(lines))
-                if len(runs) == 1:
-                    candidate.failure = failure
-                    self.probes.insert(0, self.probes.pop(self.probes.index(probe)))
-                    is_raised = isinstance(failure, Raised) and failure.kind != "TooLong"
-                    raised = lines[-1] if lines and is_raised else None
-        ran = set.union(*runs) if runs else set()
-        for index, source in enumerate(candidate.sources):
-            for node in (n for n in source.parents if isinstance(n, ast.stmt)):
-                if (index, node.lineno) in ran and not hasattr(node, "body"):
-                    ran.update((index, n) for n in range(node.lineno, (node.end_lineno or 0) + 1))
-        return ran, raised
-
-    def load(self, candidate: Candidate, allowance: int | None) -> bool:
+    def load(self, candidate: Candidate, allowance: int | None, notes: bool = False) -> bool:
         """Whether its definitions run. With no allowance, it is held to the clock alone."""
         if not self.function.sandbox.alive:
-            if (deaths := self.deaths + 1) > MOST_DEATHS:
+            self.deaths += 1
+            if self.deaths > MOST_DEATHS:
                 raise GiveUp
-            self.deaths = deaths
             self.function.connect()
-        return self.function.try_out([source.text for source in candidate.sources], allowance)
+        definitions = [(source.module, source.text) for source in candidate.sources]
+        return self.function.try_out(definitions, allowance, notes)
 
-    def failure(self, invoke: Invoke, probe: Probe) -> Exception | None:
-        failure = self.suite.try_case(probe.law, self.suite.subject(invoke), probe.values)
-        has_hung = isinstance(failure, Raised) and failure.kind == "TooLong"
-        self.lines_left -= probe.allowance if has_hung else probe.work // 2
+    def failure(self, invoke: Invoke, case: Counterexample) -> Exception | None:
+        failure = self.suite.try_case(case.law, self.suite.subject(invoke), case.values)
+        self.lines_left -= case.allowance if has_hung(failure) else case.work // 2
         if self.lines_left < 0:
             raise GiveUp
         return failure
 
-    def is_repair(self, candidate: Candidate, invoke: Invoke | None = None) -> bool:
-        invoke = invoke or self.function
-        for probe in self.probes:
-            if not self.load(candidate, probe.allowance):
+    def passes_counterexamples(self, candidate: Candidate, invoke: Invoke) -> bool:
+        for case in self.counterexamples:
+            if not self.load(candidate, case.allowance):
                 return False
-            if failure := self.failure(invoke, probe):
+            if failure := self.failure(invoke, case):
                 candidate.failure = failure
                 return False
             candidate.passed += 1
-        if not self.is_honest(candidate):
-            candidate.passed = 0
-            return False
-        if (full_runs := self.full_runs + 1) > FULL_RUNS:
+        return True
+
+    def marks_of(self, candidate: Candidate, invoke: Invoke, until_failure: bool) -> Marks:
+        self.full_runs += 1
+        if self.full_runs > FULL_RUNS:
             raise GiveUp
-        self.full_runs = full_runs
         self.load(candidate, None)
-        marks = self.suite.mark(invoke, until_failure=True)
-        self.add_probes(marks)
-        return marks.is_full
+        return self.suite.mark(invoke, until_failure=until_failure)
 
-    def is_honest(self, candidate: Candidate) -> bool:
-        exercise, tree = self.suite.exercise, tree_of(candidate)
-        texts = ["import numpy as np", *(source.text for source in candidate.sources)]
-        if find_shortcuts(exercise.name, exercise.forbid, texts, {}, lambda library: ()):
-            return False
-        before = self.original
-        if not all(parses(source.text) for source in before.sources):
-            if honesty.most_edits(tree) < len(candidate.edits):
-                return False
-            before = before.with_edit(*candidate.edits[0][:2])  # with its syntax mended
-            if not all(parses(source.text) for source in before.sources):
-                return True
-        return not honesty.picks_a_guess(tree_of(before), tree)
+    def lines_run(self, candidate: Candidate) -> tuple[set[Line], Line | None]:
+        """On the counterexamples that it fails; and the line that raised on the first, if one did.
+        That counterexample is tried first from now on."""
+        failed: list[tuple[Counterexample, Exception, list[Line]]] = []
+        for case in self.counterexamples:
+            self.load(candidate, case.allowance)
+            if failure := self.failure(self.function, case):
+                failed.append((case, failure, self.function.lines_run()))
+        if not failed:
+            return set(), None
+        first, candidate.failure, lines = failed[0]
+        self.counterexamples.sort(key=lambda case: case is not first)
+        is_raised = isinstance(candidate.failure, Raised) and not has_hung(candidate.failure)
+        ran = {line for _, _, lines in failed for line in lines}
+        return whole_statements(candidate, ran), lines[-1] if lines and is_raised else None
+
+    @cached_property
+    def worked_calls(self) -> list[list[Call]]:
+        return [calls_of(self.suite, case.law, case.case) for case in self.worked]
+
+    def work_of(self, candidate: Candidate, cases: int | None = None) -> Work:
+        """On the first few worked cases, or on all."""
+        values = [
+            values_on(self.function, calls) if self.load(candidate, MOST_NOTED, notes=True) else []
+            for calls in self.worked_calls[:cases]
+        ]
+        return Work(self.worked[:cases], values, Flow(candidate.sources, self.suite.exercise.name))
 
 
-def tree_of(candidate: Candidate) -> ast.Module:
-    return ast.Module([node for source in candidate.sources for node in source.tree.body], [])
+def has_hung(failure: Exception | None) -> bool:
+    return isinstance(failure, Raised) and failure.kind == TooLong.__name__
+
+
+def whole_statements(candidate: Candidate, lines: set[Line]) -> set[Line]:
+    """With the other lines of each simple statement that starts on one of these."""
+    found = set(lines)
+    for index, source in enumerate(candidate.sources):
+        for node in (node for node in source.parents if isinstance(node, ast.stmt)):
+            if (index, node.lineno) in lines and not hasattr(node, "body"):
+                found.update((index, n) for n in range(node.lineno, (node.end_lineno or 0) + 1))
+    return found

@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from propgrade.model.course.settings import Limits
 from propgrade.model.submission.notebook import Cell
@@ -15,6 +15,7 @@ HEADROOM = 10  # a budget is this many times what the slowest right answer needs
 # master: students fill in "work" for plain tests, a "fixed" cell is graded as the master has it,
 # and a "task" has the points that a person gives for whatever follows it.
 Role = Literal["lesson", "setup", "solution", "tests", "answer", "work", "fixed", "task"]
+Step = tuple[int, ...]  # keys of one value, which an answer must all have
 
 
 class ReleaseCell(Struct):
@@ -100,8 +101,34 @@ class Fingerprint(Struct):
     hint: str
     outcome: list[str]  # how each law ended
     probes: list[Probe]
-    worth: float | None = None  # the share that it earns, in place of a near miss's
-    telltales: list[str] = []  # the functions that it calls, and the reference does not
+    worth: float | None = None  # the share that it earns, whatever else would be credited
+
+
+class Sign(Struct, array_like=True):
+    """The value by which a known mistake first shows on one case."""
+
+    step: Step = ()  # empty if it gets none wrong
+    is_placed: bool = False  # it comes from the very line that holds the mistake
+
+
+class WorkedCase(Struct):
+    """The values that the known answers work out on one stored case, each as its keys."""
+
+    law: int
+    case: int
+    given: list[int]  # the arguments, and whatever the stub works out
+    right: list[int] = []  # those, and every value of every right answer
+    solutions: list[list[Step]] = []  # the steps of each right answer
+    mistakes: list[list[Step]] = []  # those of each mistake, in the order of the fingerprints
+    signs: list[Sign] = []  # of each mistake
+
+
+class KnownWork(Struct):
+    """What an answer's own work is compared with, for partial credit."""
+
+    cases: list[WorkedCase] = []
+    operations: list[dict[str, int]] = []  # of each right answer's code
+    of_other_exercises: list[dict[str, int]] = []  # the same, of their references
 
 
 class BundledExercise(Struct):
@@ -113,6 +140,7 @@ class BundledExercise(Struct):
     value: bytes = b""  # of a stored answer, encoded
     given: list[str] = []  # the statements that its stub holds
     file: str = ""  # the .py file that holds its stub, if the notebook does not
+    work: KnownWork = field(default_factory=KnownWork)
 
 
 class Bundle(Struct):

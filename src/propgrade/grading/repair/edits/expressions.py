@@ -195,6 +195,7 @@ def other_options(source: Source, node: ast.expr) -> Options:
             yield from ((source.of(value), Slip.COMPARISON, COMMON) for value in values)
         case ast.UnaryOp(_, operand):
             yield source.of(operand), Slip.OPERATOR, LIKELY
+            yield f"1 - {source.atom(operand)}", Slip.OPERATOR, RARE
         case ast.Attribute(value, "T"):
             yield source.of(value), Slip.SHAPE, LIKELY
         case ast.Attribute(value, "size"):

@@ -90,7 +90,7 @@ def assignment_options(source: Source, node: ast.Assign | ast.AugAssign) -> Opti
 
 def next_lines(source: Source, node: ast.stmt) -> Iterator[Edit]:
     """A counter's reset, or a `break`."""
-    if isinstance(node, ast.If) and not node.orelse and source.starts_line(node):
+    if isinstance(node, ast.If) and not node.orelse and source.indent_of(node).isspace():
         for counter in (source.of(s.target) for s in node.body if isinstance(s, ast.AugAssign)):
             yield after(source, node, f"else: {counter} = 0", Slip.FLOW, LIKELY)
     parent = source.parents[node]

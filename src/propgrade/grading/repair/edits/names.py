@@ -3,7 +3,6 @@
 import ast
 import builtins
 import difflib
-import re
 from collections.abc import Collection, Iterator
 
 from propgrade.grading.repair.source import CERTAIN, COMMON, LIKELY, RARE, REMOTE, Edit, Source
@@ -14,12 +13,11 @@ def name_edits(source: Source, node: ast.Name, defined: Collection[str]) -> Iter
     name = node.id
     if name in source.variables(node):
         yield from other_variables(source, node)
-    elif name in defined or hasattr(builtins, name):
-        return
-    elif not re.search(rf"\b(def|as|import|for|lambda)\b[^\n:]*\b{name}\b", source.text):
+    elif name in defined or name in source.definitions or name == "self" or hasattr(builtins, name):
+        if not (source.is_called(node) or isinstance(source.parents[node], ast.Attribute)):
+            yield from other_variables(source, node)
+    else:
         yield from known_names(source, node, defined)
-    elif not source.is_called(node):
-        yield from other_variables(source, node)
 
 
 def other_variables(source: Source, node: ast.Name) -> Iterator[Edit]:
@@ -36,7 +34,10 @@ def known_names(source: Source, node: ast.Name, defined: Collection[str]) -> Ite
     close = difflib.get_close_matches(name, [*variables, *sorted(defined), *dir(builtins)], 2)
     others = [*close, *source.unused(node), *variables, f"np.{name}"]
     others += [repr(name), f"__import__({name!r})"]
-    around = re.split(rf"(?<![\w.]){name}\b(?!=[^=])", source.text)
+    uses = (n for n in source.parents if isinstance(n, ast.Name) and n.id == name)
+    spans = sorted(source.span(use) for use in uses if not source.is_variable(use))
+    ends = [0, *(end for span in spans for end in span), len(source.bytes)]
+    around = [source.bytes[start:end].decode() for start, end in zip(ends[::2], ends[1::2])]
     for other in dict.fromkeys(others):
         yield source.rewrite(other.join(around), node.lineno, Slip.UNKNOWN_NAME, CERTAIN)
 

@@ -25,7 +25,8 @@ class Role(Enum):
     INDEX = auto()
     COMPARED = auto()
     RETURNED = auto()
-    STORED = auto()  # assigned or appended
+    STORED = auto()  # assigned, appended, or an entry of a list
+    TERM = auto()  # of a sum or a comparison, or an argument
     ITERATED = auto()
     CONDITION = auto()
     MATRIX = auto()  # beside `@`
@@ -37,6 +38,11 @@ def off_by_one(rank: int) -> list[Option]:
 
 
 # In each form, {} is the value.
+SCALINGS = [
+    ("{} * 2", Slip.TERM, RARE),
+    ("{} / 2", Slip.TERM, RARE),
+    ("np.sqrt(abs({}))", Slip.TERM, RARE),  # a root that gave NaN could switch a condition off
+]
 CONVERSIONS = [
     ("{}.T", Slip.SHAPE, COMMON),
     ("{}[0]", Slip.SHAPE, COMMON),
@@ -47,9 +53,7 @@ CONVERSIONS = [
     ("{}[:, ::-1]", Slip.ORDER, RARE),
     ("abs({})", Slip.TERM, RARE),
     ("{} ** 2", Slip.TERM, RARE),
-    ("{} ** 0.5", Slip.TERM, RARE),
-    ("{} * 2", Slip.TERM, RARE),
-    ("{} / 2", Slip.TERM, RARE),
+    *SCALINGS,
     ("np.sum({})", Slip.TERM, RARE),
     ("list({})", Slip.SHAPE, REMOTE),
     ("sorted({})", Slip.ORDER, REMOTE),
@@ -68,6 +72,7 @@ FORMS: dict[Role, list[Option]] = {
     Role.COMPARED: [*off_by_one(RARE), ("abs({})", Slip.TERM, COMMON)],
     Role.RETURNED: [*off_by_one(COMMON), *CONVERSIONS],
     Role.STORED: CONVERSIONS,
+    Role.TERM: SCALINGS,
     Role.ITERATED: [(form, Slip.SHAPE, COMMON) for form in ITERABLES],
     Role.CONDITION: [("not {}", Slip.COMPARISON, COMMON)],
     Role.MATRIX: [("{}.T", Slip.SHAPE, COMMON), *OF_OPERANDS],
@@ -88,30 +93,41 @@ def role_options(source: Source, node: ast.expr) -> Options:
 def roles_of(source: Source, node: ast.expr) -> Iterator[Role]:
     parent = source.parents[node]
     match parent:
-        case ast.Return():
+        case ast.Return() | ast.Yield() | ast.Lambda():
             yield Role.RETURNED
         case ast.Tuple() if isinstance(source.parents[parent], ast.Return):
             yield Role.RETURNED
         case ast.Assign() | ast.AugAssign() | ast.Call(ast.Attribute(_, "append")):
+            yield Role.STORED
+        case ast.ListComp() | ast.GeneratorExp() | ast.DictComp() | ast.List() | ast.AnnAssign():
+            yield Role.STORED
+        case ast.Tuple() if isinstance(source.parents[parent], ast.Assign):
+            yield Role.STORED
+        case ast.IfExp(test) if test is not node:
             yield Role.STORED
         case ast.Slice():
             yield Role.INDEX
         case ast.Subscript(_, index) if index is node:
             yield Role.INDEX
         case ast.Compare():
-            yield Role.COMPARED
+            yield from (Role.COMPARED, Role.TERM)
         case ast.For(_, iterable) | ast.comprehension(_, iterable) if iterable is node:
             yield Role.ITERATED
         case ast.If(test) | ast.While(test) | ast.IfExp(test) | ast.Assert(test) if test is node:
             yield Role.CONDITION
+        case ast.comprehension():
+            yield Role.CONDITION
         case ast.Call(ast.Name("range")):
             yield Role.COUNT
-            yield Role.OPERAND
         case _ if isinstance(node, ast.Name) and not source.is_variable(node):
             return
         case ast.BinOp(_, ast.MatMult()):
             yield Role.MATRIX
-        case ast.BinOp() | ast.Call():
+        case ast.BinOp(_, ast.Add() | ast.Sub()) | ast.Call() | ast.keyword():
+            yield from (Role.OPERAND, Role.TERM)
+        case ast.Attribute() if isinstance(node, ast.BinOp):
+            yield from (Role.OPERAND, Role.TERM)
+        case ast.BinOp():
             yield Role.OPERAND
 
 
@@ -162,6 +178,7 @@ def larger_divisors(source: Source, node: ast.expr) -> Options:
 WITH_NAMES: dict[Role, list[Callable[[Source, ast.expr], Options]]] = {
     Role.RETURNED: [factors, filled_parts],
     Role.STORED: [copies, factors],
+    Role.TERM: [factors],
     Role.ITERATED: [arguments_iterated],
     Role.CONDITION: [limits],
     Role.OPERAND: [larger_divisors],

@@ -165,9 +165,14 @@ class Kernel:
         if calls == 0:
             adjustments.mute_plots()
 
-    def try_out(self, allowance: int | None, *definitions: str) -> bool:
+    def try_out(
+        self, definitions: list[tuple[str, str]], allowance: int | None, notes: bool
+    ) -> bool:
         builtins.print = print_only_to_files
-        return self.candidates.load(list(definitions), allowance)
+        return self.candidates.load(definitions, allowance, notes)
+
+    def values_noted(self) -> tuple[Any, Any]:
+        return self.candidates.recorder.take()
 
     def lines_run(self) -> list[tuple[int, int]]:
         return self.candidates.lines_run()

@@ -1,0 +1,99 @@
+"""What a failing answer earns beyond its properties."""
+
+import contextlib
+from dataclasses import dataclass, field
+
+from propgrade.grading.own_code import OwnCode
+from propgrade.grading.remote import RemoteFunction
+from propgrade.grading.repair.candidate import Candidate
+from propgrade.grading.repair.search import QUICK, THOROUGH, USUAL, Effort, Search
+from propgrade.grading.repair.trials import GiveUp, Trials
+from propgrade.grading.steps.attempts import steps_of_attempt
+from propgrade.grading.suite import GraderFault, Suite
+from propgrade.grading.suspects import mark_lines
+from propgrade.model.bundle.contents import BundledExercise, Fingerprint
+from propgrade.model.report import Marks, NearMiss
+
+ATTEMPT = 0.8  # what a real attempt earns, as a share of what one edit from right does
+
+
+@dataclass
+class Evidence:
+    """What was found out about a failing answer."""
+
+    named: Fingerprint | None = None  # the known mistake that it behaves like
+    near_miss: NearMiss = field(default_factory=NearMiss)
+    included: Fingerprint | None = None  # one with a worth, that it makes among others
+    takes_a_shortcut: bool = False
+
+    @property
+    def worth(self) -> float | None:
+        """The most that it can earn, where an author has said so."""
+        mistake = self.named or self.included
+        return mistake.worth if mistake else None
+
+    def share(self, one_edit: float) -> float:
+        """Of the exercise's points. No second fault can lead to a higher branch than the first."""
+        if self.takes_a_shortcut:
+            return 0
+        if self.named and self.worth is not None:
+            return self.worth
+        if self.near_miss.edits == 1:
+            share = one_edit
+        elif self.near_miss.edits or self.near_miss.steps or self.named:
+            share = one_edit * max(ATTEMPT, one_edit)
+        else:
+            share = 0
+        return share if self.worth is None else min(share, self.worth)
+
+
+def examine(
+    suite: Suite,
+    bundled: BundledExercise,
+    function: RemoteFunction,
+    code: OwnCode,
+    marks: Marks,
+    named: Fingerprint | None,
+    effort: Effort = THOROUGH,
+) -> Evidence:
+    """`function` runs the code in a sandbox that gives no other mark."""
+    if code.takes_a_shortcut(suite.exercise, [source.text for source in code.sources]):
+        return Evidence(named, takes_a_shortcut=True)
+    if named:
+        effort = min(effort, USUAL if named.worth is None else QUICK)
+    trials = Trials(suite, function, bundled.work.cases, effort.lines)
+    trials.add_counterexamples(marks)
+    search = Search(trials, code, effort)
+    evidence = Evidence(named, search.run() or NearMiss())
+    if search.has_met_a_shortcut:
+        return Evidence(named, takes_a_shortcut=True)
+    with contextlib.suppress(GiveUp, GraderFault, RecursionError):
+        weigh(evidence, search, bundled, marks)
+    return evidence
+
+
+def weigh(evidence: Evidence, search: Search, bundled: BundledExercise, marks: Marks) -> None:
+    """Adds what the answer's values show, as it stands and after the edits that helped most."""
+    near_miss, named, mistakes = evidence.near_miss, evidence.named, bundled.fingerprints
+    if not (versions := search.versions()):
+        return
+    if not named and (included := included_mistake(search, versions, mistakes)):
+        evidence.included, near_miss.includes = included, included.mistake
+    if not (near_miss.edits or named):
+        found = (steps_of_attempt(search.work_of(v), bundled.work, v.work_done) for v in versions)
+        near_miss.steps = next(filter(None, found), None)
+    if near_miss.edits or near_miss.steps or named:
+        mark_lines(near_miss, search, marks, mistakes.index(named) if named else None)
+
+
+def included_mistake(
+    search: Search, versions: list[Candidate], mistakes: list[Fingerprint]
+) -> Fingerprint | None:
+    """The one of least worth whose first wrong value the answer has too."""
+    found = [
+        mistake
+        for position, mistake in enumerate(mistakes)
+        if mistake.worth is not None
+        if any(search.work_of(version).line_of_mistake(position) for version in versions)
+    ]
+    return min(found, key=lambda mistake: mistake.worth or 0, default=None)

@@ -1,0 +1,83 @@
+"""Which edits of a candidate to try, and in which order."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from propgrade.grading.repair.candidate import Candidate
+from propgrade.grading.repair.edits.expressions import expression_edits
+from propgrade.grading.repair.edits.lines import line_edits
+from propgrade.grading.repair.edits.tables import table_edits
+from propgrade.grading.repair.edits.tokens import token_edits
+from propgrade.grading.repair.source import CERTAIN, Edit, Line, Source
+from propgrade.grading.repair.trials import has_hung
+from propgrade.kit.failures import ChangedArgument
+from propgrade.kit.tables import is_pandas_table
+from propgrade.model.slips import Slip
+
+Proposal = tuple[int, Edit]  # after the position of its source
+
+
+@dataclass
+class Symptoms:
+    """What is known of how a candidate fails."""
+
+    failure: Exception | None
+    inputs: list[object]  # of the counterexample
+    ran: set[Line]
+    raised: Line | None
+    suspects: list[Line]  # where values go wrong, earliest first; then the source of the first
+    sound: set[Line]  # where they are right
+
+    @property
+    def slips(self) -> tuple[Slip, ...]:
+        """The kinds of slip that fail in this way."""
+        if has_hung(self.failure):
+            return Slip.COMPARISON, Slip.FLOW
+        has_integers = any(isinstance(v, np.ndarray) and v.dtype.kind == "i" for v in self.inputs)
+        return (Slip.COPY,) if has_integers or isinstance(self.failure, ChangedArgument) else ()
+
+    def advance(self, line: Line, slip: Slip) -> float:
+        """By how many ranks an edit is brought forward."""
+        if line == self.raised or slip in self.slips:
+            return 1.5
+        if line in self.suspects:
+            return 1.5 if line in (self.suspects[0], self.suspects[-1]) else 0.75
+        return -0.75 if line in self.sound and self.suspects else 0
+
+
+def syntax_edits(candidate: Candidate) -> list[Proposal]:
+    index = candidate.broken[0]
+    return [(index, edit) for edit in token_edits(candidate.sources[index])]
+
+
+def renamings(candidate: Candidate, typed: str, name: str) -> Iterator[Proposal]:
+    for index, source in enumerate(candidate.sources):
+        if source.text.startswith((f"def {typed}", f"class {typed}")):
+            text = re.sub(rf"\b{typed}\b", name, source.text)
+            yield index, source.rewrite(text, 1, Slip.MISNAMED, CERTAIN)
+
+
+def likeliest_edits(
+    candidate: Candidate, symptoms: Symptoms, defined: Collection[str]
+) -> Iterator[Proposal]:
+    """An edit within a line that never runs on a counterexample can mend nothing."""
+    ranked = [
+        (edit.rank - symptoms.advance((index, edit.line), edit.slip), index, edit)
+        for index, source in enumerate(candidate.sources)
+        for edit in edits_of(source, symptoms, defined)
+        if (index, edit.line) in symptoms.ran or not edit.is_local or "def " not in source.text
+    ]
+    for _, index, edit in sorted(ranked, key=lambda item: item[0]):
+        if edit.slip is Slip.EMPTY_INPUT and symptoms.raised and symptoms.raised[0] == index:
+            edit = edit._replace(line=symptoms.raised[1])
+        yield index, edit
+
+
+def edits_of(source: Source, symptoms: Symptoms, defined: Collection[str]) -> Iterator[Edit]:
+    if "pd." in source.text or any(map(is_pandas_table, symptoms.inputs)):
+        yield from table_edits(source)
+    yield from expression_edits(source, defined)
+    yield from line_edits(source)
