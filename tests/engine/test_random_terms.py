@@ -45,7 +45,7 @@ def steps_of(term, markers):
         term.extend: 1,
         term.delete_cache: 0.5,
         term.grade_one: 0.5,
-        term.release: 3,
+        term.release: 1,
         term.total: 2,
         term.clear_total: 1,
         term.drop_or_restore: 1,
@@ -65,9 +65,12 @@ def play(term):
     term.start()
     markers.start(weeks[0])
     for step in random.choices(list(steps), list(steps.values()), k=STEPS):
-        term.dies_after = random.randrange(12) if random.random() < 0.2 else None
-        step(random.choice([weeks[0], *weeks]))
+        week, is_killed = random.choice([weeks[0], *weeks]), random.random() < 0.25
+        term.dies_after = random.randrange(random.choice([7, 7, 24])) if is_killed else None
+        step(week)
         term.dies_after = None
+        if term.held(week) and random.random() < 0.2:
+            term.release(week)
         if random.random() < 0.25:
             term.export()
         term.counts["steps"] += 1

@@ -53,7 +53,7 @@ class Term(CheckedCourse):
         self.grade()
 
     def finish(self):
-        """All is graded, and then what is held is released."""
+        """All is graded, and what is held is released. Then one more thing changes."""
         self.type_the_times()
         for week in self.model.weeks:
             if not all(self.is_graded(week, owner) for owner in self.owners(week)):
@@ -65,7 +65,17 @@ class Term(CheckedCourse):
                 self.release(week, student)
         if held:
             self.export()
+            self.outdate_release(*self.random.choice(held))
+            self.export()
         self.export_questions(self.model.weeks[0])
+
+    def outdate_release(self, week, student):
+        if week.work(student) and self.random.random() < 0.5:
+            self.hand_in_again(week, student, week.work(student)._replace(remark="Last."))
+        else:
+            self.edit_graders(week)
+        if not self.is_graded(week, student):
+            self.grade(week)
 
     # Choices
 
@@ -169,15 +179,19 @@ class Term(CheckedCourse):
 
     def resubmit(self, week):
         """With one thing changed, or with work that was handed in before, perhaps by another."""
-        student = self.anyone()
+        released = [student for student in sorted(week.ids) if week.was_released(student)]
+        student = self.random.choice([*released, self.anyone()])
         new = self.varied(week.work(student) or self.any_work())
         earlier = [h.work for w, download in self.downloads if w is week for h in download.values()]
         if earlier and self.random.random() < 0.35:
             new = self.random.choice(earlier)
-        key = int(self.keys(week)[student].removeprefix("li"))
-        self.collect(week, {key: self.hand_in(week, new)})
+        self.hand_in_again(week, student, new)
         if self.random.random() < 0.8:
             self.grade(week)
+
+    def hand_in_again(self, week, student, new):
+        key = int(self.keys(week)[student].removeprefix("li"))
+        self.collect(week, {key: self.hand_in(week, new)})
 
     def collect_again(self, _):
         if self.downloads:

@@ -210,6 +210,9 @@ class Week:
             if release.people & people and (release.work == work or hold in self.all_of("flag"))
         }
 
+    def was_released(self, student):
+        return bool(self.released(self.people(student), self.work(student)))
+
     def release(self, student, verdict):
         work = self.work(student)
         shared, own = frozenset(verdict.holds), frozenset(verdict.own_holds)
