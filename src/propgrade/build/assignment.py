@@ -24,7 +24,7 @@ from propgrade.build.versions import checked_oldest
 from propgrade.grading.sandbox.codec import LIBRARY_MARKS
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault
-from propgrade.grading.test_cells.steps import libraries_to_preload
+from propgrade.grading.test_cells.steps import DRAWING, libraries_to_preload
 from propgrade.kit.imports import modules_imported
 from propgrade.model.bundle.contents import HEADROOM, Bundle
 from propgrade.model.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
@@ -150,7 +150,7 @@ def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> 
     code = [cell.in_master for cell in master.cells if cell.kind == "code"]
     code += [test.source for each in master.test_cells.values() for test in each.tests]
     code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
-    bundle.libraries = sorted({*bundle.libraries, *libraries_to_preload(code)})
+    bundle.libraries = sorted({*bundle.libraries, *libraries_to_preload(code), *DRAWING})
     awaited = [*graders_files(bundle.assignment), *(f"{bundle.folder}/{n}" for n in files.missing)]
     bundle.awaited = sorted(name for name in awaited if not (course.root / name).exists())
     text = "\n".join(cell.source for cell in bundle.cells)

@@ -58,7 +58,7 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
             files[f"engine/{file.relative_to(ENGINE.parent)}"] = file.read_bytes()
     files["requirements.txt"] = "\n".join([*engine_needs(), *course_needs(bundle), ""]).encode()
     total = sum(cell.points for cell in bundle.cells)
-    scale = (course.assignment(bundle.assignment).points or total) / total
+    scale = (course.assignment(bundle.assignment).points or total) / (total or 1)
     scripts = {"setup.sh": PREAMBLE + SETUP, "run_autograder": PREAMBLE + RUN.format(scale)}
     with zipfile.ZipFile(output, "w") as archive:
         for name, content in (
@@ -80,7 +80,8 @@ def engine_needs() -> list[str]:
 def course_needs(bundle: Bundle) -> list[str]:
     """The packages behind the course's `libraries`, and behind whatever its own code imports."""
     sources = [c.decode("utf-8-sig") for name, c in bundle.files.items() if name.endswith(".py")]
-    sources += [cell.source for cell in bundle.cells if cell.kind == "code"]
+    sources += [cell.in_master for cell in bundle.cells if cell.kind == "code"]
+    sources += [test.source for each in bundle.test_cells.values() for test in each.tests]
     statements = (statement for source in sources for statement in plain_statements(source))
     modules = {*bundle.libraries, *(name for s in statements for name in modules_imported(s))}
     provided = importlib.metadata.packages_distributions()

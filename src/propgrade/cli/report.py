@@ -106,6 +106,7 @@ def course_code_and_cell_ids(reader: Records) -> tuple[list[str], list[str]]:
         return [], []
     code = [exercise.solution for exercise in bundle.exercises.values()]
     code += [cell.source for cell in bundle.cells if cell.kind == "code"]
+    code += [cell.solved for cell in bundle.cells if cell.kind == "code" and cell.solved]
     code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
     return code + known_answers(course, assignment), [cell.id for cell in bundle.cells]
 

@@ -10,6 +10,7 @@ from typer import Option
 
 from propgrade.author.loading import load_graders
 from propgrade.build.simulation.answers import simulated_class
+from propgrade.build.simulation.master_answers import simulated_for_master
 from propgrade.build.simulation.notebooks import Clutter, tidy_notebook
 from propgrade.cli.arguments import (
     Ids,
@@ -78,7 +79,11 @@ def write_class(
     deadline = course.settings.moment(due) if due else datetime(2027, 1, 1)
     graders = load_graders(course.root, bundle.assignment)
     clutter = None if tidy else Clutter(course, bundle, graders)
-    for index, work in enumerate(simulated_class(graders, bundle, count, seed, answers)):
+    if bundle.is_master:
+        students = simulated_for_master(bundle, count, seed)
+    else:
+        students = simulated_class(graders, bundle, count, seed, answers)
+    for index, work in enumerate(students):
         folder = course.folder("submitted", bundle.assignment, work.student)
         if folder.exists() and not (folder / SIMULATED).exists():
             raise Problem(f"{folder} holds work that was not simulated. Move it first.")

@@ -75,12 +75,12 @@ def check_is_this_assignment(bundle: Bundle, cells: list[Cell]) -> None:
     shared = len(words & bundle.exercises.keys())
     supports = {word for word in words if word.endswith("_support")}
     is_foreign = bool(supports) and f"{bundle.assignment}_support" not in supports
-    if not bundle.setup:
+    if bundle.is_master:
         is_another = (is_foreign and "run_tests" in words) or not is_like_release(bundle, cells)
     else:
         is_few = shared <= len(bundle.exercises) / 2
         is_another = not shared or (is_foreign and "check" in words and is_few)
-    if is_another and (bundle.exercises or not bundle.setup):
+    if is_another and (bundle.exercises or bundle.is_master):
         raise Ungradable(
             f"The notebook does not hold the exercises of {bundle.assignment}. "
             "Is it another assignment's?"

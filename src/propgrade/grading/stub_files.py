@@ -79,7 +79,7 @@ class StubFiles:
     def add_to(self, report: Report) -> None:
         """Puts each definition where the pages show an answer, and notes what was odd."""
         shown = {cell.grade_id: cell for cell in report.notebooks[self.bundle.assignment]}
-        for marks in report.exercises:
+        for marks in (marks for marks in report.exercises if not marks.is_plain):
             path = self.bundle.exercises[marks.exercise].file
             if path and all(statement.imports for statement in statements_in(marks.code)):
                 *helpers, own = list(self.code_behind(marks.exercise, path))[::-1] or [""]

@@ -103,6 +103,10 @@ class Marks(Struct, omit_defaults=True):
         return score if near_miss.most is None else min(score, near_miss.most)
 
     @property
+    def judged_by(self) -> str:
+        return "tests" if self.is_plain else "properties"
+
+    @property
     def is_full(self) -> bool:
         return bool(self.verdicts) and all(v.status == "pass" for v in self.verdicts)
 

@@ -94,10 +94,12 @@ def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
     elif errors:
         advice.headline = errors[0]
         advice.example = [(kind, words) for kind, words in story if kind != "error"]
+    elif marks.is_plain:
+        advice.headline = "Your answer fails a test."
     else:
         advice.headline = f"Your answer breaks this property: {verdict.sentence}"
         return
-    if not errors:  # an error would have broken any property
+    if not (errors or marks.is_plain):  # an error would have broken any property
         advice.example_title = f"For example, it breaks “{verdict.sentence}”"
 
 
@@ -131,7 +133,7 @@ def credit(marks: Marks) -> str:
         told.append(
             f"{'An answer with this mistake' if is_by_mistake else 'That'} earns "
             f"{number(marks.score)} of {number(marks.points)}, "
-            f"where the properties alone would give {number(marks.passed)}."
+            f"where the {marks.judged_by} alone would give {number(marks.passed)}."
         )
     return " ".join(told)
 

@@ -11,6 +11,7 @@ ASIDES = {
     "withheld": "This holds, but counts only once a main property does.",
     "skipped": "Not tried, because your function had been stopped.",
 }
+ASIDES_OF_TESTS = {"withheld": "This passes, but counts only if all the question's tests do."}
 
 
 def signed(points: float) -> str:
@@ -26,7 +27,7 @@ def marks_html(marks: Marks, for_staff: bool = False) -> str:
         advice=advice_on(marks, for_staff),
         for_staff=for_staff,
         signs=SIGNS,
-        asides=ASIDES,
+        asides=ASIDES_OF_TESTS if marks.is_plain else ASIDES,
     )
 
 
@@ -45,7 +46,7 @@ def marks_text(marks: Marks, for_staff: bool = False) -> str:
         lines += [advice.example_title, *(f"    {words}" for _, words in advice.example)]
     lines.append(advice.stand_ins)
     for verdict in marks.verdicts:
-        aside = ASIDES.get(verdict.status, "")
+        aside = (ASIDES_OF_TESTS if marks.is_plain else ASIDES).get(verdict.status, "")
         lines.append(f"{SIGNS[verdict.status]} {verdict.sentence} {aside}".rstrip())
         if for_staff and verdict is not advice.verdict:
             lines += [f"    {words}" for _, words in verdict.lines]

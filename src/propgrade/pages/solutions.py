@@ -11,5 +11,5 @@ def solutions_page(title: str, notebook: bytes, beside: Mapping[str, bytes]) -> 
     """The lesson's pictures are among the files `beside` it."""
     cells = read_cells(title, notebook)
     for cell in cells:
-        cell.attachments = {start + name: beside[name] for name in beside for start in ("", "./")}
+        cell.attachments |= {start + name: beside[name] for name in beside for start in ("", "./")}
     return render("solutions.html", title=title, cells=cells, formatter=Formatter(cells)).encode()

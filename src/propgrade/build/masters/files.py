@@ -122,7 +122,7 @@ class Finder:
 
 
 def names_in_code(source: str, package: tuple[str, ...] = ()) -> Iterator[str]:
-    """Its strings, the modules that it imports, and the words of its magics."""
+    """Its strings, the modules that it imports, and the words of its magics and comments."""
     yield from strings_in(source)
     for statement in plain_statements(source):
         for module in modules_imported(statement, package):
@@ -136,11 +136,14 @@ def names_in_code(source: str, package: tuple[str, ...] = ()) -> Iterator[str]:
                 yield from [pattern] if re.search(r"\.\w+$|/", pattern) else []
     for line in re.findall(r"(?m)^\s*[%!].*", source):
         yield from FILE_NAME.findall(line)
+    for comment in re.findall(r"#.*", source):
+        yield from (name for name in FILE_NAME.findall(comment) if not SECRET_NAME.search(name))
 
 
 def names_in_text(text: str) -> Iterator[str]:
     yield from (unquote(urlsplit(link).path) for link in links_in(text))
-    yield from (name for name in FILE_NAME.findall(text) if not SECRET_NAME.search(name))
+    modules = [f"{name}.py" for name in re.findall(r"\b(?:import|from) (\w+)", text)]
+    yield from (name for name in FILE_NAME.findall(text) + modules if not SECRET_NAME.search(name))
 
 
 def dead_links(master: Master, shipped: dict[str, bytes]) -> Iterator[str]:

@@ -16,8 +16,8 @@ MOST_EDITS = 400
 SEARCH_SECONDS = 1.0
 
 
-def record_solution(run: Run, check: Check) -> None:
-    """`run` stands just before the test cell, in the solved notebook."""
+def record_solution(run: Run, check: Check, functions: set[str]) -> None:
+    """`run` stands just before the test cell, in the solved notebook, which has these functions."""
     bundled, defined = check.bundled, sorted(check.defined)
     tests = [test for test in bundled.tests if not test.is_broken]
     for test in tests:
@@ -30,7 +30,7 @@ def record_solution(run: Run, check: Check) -> None:
     if tried.lines < MOST_LINES / 10:
         bundled.most_edits = coarse(min(MOST_EDITS, SEARCH_SECONDS / max(seconds, 1e-4)))
     made = [call for test in tests for call in test.calls if parses(call)]
-    varied = steady_values(run, varied_calls(made))
+    varied = steady_values(run, varied_calls(made, functions))
     is_called = any(test.calls for test in tests)
     variables = steady_values(run, sorted(check.names.intersection(defined)))
     if not is_called or len(varied) >= LEAST_VARIED:
@@ -52,18 +52,23 @@ def steady_values(run: Run, expressions: list[str]) -> dict[str, str]:
     return found
 
 
-def varied_calls(calls: list[str]) -> list[str]:
+def varied_calls(calls: list[str], functions: set[str]) -> list[str]:
     """Calls like these, with other numbers, letters and orders. Signs and shapes are kept."""
     rng, found = random.Random(0), dict[str, None]()
     for _ in range(3 * VARIED_CALLS if calls else 0):
         tree = ast.parse(rng.choice(calls))
+        call: Any = tree.body[0]
+        part = f"[{rng.randint(0, 9)}::{rng.randint(2, 4)}]"  # of an argument that has a name
+        for at, argument in enumerate(call.value.args):
+            if isinstance(argument, ast.Name) and argument.id not in functions:
+                call.value.args[at] = ast.Name(argument.id + part)
         for node in ast.walk(tree):
             if isinstance(node, ast.Constant) and rng.random() < 0.5:
                 node.value = varied_value(node.value, rng)
             elif isinstance(node, ast.List) and rng.random() < 0.3:
                 rng.shuffle(node.elts)
-        if (call := ast.unparse(tree)) not in calls:
-            found[call] = None
+        if (text := ast.unparse(tree)) not in calls:
+            found[text] = None
     return [*found][:VARIED_CALLS]
 
 

@@ -18,6 +18,7 @@ from propgrade.model.bundle.contents import HEADROOM, Bundle
 from propgrade.model.cell_ids import id_of_tests
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem, Ungradable
+from propgrade.model.holds import Reason
 from propgrade.model.submission.notebook import Cell
 
 LONGEST_CELL = 120  # seconds, in the solution
@@ -72,6 +73,7 @@ class Trial:
             run = grader.mark(to_the_end=bool(answers))
             for check in grader.checks:
                 self.notes += self.failures(check, run, grader.cells)
+            self.notes += self.obstacles(run, grader.cells)
             self.record(solved)
         except Ungradable as cause:
             raise Problem(
@@ -84,9 +86,11 @@ class Trial:
 
     def record(self, solved: Mapping[str, str]) -> None:
         grader = self.grader(solved)
+        statements = (statement for cell in grader.cells for statement in cell.statements)
+        functions = {name for each in statements if each.is_definition for name in each.binds}
         with Run(grader.workspace, self.bundle.seeding) as run:
             for check in run.checks_of(grader.script):
-                record_solution(run, check)
+                record_solution(run, check, functions)
                 if check is grader.checks[-1]:
                     return
                 run.test(check)
@@ -116,6 +120,14 @@ class Trial:
             if check.bundled.is_all_or_nothing:
                 lines.append(f"It is all or nothing, so that costs {check.bundled.points:g}.")
             yield "\n    ".join(lines)
+
+    def obstacles(self, run: Run, cells: list[CellStep]) -> Iterator[str]:
+        """The solution may do without what a student's answer needs."""
+        for cell in (cell for cell in cells if cell in run.ran and cell.id in self.places):
+            for obstacle in run.ran[cell].obstacles[:1]:
+                if obstacle.reason is not Reason.OTHER_VERSION:
+                    seen = clip(obstacle.seen.partition("\n")[0], 150)
+                    yield f"{self.places[cell.id]}: in grading, some of it cannot run: {seen}"
 
     def why(self, step: TestStep, run: Run) -> str:
         notes, test = run.ran[step], step.test

@@ -36,9 +36,11 @@ class Clutter:
 
     def __init__(self, course: Course, bundle: Bundle, graders: Graders) -> None:
         self.bundle = bundle
-        in_cells = (exercise for exercise in graders.exercises.values() if not exercise.file)
+        exercises = {} if bundle.is_master else graders.exercises  # a master's cells stay whole
+        in_cells = (exercise for exercise in exercises.values() if not exercise.file)
         self.functions = [exercise.name for exercise in in_cells if exercise.is_single_call]
         solved = {name: exercise.solution for name, exercise in bundle.exercises.items()}
+        solved |= {c.id: c.in_master for c in bundle.cells if c.solved and c.role != "tests"}
         with ForkServer(course.policy("none")) as server:
             ran = list(run_lesson(server, bundle, solved))
         self.outputs = {c.id: [saved_output(o) for o in n.outputs] for c, n, _ in ran}
@@ -48,8 +50,8 @@ class Clutter:
     def notebook(self, work: Simulated, rng: random.Random) -> bytes:
         cells = [self.scratch("%matplotlib inline")] if rng.random() < 0.3 else []
         code = [cell for cell in self.bundle.cells if cell.kind == "code"]
-        places = rng.choices(code[1:], k=rng.randint(1, 4))
-        chatty = rng.choice(list(self.bundle.exercises)) if rng.random() < 0.3 else None
+        places = rng.choices(code[1:] or code, k=rng.randint(1, 4))
+        chatty = rng.choice([*self.bundle.exercises] or [""]) if rng.random() < 0.3 else None
         for released in self.bundle.cells:
             source = work.sources.get(released.id)
             if source and released.id in self.functions:

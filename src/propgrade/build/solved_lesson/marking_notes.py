@@ -30,7 +30,10 @@ ONLY_POINTS = re.compile(rf"\W*{POINTS}\W*", re.IGNORECASE)
 FOR_STAFF = re.compile(
     r"^[ \t#=]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?(?:END \1[^\n]*\n?|\Z)", re.I | re.M | re.S
 )
-SOLUTION_LINE = re.compile(r"(?m)^[ \t#]*(?:BEGIN|END) SOLUTION *$\n?")
+SOLUTION_LINE = re.compile(
+    r"(?m)^[ \t#=]*(?:BEGIN|END) SOLUTION(?: NO PROMPT)?[ #=]*$\n?"
+    r"|(?<=\S) *# ?(?:SOLUTION(?: NO PROMPT)?|SEED) *$"
+)
 MARKDOWN_COMMENT = re.compile(r"(?ms)[ \t]*<!--.*?(?:-->|\Z)|^\[[^]\n]*\]: (?:#|<>) [^\n]*")
 ASIDE = re.compile(
     r"\s*(?P<stress>[*_]{0,2})"

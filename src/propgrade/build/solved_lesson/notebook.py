@@ -9,6 +9,7 @@ from pathlib import Path
 import nbformat
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
+from msgspec.structs import replace
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
@@ -57,8 +58,11 @@ def solved_notebook(bundle: Bundle, answers: Mapping[str, str]) -> bytes:
     """Its cells have none of nbgrader's metadata, so they can be edited."""
     how_to_work = HOW_TO_WORK.format(assignment=bundle.assignment)
     cells = [
-        new_cell(c.kind, answers.get(c.id, c.source).replace(how_to_work, HOW_TO_READ), c.id)
-        for c in bundle.cells
+        notebook_cell(
+            replace(cell, role="lesson"),
+            answers.get(cell.id, cell.source).replace(how_to_work, HOW_TO_READ),
+        )
+        for cell in bundle.cells
     ]
     for number, path in enumerate(bundle.solved_files):
         listing = f"## `{path}`\n\n````python\n{answers[path]}\n````"
@@ -82,6 +86,7 @@ def run_notebook(bundle: Bundle, content: bytes, beside: Mapping[str, bytes]) ->
         client = NotebookClient(
             notebook, kernel, timeout=seconds, record_timing=False, coalesce_streams=True
         )
+        client.allow_errors = bundle.is_master  # its cells may fail on purpose
         try:
             client.execute(cwd=folder, env=environment, cleanup_kc=True)
         except (CellExecutionError, CellTimeoutError, DeadKernelError) as error:

@@ -31,6 +31,7 @@ CLAIMS = {  # the obstacles that only the student's process can see
     Reason.MISSING_FILE,
     Reason.RESOURCE_LIMIT,
     Reason.SHELL_COMMAND,
+    Reason.OTHER_VERSION,
 }
 
 

@@ -8,11 +8,18 @@ import contextlib
 from dataclasses import replace
 
 from propgrade.grading.layout import Placed
+from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.test_cells.attempts import attempt
 from propgrade.grading.test_cells.repair import Repair, Search
 from propgrade.grading.test_cells.running import Run, up_to_last
-from propgrade.grading.test_cells.script import CellStep, Check, Script, script_of
+from propgrade.grading.test_cells.script import (
+    CellStep,
+    Check,
+    Script,
+    leave_out_drawing,
+    script_of,
+)
 from propgrade.grading.test_cells.steps import obstacles_to
 from propgrade.grading.test_cells.verdicts import Verdicts
 from propgrade.kit.failures import Stopped
@@ -29,6 +36,7 @@ class TestCellGrader:
     def __init__(self, bundle: Bundle, cells: list[Placed], workspace: Workspace) -> None:
         self.bundle, self.workspace = bundle, workspace
         self.script = script_of(bundle, cells)
+        leave_out_drawing(self.script, workspace.files)
         self.checks = [step for step in self.script if isinstance(step, Check)]
         self.cells = [step for step in self.script if isinstance(step, CellStep)]
         self.verdicts: dict[Check, Verdicts] = {}
@@ -40,7 +48,7 @@ class TestCellGrader:
             report.exercises.append(verdicts.marks)
             holds = self.holds_of(verdicts, run)
             report.holds += holds if verdicts.marks.score < verdicts.marks.points else []
-            failing += [check] if verdicts.failed else []
+            failing += [check] if any(not s.test.is_broken for s in verdicts.failed) else []
         order = [exercise_of(cell.id) for cell in self.bundle.cells if cell.role == "tests"]
         report.exercises.sort(key=lambda marks: order.index(marks.exercise))
         with contextlib.suppress(Ungradable):  # if these runs use up the time, the marks stand
@@ -67,18 +75,24 @@ class TestCellGrader:
         return any(cell.is_own and binds(cell, check) for cell in new)
 
     def holds_of(self, verdicts: Verdicts, run: Run) -> list[Hold]:
-        name = verdicts.marks.exercise
-        obstacles = [o for step in verdicts.failed for o in obstacles_to(step, run.ran)]
-        if verdicts.failed:
-            above = self.script[: self.script.index(verdicts.check)]
-            for cell in (cell for cell in self.cells if cell in above and cell in run.ran):
-                notes = run.ran[cell]
-                is_slow = isinstance(notes.failure, Stopped) and not notes.obstacles
-                if is_slow and cell in verdicts.check.answers and not verdicts.marks.was_stopped:
-                    obstacles.append(Obstacle(Reason.SLOW_STATEMENT, cell.source[:60]))
+        name, check = verdicts.marks.exercise, verdicts.check
         broken = [step.test for step in verdicts.failed if step.test.is_broken]
-        if any(test.points or verdicts.check.bundled.is_all_or_nothing for test in broken):
+        if any(test.points or check.bundled.is_all_or_nothing for test in broken):
             return [Hold(Reason.BROKEN_TEST, name)]
+        # Work that seems untouched may have been in a file that could not be run.
+        is_elsewhere = any(s.may_bind_any for c in self.cells if c.is_own for s in c.statements)
+        failed = check.steps if is_elsewhere else [*verdicts.failed]
+        given = [o for c in self.cells if not c.is_own for o in run.ran.get(c, Notes()).obstacles]
+        obstacles = [
+            obstacle
+            for step in failed
+            if step.share(run.ran[step]) < 1
+            for obstacle in obstacles_to(step, run.ran)
+            if obstacle.reason is not Reason.SHELL_COMMAND or obstacle not in given
+        ]
+        for cell in check.answers if verdicts.failed else ():
+            if isinstance(run.ran[cell].failure, Stopped):
+                obstacles.append(Obstacle(Reason.SLOW_STATEMENT, cell.source[:60]))
         return holds_for(name, obstacles)
 
     def explain(self, failing: list[Check]) -> dict[Check, Repair]:
@@ -92,7 +106,7 @@ class TestCellGrader:
                     search = Search(run, check, failed, self.bundle.seeding, known)
                     if repair := search.run([*repairs.values()]):
                         repairs[check], verdicts.marks.near_miss = repair, repair.as_near_miss()
-                if check is not failing[-1]:
+                if check is not failing[-1] and not self.verdicts[check].marks.was_stopped:
                     run.test(check)
         return repairs
 
@@ -105,12 +119,14 @@ class TestCellGrader:
             for check in run.checks_of(script):
                 probes = check.bundled.probes if check in hopeful else {}
                 agrees = attempt(run, probes=[*probes]).digests == [*probes.values()]
-                if min(run.test(check)) == 1 and probes and agrees:
+                shares = zip(run.test(check), check.bundled.tests)
+                passes = all(earned == 1 or test.is_broken for earned, test in shares)
+                if passes and probes and agrees:
                     proven.add(check)
         for check in repairs:
             marks = self.verdicts[check].marks
             if marks.near_miss and check not in proven:
-                marks.near_miss.edits = 0
+                marks.near_miss.edits, marks.near_miss.is_guess = 0, True
             elif marks.near_miss and share is not None:
                 marks.near_miss.earned = round(share * marks.points, 6)
 
@@ -123,6 +139,6 @@ def repaired(script: Script, repairs: list[Repair]) -> Script:
     def with_repairs(cell: CellStep) -> CellStep:
         edited = {repair.statement: repair.text for repair in repairs if repair.cell is cell}
         source = "\n".join(edited.get(s, s.source) for s in cell.statements)
-        return replace(cell, source=source) if edited else cell
+        return replace(cell, source=source, left_out=()) if edited else cell
 
     return [with_repairs(step) if isinstance(step, CellStep) else step for step in script]

@@ -1,10 +1,13 @@
 """Runs a script in a sandbox of its own, which no property ever uses."""
 
+import math
 from collections.abc import Iterator
 
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.grading.test_cells.script import CellStep, Check, Script
+
+AFTER_A_HANG = 0.2  # of a budget, which is still twice what the solution needs
 
 
 class Run(Session):
@@ -34,10 +37,14 @@ class Run(Session):
                 yield step
 
     def test(self, check: Check) -> list[float]:
-        """The share that each of its tests earns."""
+        """The share that each of its tests earns. After one has hung, the rest get less time."""
+        seconds = math.inf
         for step in check.steps:
+            step.seconds = min(step.seconds, seconds)
             self.ran.pop(step, None)
             self.ran[step] = self.run(step)
+            if self.ran[step].stopped and seconds == math.inf:
+                seconds = step.seconds * AFTER_A_HANG
         return [step.share(self.ran[step]) for step in check.steps]
 
 

@@ -1,7 +1,7 @@
 """A notebook as the steps that grade its test cells: every cell from the top, as in Jupyter."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from propgrade.author.masters.otter_lines import without_otter
@@ -9,9 +9,10 @@ from propgrade.grading.layout import Placed
 from propgrade.grading.sandbox.process import Notes, Sandbox
 from propgrade.grading.sandbox.session import Step
 from propgrade.grading.statements import Statement, statements_in
+from propgrade.grading.test_cells.drawing import can_skip_drawing, drawing_statements
 from propgrade.grading.test_cells.steps import TestStep, libraries_in, step_for
 from propgrade.model.bundle.contents import Bundle, BundledTests
-from propgrade.model.submission.notebook import same_text
+from propgrade.model.submission.notebook import MAX_CODE, same_text
 
 ONLY_SHOWS = re.compile(r"(print|display)\(|(plt|sns)\.")
 NEVER_RUN = {"otter_ignore", "skip-execution"}  # tags, as the author gave them
@@ -23,9 +24,11 @@ class CellStep(Step):
     released: str = ""  # what the release had there
     is_own: bool = False  # the student wrote or changed it
     is_work: bool = False  # they were to fill it in
+    left_out: Sequence[int] = ()  # the positions of statements that no test can notice
 
     def run(self, sandbox: Sandbox, skipped: Sequence[int]) -> Notes:
         """The author's cells end at an error, as they may rely on. The student's go on."""
+        skipped = [*skipped, *(() if self.shows else self.left_out)]
         return sandbox.run_cell(self.source, self.seconds, skipped, not self.is_own, self.shows)
 
     @property
@@ -83,6 +86,19 @@ def script_of(bundle: Bundle, cells: list[Placed]) -> Script:
     return script
 
 
+def leave_out_drawing(script: Script, files: Mapping[str, bytes]) -> None:
+    cells = [step for step in script if isinstance(step, CellStep)]
+    tests = [step.source for check in script if isinstance(check, Check) for step in check.steps]
+    modules = [
+        content[:MAX_CODE].decode(errors="replace")
+        for name, content in files.items()
+        if name.endswith(".py") and not name.endswith("_support.py")
+    ]
+    if can_skip_drawing([*(cell.source for cell in cells), *modules], tests):
+        for cell in cells:
+            cell.left_out = drawing_statements(cell.source)
+
+
 def cell_step(bundle: Bundle, placed: Placed) -> CellStep:
     released = placed.released
     source = released.in_master if released and released.role == "fixed" else placed.cell.source
@@ -108,7 +124,8 @@ def answers_to(check: Check, above: Script) -> list[CellStep]:
     found, names = set(since_earlier_tests(above)), check.names
     cells = [step for step in above if isinstance(step, CellStep)]
     for cell in reversed(cells):
-        bound = {name for s in cell.statements if not s.imports for name in s.binds}
+        statements = [s for s in cell.statements if cell.is_own or not s.imports]
+        bound = {name for statement in statements for name in statement.binds}
         if bound & names:
             found.add(cell)
             names -= bound

@@ -22,6 +22,7 @@ PRELOADED = (
     *("ipywidgets", "matplotlib", "networkx", "numpy", "pandas", "PIL", "scipy", "seaborn"),
     *("sklearn", "statsmodels", "sympy"),
 )
+DRAWING = "matplotlib.pyplot", "matplotlib_inline.backend_inline", "IPython.core.pylabtools"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -82,9 +83,7 @@ def libraries_in(cells: Iterable[str]) -> list[str]:
 
 
 def libraries_to_preload(cells: Iterable[str]) -> list[str]:
-    names = [name for name in libraries_in(cells) if name.partition(".")[0] in PRELOADED]
-    draws = any(name.startswith(("matplotlib", "seaborn")) for name in names)
-    return names + (["matplotlib_inline.backend_inline"] if draws else [])
+    return [name for name in libraries_in(cells) if name.partition(".")[0] in PRELOADED]
 
 
 def obstacles_to(test: TestStep, ran: Mapping[Step, Notes]) -> Iterator[Obstacle]:

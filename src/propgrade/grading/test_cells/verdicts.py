@@ -13,6 +13,8 @@ from propgrade.model.bundle.contents import PlainTest
 from propgrade.model.report import Cause, Failure, Marks, Story, Verdict
 
 MOST_VARIABLES = 3
+NOT_EXPECTED = ("text", "That is not what the test expects.")
+NO_CALL = ("text", "A hidden test did not get what it expects.")
 
 
 class Verdicts:
@@ -43,15 +45,25 @@ class Verdicts:
             return
         verdict = Verdict(test.name, sentence, (1 - share) * test.points, "fail", 1)
         self.marks.verdicts.append(verdict)
-        if not self.check.answers:
+        if self.is_untouched(notes):
             verdict.status = "unattempted"
             return
         if isinstance(notes.failure, Stopped):
             verdict.status = "stopped"
         verdict.failure, verdict.lines = self.failure_of(step)
+        verdict.lines = verdict.lines or [NO_CALL if test.is_hidden else NOT_EXPECTED]
         if test.failure_message:
             verdict.lines.append(("text", test.failure_message))
+        if test.is_broken:
+            verdict.sentence += " The model solution fails it too, so it may be at fault itself."
+            verdict.lines, verdict.failure = [], None
         self.failed[step] = verdict
+
+    def is_untouched(self, notes: Notes) -> bool:
+        """A student who has only added cells of their own may still have left the stub."""
+        answers = self.check.answers
+        has_stub = is_unattempted(notes.failure) and not any(cell.is_work for cell in answers)
+        return has_stub or not answers
 
     def failure_of(self, step: TestStep) -> tuple[Failure, Story]:
         test, notes = step.test, self.ran[step]
@@ -81,11 +93,14 @@ class Verdicts:
         """Each failing test is run again, to find the call or the value that is wrong."""
         defined = self.check.defined
         for step, verdict in self.failed.items():
+            if step.test.is_broken:
+                continue
             tried = attempt(session, tests=[step.test], watched=sorted(defined))
             is_cut_short = tried.lines > MOST_LINES and verdict.status != "stopped"
             if not is_cut_short and (call := failing_call(step.test, tried.calls, verdict)):
                 result: Story = [("result", f"returned {call.result}")] if call.result else []
-                others = [line for line in verdict.lines if line[0] != "code"]
+                others = [line for line in verdict.lines if line[0] != "code" and line != NO_CALL]
+                others = others or [NOT_EXPECTED]
                 verdict.lines = [("code", clip(call.code, 2000)), *result, *others]
             elif not tried.calls and verdict.failure and not verdict.failure.own_lines:
                 verdict.lines += wrong_values(session, self.check, step.test)

@@ -194,6 +194,10 @@ class Bundle(Struct):
         return next((cell for cell in self.cells if cell.role == "setup"), None)
 
     @property
+    def is_master(self) -> bool:
+        return self.setup is None
+
+    @property
     def has_broken_tests(self) -> bool:
         return any(test.is_broken for each in self.test_cells.values() for test in each.tests)
 

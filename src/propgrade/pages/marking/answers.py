@@ -42,7 +42,9 @@ def gist_of(part: Part, report: Report, seen: Seen) -> Gist | None:
 def failure(marks: Marks) -> Gist:
     """Grouped by its named mistake, or else by its repair, or else by its behaviour."""
     if marks.is_full:
-        return Gist(digest("right"), "Passes every property")
+        return Gist(
+            digest("right"), "Passes every test" if marks.is_plain else "Passes every property"
+        )
     if marks.mistake:
         return Gist(digest("mistake", marks.mistake), f"Known mistake: {marks.mistake}")
     if repair := same_text(repair_of(marks)):

@@ -57,7 +57,7 @@ class Tester:
     ) -> dict[str, Any]:
         """Runs some statements, then tests up to the first error, then works out the probes.
         The notebook's names then get their old values back."""
-        before, tracer = dict(self.variables), Tracer(lines)
+        before, tracer = dict(self.variables), Tracer(lines, self.variables)
         outcomes: list[tuple[str, str, float | None]] = []
         values: list[Shown] = []
         with warnings.catch_warnings(action="ignore"), contextlib.suppress(BaseException):
@@ -108,8 +108,8 @@ def compiled_cell(source: str) -> tuple[CodeType, CodeType]:
 class Tracer:
     """Counts the notebook's lines, so that a hang is cheap. Notes the calls to some functions."""
 
-    def __init__(self, lines: int) -> None:
-        self.lines_left = lines
+    def __init__(self, lines: int, variables: dict[str, Any]) -> None:
+        self.lines_left, self.variables = lines, variables
         self.watched: dict[CodeType, str] = {}
         self.calls: list[tuple[str, str, str]] = []  # each with its result, as `Shown`
         self.calling: FrameType | None = None
@@ -129,7 +129,7 @@ class Tracer:
         code = frame.f_code
         if code in self.watched and not self.calling and len(self.calls) < MOST_CALLS:
             self.calling = frame
-            self.calls.append((call_in(frame, self.watched[code]), "", ""))
+            self.calls.append((call_in(frame, self.watched[code], self.variables), "", ""))
         return self.step if code.co_filename == TRIED or is_theirs(code.co_filename) else None
 
     def step(self, frame: FrameType, event: str, value: Any) -> Any:
@@ -146,14 +146,20 @@ class Tracer:
         return self.step
 
 
-def call_in(frame: FrameType, name: str) -> str:
-    """The call that has just begun, less the arguments that are the notebook's own functions."""
+def call_in(frame: FrameType, name: str, variables: dict[str, Any]) -> str:
+    """The call that has just begun. A large argument goes by its name in the notebook."""
+
+    def argument(value: Any) -> str:
+        names = (key for key, held in variables.items() if held is value and key[0] != "_")
+        text = written(value)
+        return next(names, text) if text.startswith("<") or "..." in text else text
+
     code, given = frame.f_code, frame.f_locals
     parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    arguments = [written(given[each]) for each in parameters[: code.co_argcount]]
+    arguments = [argument(given[each]) for each in parameters[: code.co_argcount]]
     if code.co_flags & 4:  # *args
-        arguments += map(written, given[code.co_varnames[len(parameters)]])
-    arguments += [f"{each}={written(given[each])}" for each in parameters[code.co_argcount :]]
+        arguments += map(argument, given[code.co_varnames[len(parameters)]])
+    arguments += [f"{each}={argument(given[each])}" for each in parameters[code.co_argcount :]]
     return printable(f"{name}({', '.join(arguments)})")
 
 
