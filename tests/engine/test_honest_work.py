@@ -183,6 +183,6 @@ def test_an_answer_is_blank_only_if_nothing_was_added_anywhere(graded):
     assert "answers.pdf" in json.loads(shown)["cells"][0]["source"]
 
 
-def test_the_build_checks_the_courses_libraries_confined(toy):
+def test_the_build_checks_the_courses_libraries(toy):
     toy.append("course.yml", "libraries: [PyYAML, absent]\n")
-    assert "absent does not work confined" in toy.run("build", fails=True)
+    assert "absent cannot be imported" in toy.run("build", fails=True)

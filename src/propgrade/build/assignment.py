@@ -119,7 +119,7 @@ def make_bundle(
         check_picture(exercise)
     right = [source for task in graders.tasks for source in task.right_sources()]
     libraries = {name for source in right for name in modules_imported(ast.parse(source))}
-    libraries.update(working_libraries(settings.libraries, course.policy("landlock")))
+    libraries.update(working_libraries(settings.libraries, server))
     for library in sorted(libraries_passed(cases)):
         libraries.add(library)
         lesson.add_import(IMPORTS[library])

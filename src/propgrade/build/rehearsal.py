@@ -1,4 +1,4 @@
-"""Runs the solved notebook, to prove that it works, and the course's libraries, confined."""
+"""Runs the solved notebook, to prove that it works, and imports the course's libraries."""
 
 import importlib.metadata
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,13 +8,11 @@ from propgrade.author.loading import Graders
 from propgrade.build.lesson import Lesson
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.process import IMPORT_SECONDS, Notes, Sandbox
-from propgrade.grading.sandbox.proof import prove_confinement
 from propgrade.grading.statements import statements_in
 from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.model.bundle.contents import Bundle, ReleaseCell
 from propgrade.model.cell_ids import exercise_of
 from propgrade.model.errors import Problem
-from propgrade.model.policy import Policy
 from propgrade.model.submission.outputs import Output
 
 SHIPPING = "A file ships if it is in assignments/, and the lesson links to it or quotes its path."
@@ -91,8 +89,8 @@ def refuse_failure(lesson: Lesson, cell: ReleaseCell, notes: Notes) -> None:
         raise Problem(f"{lesson.place_of(cell.id)}: the model code shows nothing to mark.")
 
 
-def working_libraries(names: Sequence[str], policy: Policy) -> list[str]:
-    """The modules behind `libraries` in course.yml, each of which has been imported confined."""
+def working_libraries(names: Sequence[str], server: ForkServer) -> list[str]:
+    """The modules behind `libraries` in course.yml, each of which has been imported."""
     if not names:
         return []
     provided = importlib.metadata.packages_distributions()
@@ -103,15 +101,13 @@ def working_libraries(names: Sequence[str], policy: Policy) -> list[str]:
         public = sorted((m for m in own if m.isidentifier() and m[0] != "_"), key=len)
         spellings = [m for m in public if m.lower() == package.replace("-", "_")]
         modules.append(name if name in provided else (spellings or public or [name])[0])
-    with ForkServer(policy) as server:
-        prove_confinement(server)
-        for name, module in zip(names, modules):
-            with Sandbox(server, {}) as sandbox:
-                source = f"import importlib; importlib.import_module({module!r})"
-                notes = sandbox.run_cell(source, IMPORT_SECONDS)
-            if trouble := notes.stopped or notes.error.partition("\n")[0]:
-                raise Problem(
-                    f"course.yml: libraries: {name} does not work confined. {trouble}\n"
-                    "Install it beside propgrade, or take it off the list."
-                )
+    for name, module in zip(names, modules):
+        with Sandbox(server, {}) as sandbox:
+            source = f"import importlib; importlib.import_module({module!r})"
+            notes = sandbox.run_cell(source, IMPORT_SECONDS)
+        if trouble := notes.stopped or notes.error.partition("\n")[0]:
+            raise Problem(
+                f"course.yml: libraries: {name} cannot be imported. {trouble}\n"
+                "Install it beside propgrade, or take it off the list."
+            )
     return modules

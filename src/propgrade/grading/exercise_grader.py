@@ -62,12 +62,13 @@ class ExerciseGrader(ExitStack):
         marks, name, program = best.marks, self.name, best.reading.program
         own = self.notebook.own_code(program, name)
         marks.code = "".join(s.source for s in own if name in s.binds)[:8000]
+        if marks.verdicts and not marks.is_full:
+            self.context.report.holds += holds_for(name, self.obstacles)
         if marks.shortcut:
             rule, line = (words for _, words in marks.shortcut)
             lost = "some marks" if marks.score else "its marks"
             self.context.report.shortcuts.append(f"{name} lost {lost}. {rule} {line}")
         elif not marks.is_full:
-            self.context.report.holds += holds_for(name, self.obstacles)
             marks.helpers = "\n\n".join(s.source for s in own if name not in s.binds)[:8000]
             if marks.was_stopped:
                 self.find_endless_loop(best)
