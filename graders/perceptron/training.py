@@ -20,11 +20,16 @@ train = Exercise(
 
 # 166 passes are needed here: an answer must not give up because progress is slow.
 THIN_MARGIN = cases.with_bound(problem([[1, 0.0625]], [[1, -0.0625]], [0.3, -15.7], u=floats(0, 1)))
+# The bound is 0 here, so an answer that ignores its start cannot meet it by luck.
+GOOD_START = cases.with_bound(problem([[1, 0]], [[-1, 0]], [5, 0], u=floats(1, 0)))
 TEXTBOOK = problem(*public.textbook_sets())
 
 train.public(public.trains_on_textbook_sets, points=0.5)
 train.public(
-    public.converges_within_bound, points=3, given=cases.slow_sets(), examples=[THIN_MARGIN]
+    public.converges_within_bound,
+    points=3,
+    given=cases.slow_sets(),
+    examples=[THIN_MARGIN, GOOD_START],
 )
 
 WORKED = [TEXTBOOK, problem([[1, 0], [1, 0]], [[-1, 1], [-1, 1]], [-6.5, 0])]

@@ -29,7 +29,7 @@ def test_convergence_takes_work_and_nears_the_bound():
     updates = np.array([train.reference(c["positives"], c["negatives"], c["w0"])[1] for c in drawn])
     shares = updates / [case["bound"] for case in drawn]
     assert np.median(updates) >= 10 and np.median(shares) >= 0.4 and shares.max() == 1
-    assert [case["bound"] for case in law.examples] == [759]
+    assert [case["bound"] for case in law.examples] == [759, 0]
 
 
 @pytest.mark.parametrize(

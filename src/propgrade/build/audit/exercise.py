@@ -8,6 +8,7 @@ from propgrade.author.exercise import KnownAnswer
 from propgrade.author.loading import load_graders
 from propgrade.author.task import foundations
 from propgrade.build.audit.credit import credit_for, idle_sources, with_a_typo
+from propgrade.build.audit.marking_laws import double_mistakes, idle_patterns, is_raised
 from propgrade.build.audit.mutants import diff, mutants
 from propgrade.build.audit.wild import wild_answers
 from propgrade.build.calibrate import first_failure, suite_of
@@ -79,6 +80,8 @@ def audit_exercise(course: Course, bundle: Bundle, name: str, seeds: range) -> F
             audit.fresh_seed(seed)
         for mistake in audit.exercise.mistakes:
             audit.mistake(mistake)
+        audit.further_bugs(seeds)
+        audit.rules()
         audit.trivial_answers()
         audit.stand_ins()
         if audit.exercise.has_code:
@@ -94,6 +97,7 @@ class Audit:
     suite: Suite
     cases: list[LawCases]
     findings: Findings
+    scores: dict[str, float] = field(default_factory=dict)  # of the known mistakes
 
     def __post_init__(self) -> None:
         exercise = self.exercise = self.suite.exercise
@@ -155,6 +159,7 @@ class Audit:
     def mistake(self, mistake: KnownAnswer) -> None:
         findings, source = self.findings, self.exercise.source(mistake)
         marks, subject = self.mark(source), f"{mistake.place}: the mistake {mistake.name!r}"
+        self.scores[mistake.name] = marks.score
         if not findings.caught.count(not marks.is_full):
             self.fail(f"{subject} keeps full marks.", source)
             return
@@ -169,6 +174,24 @@ class Audit:
             self.fail(f"{subject} is not named: {self.why_unnamed(mistake.name)}\n{story}", source)
         failed = [(cases, v) for cases, v in zip(self.cases, marks.verdicts) if v.lines]
         findings.by_hand.count(any(not c.size_at(v.tried - 1).is_large for c, v in failed))
+
+    def further_bugs(self, seeds: range) -> None:
+        for first, second, source in double_mistakes(self.exercise, seeds):
+            alone = self.scores[first.name], self.scores[second.name]
+            invoke = self.runner.load(self.exercise, source, self.bundled.budget)
+            marks = self.mark_odd(f"{first.name!r} with {second.name!r}", invoke)
+            if marks and is_raised(marks.score, alone, marks.points):
+                passed = ", ".join(v.law for v in marks.verdicts if v.status == "pass")
+                self.fail(
+                    f"{first.place}: {first.name!r} and {second.name!r} earn {marks.score:g} "
+                    f"together, and one of them only {min(alone):g} alone. Together they pass "
+                    f"{passed}. Add a case that they fail.",
+                    source,
+                )
+
+    def rules(self) -> None:
+        for pattern in idle_patterns(self.exercise):
+            self.fail(f"{self.exercise.place}: {pattern!r} matches no name, so it forbids nothing.")
 
     def why_unnamed(self, name: str) -> str:
         prints = self.bundled.fingerprints
