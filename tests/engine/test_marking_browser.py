@@ -132,7 +132,6 @@ def test_two_markers_mark_one_class(quick, browser):
 def give_the_model_a_plot(course):
     plot = {"output_type": "display_data", "data": {"image/svg+xml": PLOT.decode()}}
     cell = {"cell_type": "code", "metadata": {"nbgrader": {"grade_id": "why"}}, "outputs": [plot]}
-    (course.root / "source" / "one").mkdir(parents=True, exist_ok=True)
     notebook = json.dumps({"cells": [cell | {"source": "plot()"}]})
     (course.root / "source" / "one" / "one.ipynb").write_text(notebook)
 
@@ -146,8 +145,8 @@ def go_to(page, student):
 def test_nothing_typed_is_lost_and_nothing_is_done_unawares(quick, browser):
     expect.set_options(timeout=60_000)
     write_rubric(quick)
-    give_the_model_a_plot(quick)
     hand_in(quick, ada="An outlier.", bob="Both.", cy="Odd.")
+    give_the_model_a_plot(quick)
     with server(quick) as (process, link):
         page, asked = enter(browser, link[0]), []
         page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
