@@ -22,7 +22,7 @@ class Notebook:
     """`modules` has the source of the student's own modules, by name."""
 
     def __init__(self, bundle: Bundle, cells: list[Placed], modules: dict[str, str]) -> None:
-        self.bundle, self.cells, self.modules = bundle, cells, modules
+        self.bundle, self.modules = bundle, modules
         code = (placed for placed in cells if placed.cell.kind == "code")
         found = [(placed, s) for placed in code for s in statements_in(placed.cell.source)]
         if len(found) > MAX_STATEMENTS:

@@ -46,8 +46,8 @@ class Names:
 
 def modules(own: bool) -> Iterator[dict[str, Any]]:
     """The namespaces of the student's modules, or of the libraries."""
-    for name, module in list(sys.modules.items()):
-        if type(module) is ModuleType and name != "__main__":
+    for module in list(sys.modules.values()):
+        if type(module) is ModuleType and vars(module).get("__name__") != "__main__":
             namespace = vars(module)
             if is_theirs(namespace.get("__file__") or "") == own:
                 yield namespace
