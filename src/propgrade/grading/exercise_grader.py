@@ -104,11 +104,13 @@ class ExerciseGrader(ExitStack):
         return best
 
     def other_readings(self, program: Program, first: MarkedReading) -> Iterator[Reading]:
-        yield from self.with_help(program)
+        helped = list(self.with_help(program))
+        yield from helped
         # Alone, no other exercise has left state behind. Where there is state, nothing is skipped,
         # in case a change to it was overlooked.
         is_repeat = first.session.steps == program.steps and not self.context.report.exercises
         is_alone = is_repeat or first.session is not self.context.shared
+        is_alone |= any(not reading.stand_ins for reading in helped)
         if program.has_state and program.steps != program.whole:
             yield Reading(program.unskipped())
         elif first.was_cut_short or not (is_alone or first.marks.is_unattempted):
