@@ -36,6 +36,7 @@ def room(tmp_path_factory):
         "loops": {"knn.py": filled(room, LOOPING)},
         "syntax": {"knn.py": filled(room, predict="labels[i] = = 1")},
         "crashes": {"knn.py": right + "print(X_train)\n"},
+        "filler": {"knn.py": filled(room, "return differences", "labels[i] = 0")},
         "forgot": {},
         "renamed": {"knn.py": blank, "knn (1).py": right},
     }.items():
@@ -56,12 +57,13 @@ def records(room):
 def test_each_hand_in_gets_its_marks(room):
     changes = {
         **{student: {} for student in ("right", "model", "renamed", "doeann_11")},
-        **{s: dict.fromkeys(FULL, 0) for s in ("untouched", "passes", "crashes", "forgot")},
+        **{s: dict.fromkeys(FULL, 0) for s in ("untouched", "passes", "filler", "forgot")},
+        "slip": {"Nearest": 1.95},
         "wrong-base": {"distances": 0},
         "loops": {"distances": 0},
         "syntax": {"Nearest": 0},
     }
-    scores = {student: marks for student, marks in room.scores().items() if student != "slip"}
+    scores = {student: marks for student, marks in room.scores().items() if student != "crashes"}
     assert scores == {student: FULL | lost for student, lost in changes.items()}
 
 

@@ -14,7 +14,6 @@ from hypothesis.strategies import SearchStrategy
 
 from propgrade.author.forms import derived_form
 from propgrade.author.leaks import holds_code
-from propgrade.author.markers import has_markers
 from propgrade.author.mistake_table import Unreadable, rows_of
 from propgrade.author.places import Place, declared_at, declaring_lines
 from propgrade.author.rewriting import pieces_of
@@ -263,6 +262,10 @@ class Exercise(Task):
         """What students start from."""
         raise NotImplementedError
 
+    def skeleton(self) -> str:
+        """The stub, with gaps that do nothing, so that all its given lines can run."""
+        return self.stub().replace("raise NotImplementedError()", "pass")
+
     @cached_property
     def given(self) -> list[str]:
         """The statements that the stub holds."""
@@ -360,8 +363,6 @@ class Exercise(Task):
     def idle_sources(self) -> Iterator[tuple[str, str]]:
         """Code that does no work, however close to right it is."""
         yield "the stub", self.stub()
-        if has_markers(self.source()):
-            yield "the skeleton", self.stub().replace("raise NotImplementedError()", "pass")
 
     def delegating_sources(self) -> Iterator[tuple[str, str]]:
         """Code that only calls an exercise that it builds on."""

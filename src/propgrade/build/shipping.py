@@ -22,8 +22,8 @@ def shipped_files(lesson: Lesson, stubs: Collection[str]) -> dict[str, bytes]:
         if cell.kind == "code":
             names.update(name for name in strings_in(cell.source) if is_data(folder, name))
         else:
-            for link in (k for k in links_in(cell.source) if posixpath.normpath(k) not in stubs):
-                names.update(files_behind(link, lesson))
+            for link in links_in(cell.source):
+                names.update(files_behind(link, lesson, stubs))
     names -= {*stubs}
     if sum((folder / name).stat().st_size for name in names) > MOST_BYTES:
         raise Problem(f"{lesson.file.name} names more than {MOST_BYTES >> 20} MB of files.")
@@ -35,13 +35,14 @@ def is_data(folder: Path, name: str) -> bool:
     return is_name and not name.endswith((".py", ".md", ".ipynb")) and (folder / name).is_file()
 
 
-def files_behind(link: str, lesson: Lesson) -> list[str]:
+def files_behind(link: str, lesson: Lesson, stubs: Collection[str]) -> list[str]:
     """A link to a folder ships all that it holds."""
     folder, name = lesson.file.parent, unquote(urlsplit(link).path)
     if name in (f"{lesson.file.stem}.ipynb", f"{lesson.file.stem}_support.py"):
         return []
     files = [folder / name, *(folder / name).rglob("*")] if is_inside(name) else []
     names = [file.relative_to(folder).as_posix() for file in files if file.is_file()]
+    names += [stub for stub in stubs if name and Path(stub).is_relative_to(name)]
     if found := [name for name in names if "/." not in name and "__pycache__" not in name]:
         return found
     raise Problem(

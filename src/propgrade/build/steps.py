@@ -43,18 +43,20 @@ def flow_of(exercise: Exercise, source: str) -> Flow:
 def worked_cases(suite: Suite, function: RemoteFunction) -> list[WorkedCase]:
     exercise = suite.exercise
 
-    def worked_by(source: str, cases: Iterable[list[Call]]) -> list[list[Value]]:
+    def noted_by(source: str, cases: Iterable[list[Call]]) -> list[list[Value]]:
         if not function.sandbox.alive:
             function.connect()
-        flow = flow_of(exercise, source)
         function.try_out([("", source)], MOST_LINES, notes=True)
-        noted = [values_on(function, calls) for calls in cases]
+        return [values_on(function, calls) for calls in cases]
+
+    def worked_by(source: str, cases: Iterable[list[Call]]) -> list[list[Value]]:
+        flow, noted = flow_of(exercise, source), noted_by(source, cases)
         return [[value for value in values if flow.is_live(value.place)] for values in noted]
 
     tried = {key: calls_of(suite, *key) for key in spread_cases(suite)}
     keys = richest(dict(zip(tried, worked_by(exercise.source(), tried.values()))), tried)
     calls = [tried[key] for key in keys]
-    given = zip(map(keys_given, calls), map(keys_of, worked_by(exercise.stub(), calls)))
+    given = zip(map(keys_given, calls), map(keys_of, noted_by(exercise.skeleton(), calls)))
     cases = [WorkedCase(*key, sorted(own | stub)) for key, (own, stub) in zip(keys, given)]
     for source in exercise.right_sources():
         for case, values in zip(cases, worked_by(source, calls)):

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 from propgrade.author.exercise import KnownAnswer
 from propgrade.author.loading import load_graders
+from propgrade.author.markers import has_markers
 from propgrade.author.task import foundations
 from propgrade.build.audit.credit import credit_for, idle_sources, with_a_typo
 from propgrade.build.audit.marking_laws import double_mistakes, idle_patterns, is_raised
@@ -209,7 +210,8 @@ class Audit:
         for law, cases in zip(exercise.laws, self.suite.cases):
             self.suite.try_case(law, model := exercise.model(), cases[0].values)
             first_results[law.name] = model.calls[0].result
-        stub = self.runner.load(exercise, exercise.stub(), self.bundled.budget)
+        untouched = exercise.skeleton() if has_markers(exercise.source()) else exercise.stub()
+        stub = self.runner.load(exercise, untouched, self.bundled.budget)
         idle: list[tuple[str, Invoke]] = [("the untouched stub", stub)]
         idle += exercise.idle_answers(first_results)
         for name, invoke in idle:

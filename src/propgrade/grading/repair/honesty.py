@@ -2,8 +2,10 @@
 
 import ast
 from collections import Counter
+from collections.abc import Collection, Iterator
 
 from propgrade.grading.steps.flow import name_called
+from propgrade.kit.stubs import first_line
 
 WORK = (ast.BinOp, ast.Compare, ast.Subscript, ast.Call, ast.For, ast.While, ast.AugAssign)
 NO_WORK = """copy deepcopy array asarray astype list tuple float int len print zeros ones zeros_like
@@ -11,19 +13,32 @@ NO_WORK = """copy deepcopy array asarray astype list tuple float int len print z
 DISPLAYS = (ast.List, ast.Tuple, ast.Dict)
 
 
-def most_edits(tree: ast.Module) -> int:
-    """None for a stub, a constant or a returned argument, and never more than it has operations."""
+def most_edits(tree: ast.Module, given: Collection[str] = ()) -> int:
+    """None for a stub, a constant or a returned argument, and never more than it has operations.
+    Those of the statements that the stub has `given` are not the student's."""
     nodes = list(ast.walk(tree))
-    operations = [node for node in nodes if isinstance(node, WORK) and not is_no_work(node)]
-    given = {node.arg for node in nodes if isinstance(node, ast.arg)}
-    reads_an_argument = any(isinstance(node, ast.Name) and node.id in given for node in nodes)
+    own = nodes_beyond(tree, given)
+    operations = [node for node in own if isinstance(node, WORK) and not is_no_work(node)]
+    arguments = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    reads_an_argument = any(isinstance(node, ast.Name) and node.id in arguments for node in nodes)
     return min(2, len(operations)) if reads_an_argument or len(operations) > 2 else 0
+
+
+def nodes_beyond(node: ast.AST, given: Collection[str]) -> Iterator[ast.AST]:
+    is_given = isinstance(node, ast.stmt) and first_line(node) in given
+    if not is_given:
+        yield node
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.stmt) or not is_given:
+            yield from nodes_beyond(child, given)
 
 
 def is_no_work(node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
         return name_called(node) in NO_WORK
-    return isinstance(node, ast.Subscript) and ast.unparse(node).endswith(("[:]", "shape[0]"))
+    if not isinstance(node, ast.Subscript):
+        return False
+    return isinstance(node.ctx, ast.Store) or ast.unparse(node).endswith(("[:]", "shape[0]"))
 
 
 def picks_a_guess(before: ast.Module, after: ast.Module) -> bool:

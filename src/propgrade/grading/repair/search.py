@@ -64,7 +64,7 @@ class Search:
 
     def repair(self) -> NearMiss | None:
         original, effort = self.original, self.effort
-        most = 2 if original.broken else honesty.most_edits(original.tree)
+        most = 2 if original.broken else honesty.most_edits(original.tree, self.exercise.given)
         if not most:
             return None
         tried = self.try_edits(original, effort.first_edits)
@@ -138,7 +138,7 @@ class Search:
         if self.code.takes_a_shortcut(self.exercise, candidate.texts):
             self.has_met_a_shortcut |= candidate is before
             return False
-        if honesty.most_edits(before.tree) < len(candidate.edits):
+        if honesty.most_edits(before.tree, self.exercise.given) < len(candidate.edits):
             return False
         return not honesty.picks_a_guess(before.tree, candidate.tree)
 
