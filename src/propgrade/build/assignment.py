@@ -146,6 +146,7 @@ def make_bundle(
 
 
 def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> None:
+    bundle.is_master = True
     bundle.seeding, bundle.students_only = master.seeding, files.students_only
     code = [cell.in_master for cell in master.cells if cell.kind == "code"]
     code += [test.source for each in master.test_cells.values() for test in each.tests]

@@ -155,6 +155,7 @@ class Bundle(Struct):
     oldest_versions: dict[str, str] = {}  # that students may use, by package
     older_libraries: str = ""  # the folder where those are installed, if they are
     shipped: list[str] = []  # the files of `assignments/` that go out beside the notebook
+    is_master: bool = False  # its lesson is in the format of otter or nbgrader
     test_cells: dict[str, BundledTests] = {}  # by cell id
     seeding: str = ""  # code that runs before every cell, where test cells are graded
     folder: str = "assignments"  # the lesson's
@@ -192,10 +193,6 @@ class Bundle(Struct):
     def setup(self) -> ReleaseCell | None:
         """A master has none."""
         return next((cell for cell in self.cells if cell.role == "setup"), None)
-
-    @property
-    def is_master(self) -> bool:
-        return self.setup is None
 
     @property
     def has_broken_tests(self) -> bool:
