@@ -106,6 +106,7 @@ class Exercise(Task):
     first_value_counts: ClassVar[bool] = False  # a later answer in the notebook cannot replace it
 
     mention = "exercise"
+    gets_practice = True
     value: Any = None  # what the build works out once, and the bundle keeps
     provided: Sequence[str] = ()
     file = ""

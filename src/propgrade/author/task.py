@@ -16,6 +16,7 @@ class Task:
     """A place in a lesson where students give an answer."""
 
     mention: ClassVar[str]  # a lesson places it by a cell that holds `# mention: name`
+    gets_practice = False  # a verdict before the deadline; an author may set it on any one task
     course: CourseSource  # `load_graders` sets these two
     exercises: Mapping[str, "Exercise"]  # all those of its assignment
 

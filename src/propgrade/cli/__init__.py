@@ -33,6 +33,7 @@ SECTIONS = {
         ("gradescope", "gradescope:gradescope", "Pack an assignment as a Gradescope autograder."),
     ],
     "When work comes in": [
+        ("watch", "watch:watch", "Answer each new attempt with a practice page."),
         ("collect", "collect:collect", "Put an LMS's download, or work in Canvas, in submitted/."),
         ("grade", "grade:grade", "Grade what is new in submitted/, and write the feedback."),
         ("mark", "mark:mark", "Open the marking page."),

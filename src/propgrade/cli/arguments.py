@@ -20,6 +20,9 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Also over grades that we
 EvenIfOpen = Annotated[
     bool, Option("--even-if-open", help="Also pages for students who can still hand in.")
 ]
+Unconfined = Annotated[
+    bool, Option("--unconfined", envvar="PROPGRADE_UNCONFINED", help="For trusted code only.")
+]
 StudentId = Annotated[str, Argument(metavar="STUDENT")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]

@@ -9,11 +9,12 @@ from propgrade.grading.cores import cores
 from propgrade.grading.pool import as_finished, local_pool
 from propgrade.model.bundle.contents import Bundle, ClassicBundle
 from propgrade.model.bundle.store import current_bundle
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
 from propgrade.model.course.nbgrader_config import write_config
 from propgrade.model.errors import Problem
-from propgrade.model.terminal import say, with_progress
+from propgrade.model.terminal import say, say_some, with_progress
 from propgrade.record.gradebook.database import Database
 from propgrade.record.opening import open_gradebook
 from propgrade.record.structure import register, register_classic
@@ -82,3 +83,18 @@ def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list
     if None in bundles.values():
         raise Problem("The course changed during the build. Run the command again.")
     return [bundle for bundle in bundles.values() if bundle]
+
+
+def practice_bundle(course: Course, final: Bundle) -> Bundle:
+    """Its cases are drawn once for each build."""
+    from propgrade.build.practice_cases import build_practice, stored_practice
+
+    names = {exercise_of(cell.id) for cell in final.cells if cell.role == "tests"}
+    if (own := course.assignment(final.assignment).practice) and (unknown := {*own.also} - names):
+        raise Problem(f"course.yml: `also` names {min(unknown)}, which is no exercise here.")
+    if not (bundle := stored_practice(course, final)):
+        say(f"Drawing practice cases for {final.assignment}.")
+        with local_pool(1) as pool:
+            bundle, untried = pool.submit(build_practice, course, final).result()
+        say_some("Not tried in practice, since every case of theirs is a final one", untried)
+    return bundle

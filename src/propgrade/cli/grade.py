@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from propgrade.cli.arguments import Ids, Jobs, Student, here
+from propgrade.cli.arguments import Ids, Jobs, Student, Unconfined, here
 from propgrade.grading.cores import cores
 from propgrade.grading.pool import Pool
 from propgrade.model.bundle.store import current_bundle
@@ -18,10 +18,7 @@ def grade(
     student: Student = None,
     force: Annotated[bool, Option("--force", help="Also what has not changed.")] = False,
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler.")] = None,
-    unconfined: Annotated[
-        bool,
-        Option("--unconfined", envvar="PROPGRADE_UNCONFINED", help="For trusted code only."),
-    ] = False,
+    unconfined: Unconfined = False,
 ) -> None:
     course = here(or_classic=True)
     policy = course.policy("none" if unconfined else "landlock")

@@ -22,6 +22,7 @@ cases/
 demo-*/
 feedback/
 gradebook.db*
+practice/
 release/
 report*.html
 simulated/

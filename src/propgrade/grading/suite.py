@@ -59,6 +59,7 @@ class Suite:
     exercise: Exercise
     cases: list[list[BundledCase]]
     decoded: dict[bytes, Case] = field(default_factory=dict)
+    dealt: dict[str, list[int]] = field(default_factory=dict)  # by law: the only cases to try
 
     def subject(self, invoke: Invoke) -> Subject:
         return Subject(self.exercise.name, self.exercise.form, invoke)
@@ -100,7 +101,9 @@ class Suite:
     def verdict(self, law: Law, subject: Subject, cases: Sequence[BundledCase]) -> Verdict:
         random.seed(0)  # for a law that draws from the global generators
         np.random.seed(0)
-        for index in unsettled(subject.invoke, cases):
+        positions = self.dealt.get(law.name, range(len(cases)))
+        for at in unsettled(subject.invoke, [cases[position] for position in positions]):
+            index = positions[at]
             if failure := self.try_case(law, subject, cases[index].values):
                 if self.try_case(law, self.exercise.model(), cases[index].values):
                     place = law.place.within(self.root)

@@ -41,8 +41,10 @@ class Worker(ExitStack):
         self.function: Callable[[Submission], Report]
         if isinstance(bundle, Bundle):
             from propgrade.grading.grade import OpenBundle, grade
+            from propgrade.grading.practice import grade_practice
 
-            self.function = partial(grade, self.enter_context(OpenBundle(bundle, self.server)))
+            opened = self.enter_context(OpenBundle(bundle, self.server))
+            self.function = partial(grade_practice if bundle.is_practice else grade, opened)
         else:
             from propgrade.grading.test_cells.classic import grade_test_cells
 

@@ -63,7 +63,6 @@ class Outbox:
         return (origin and origin.prefix) or f"{student}/{self.records.assignment}/"
 
     def for_exchange(self) -> dict[str, Path]:
-        """`fetch_feedback` looks for a hash of the submission's secret and a notebook's name."""
         named = {}
         for record in list(self.ready):
             if not (secret := self.hand_ins.receipts(record.student).get("submission_secret.txt")):
@@ -71,6 +70,10 @@ class Outbox:
                 continue
             pages = self.pages(record)
             for name, notebook in self.hand_ins.notebook_names(record.student, pages).items():
-                key = secret + name.encode(errors="replace")
-                named[f"{hashlib.md5(key).hexdigest()}.html"] = pages[notebook]
+                named[name_in_exchange(secret, name)] = pages[notebook]
         return named
+
+
+def name_in_exchange(secret: bytes, notebook: str) -> str:
+    """`fetch_feedback` looks for a hash of the submission's secret and a notebook's name."""
+    return hashlib.md5(secret + notebook.encode(errors="replace")).hexdigest() + ".html"

@@ -36,7 +36,7 @@ class Change:
         """The LMS may add a number to the name of a file."""
         lacking = []
         for page in self.pages:
-            ours = [name for name in work.attached if name.startswith(title_of(page))]
+            ours = [name for name in work.attached if name.startswith(title_of(page.stem))]
             if not (ours and ours[-1].startswith(stem_of(page))):
                 lacking.append(page)
         return lacking
@@ -54,13 +54,14 @@ class Posted:
     disturbed: list[RemoteWork] = field(default_factory=list)  # others, whose grade has changed
 
 
-def title_of(page: Path) -> str:
-    return re.sub(r"\W", "_", page.stem) + "-feedback-"
+def title_of(notebook: str) -> str:
+    """How the name of a final feedback page starts in the LMS."""
+    return re.sub(r"\W", "_", notebook) + "-feedback-"
 
 
 def stem_of(page: Path) -> str:
     """A page's name in the LMS shows whether it is the present one."""
-    return title_of(page) + digest(page.read_bytes())[:8]
+    return title_of(page.stem) + digest(page.read_bytes())[:8]
 
 
 class Posting:

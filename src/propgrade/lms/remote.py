@@ -59,4 +59,5 @@ class Remote(ABC):
     def set_grade(self, work: RemoteWork, grade: float, waives_penalty: bool) -> None: ...
 
     @abstractmethod
-    def attach(self, work: RemoteWork, name: str, content: bytes) -> None: ...
+    def attach(self, work: RemoteWork, name: str, content: bytes, words: str = "") -> None:
+        """As a comment on that attempt."""

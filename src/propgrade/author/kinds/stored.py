@@ -43,6 +43,7 @@ class StoredAnswer(Exercise):
     has_code = False  # with one value to hit, some edit of the code would hit it by luck
     runs_in_its_cell = True
     first_value_counts = True  # or a notebook could try every option in turn
+    gets_practice = False  # or a student could
 
     def __init__(
         self,

@@ -182,7 +182,7 @@ class CanvasAssignment(Remote):
         edit = self.submissions[work.key].edit
         self.ask(lambda: edit(submission=change, prefer_points_over_scheme=True))
 
-    def attach(self, work: RemoteWork, name: str, content: bytes) -> None:
+    def attach(self, work: RemoteWork, name: str, content: bytes, words: str = "") -> None:
         """canvasapi's `upload_comment` names no attempt, so its comment shows under the first."""
         from canvasapi.upload import Uploader
 
@@ -195,6 +195,8 @@ class CanvasAssignment(Remote):
         if not is_taken:
             raise ConnectionError("Canvas did not accept a feedback page.")
         comment: dict[str, Any] = {"file_ids": [upload["id"]]}
+        if words:
+            comment["text_comment"] = words
         if work.attempt:
             comment["attempt"] = work.attempt
         self.ask(lambda: self.submissions[work.key].edit(comment=comment))

@@ -166,6 +166,7 @@ class Bundle(Struct):
     stub_files: dict[str, bytes] = {}  # the .py files that students fill in
     solved_files: dict[str, bytes] = {}  # the same, with the model solutions
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
+    is_practice: bool = False  # its cases are a pool for practice, and its marks are no grade
     engine: str = ""  # the digest of the engine that built it
     digest: str = ""  # of everything above
     inputs: str = ""  # the course's digest, when it was built

@@ -11,7 +11,13 @@ from pathlib import Path
 
 from propgrade.model.course.lessons import first_heading, lesson_file
 from propgrade.model.course.nbgrader_config import STEPS, honoured_settings
-from propgrade.model.course.settings import AssignmentSettings, LatePolicy, Settings, read_settings
+from propgrade.model.course.settings import (
+    AssignmentSettings,
+    LatePolicy,
+    Practice,
+    Settings,
+    read_settings,
+)
 from propgrade.model.errors import Problem
 from propgrade.model.policy import Confinement, Policy
 
@@ -26,6 +32,7 @@ class Course:
     structure: str = "{nbgrader_step}/{student_id}/{assignment_id}"
     admits_anyone: bool = True  # or only the students whom the gradebook already knows
     excluded_students: Sequence[str] = ()
+    exchange: Path | None = None  # the course's folder there, which may not exist
     exchange_zone: str = "UTC"
     is_group_shared: bool = False
 
@@ -76,6 +83,13 @@ class Course:
 
     def late_policy(self, assignment: str) -> LatePolicy:
         return self.assignment(assignment).late or self.settings.late
+
+    def practice(self, assignment: str) -> Practice:
+        """An assignment's own keys replace the course's. Its `practice: on` takes the defaults."""
+        own, usual = self.assignment(assignment).practice, self.settings.practice
+        if own is None:
+            return usual
+        return usual.model_copy(update=own.model_dump(exclude_unset=True)) if usual.is_on else own
 
     def late_days(self, assignment: str, deadline: datetime, handed_in: datetime) -> int:
         return self.late_policy(assignment).days(deadline, handed_in, self.settings.zone)

@@ -12,6 +12,7 @@ from propgrade.model.files import write_file
 
 FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
+USUAL_EXCHANGE = "/usr/local/share/nbgrader/exchange"
 PLUGIN = "propgrade.record.nbgrader_plugin"
 HOOKS = {
     "GenerateAssignment.exporter_class": f"{PLUGIN}.Build",
@@ -107,11 +108,13 @@ def course_fields(root: Path, config: Mapping[str, Any]) -> dict[str, Any]:
     excluded = directory.get("student_id_exclude", "")
     if not isinstance(excluded, str):
         raise Problem(f'{FILE}: write c.CourseDirectory.student_id_exclude as "ada,bob".')
+    exchange = config.get("Exchange", {}).get("root", USUAL_EXCHANGE)
     fields = {
         "db_url": f"sqlite:///{root / file}" if scheme == "sqlite" else db_url,
         "directories": {step: directory.get(f"{step}_directory", step) for step in STEPS},
         "admits_anyone": config.get("Autograde", {}).get("create_student", True),
         "excluded_students": [name.strip() for name in excluded.split(",") if name.strip()],
+        "exchange": root / exchange / (directory.get("course_id") or root.name),
         "exchange_zone": exchange_zone(config),
         "is_group_shared": directory.get("groupshared", False),
     }

@@ -7,7 +7,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 
 OWN = """course.yml nbgrader_config.py gradebook.db requirements.txt assignments reference graders
-    demos cases superseded copied.json .propgrade .git .gitignore"""
+    demos cases practice superseded copied.json .propgrade .git .gitignore"""
 SHEETS, PAGES, ZIPS = (".csv", ".tsv", ".xls", ".txt"), (".html", ".htm"), (".zip",)
 
 

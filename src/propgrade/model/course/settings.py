@@ -14,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
@@ -84,6 +85,33 @@ class LatePolicy(Section):
         return round(max(0.0, min(score, points * percent / 100)), 6)
 
 
+def listed(given: Any) -> Any:
+    return given.replace(",", " ").split() if isinstance(given, str) else given
+
+
+class Practice(Section):
+    """It decides no mark."""
+
+    attempts_per_day: int = Field(default=10, ge=0)  # for each student and assignment
+    lines: bool = True  # whether a page points to suspect lines
+    also: Annotated[list[str], BeforeValidator(listed)] = []  # exercises that would get no verdict
+
+    @property
+    def is_on(self) -> bool:
+        return self.attempts_per_day > 0
+
+
+def on_or_off(given: Any) -> Any:
+    """`practice: off` is short for no attempts."""
+    if not isinstance(given, str):
+        return given
+    is_on = TypeAdapter(bool).validate_python(given)
+    return {} if is_on else {"attempts_per_day": 0}
+
+
+PracticeOrSwitch = Annotated[Practice, BeforeValidator(on_or_off)]
+
+
 def lists_of_members(given: Any) -> Any:
     """Groups may have names, and `ada, bob` will do for `[ada, bob]`."""
     groups = list(given.values()) if isinstance(given, dict) else given
@@ -100,6 +128,7 @@ class AssignmentSettings(Section):
     points: float | None = Field(default=None, gt=0)
     due: Time | None = None
     late: LatePolicy | None = None
+    practice: PracticeOrSwitch | None = None
     extensions: dict[str, Time] = {}
     groups: Annotated[list[list[str]], BeforeValidator(lists_of_members)] = []
 
@@ -118,10 +147,6 @@ class AssignmentSettings(Section):
 
 def entry_or_id(given: Any) -> Any:
     return {"id": given} if isinstance(given, str) else given
-
-
-def listed(given: Any) -> Any:
-    return given.replace(",", " ").split() if isinstance(given, str) else given
 
 
 def version_number(text: str) -> str:
@@ -146,6 +171,7 @@ class Settings(Section):
     timezone: Annotated[str, AfterValidator(known_zone)] = "UTC"
     late: LatePolicy = LatePolicy()
     near_miss_percent: Annotated[Percent, Field(lt=100)] | None = None
+    practice: PracticeOrSwitch = Practice()
     limits: Limits = Limits()
     libraries: Annotated[list[str], BeforeValidator(listed)] = []  # that students may use
     oldest_versions: dict[Package, Version] = {}  # these join `versions.USUALLY_OLDEST`

@@ -17,7 +17,7 @@ def share(course: Course) -> None:
     state = course.root / ".propgrade"
     if state.exists() and state.stat().st_mode & GROUP_FOLDER == GROUP_FOLDER:
         return
-    made = [*course.directories.values(), "cases", "superseded"]
+    made = [*course.directories.values(), "cases", "practice", "superseded"]
     for top in [course.root / name for name in made]:
         for path in [top, *top.rglob("*")]:
             open_to_group(path)

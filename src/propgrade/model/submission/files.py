@@ -24,6 +24,7 @@ class Submission:
     ignored: list[str] = field(default_factory=list)  # links and other special files
     receipts: dict[str, bytes] = field(default_factory=dict)
     refusal: str = ""
+    turn: int = 0  # of practice: the student's first, second and so on. With 0 it is only read.
 
     def digest(self) -> str:
         contents = (part for pair in sorted(self.files.items()) for part in pair)
