@@ -31,9 +31,9 @@ def import_master(
     """NOTEBOOK is the instructor's copy, with the solutions and the tests. It is copied into
     assignments/, with the files that it needs. Nothing in the course is replaced."""
     name = checked_id(assignment or re.sub(r"\W+", "_", notebook.stem, flags=re.ASCII))
-    files = files_to_copy(notebook)
+    files, needs_a_folder = files_to_copy(notebook)
     with (course := here()).locked():
-        lesson = place_for(course, name, notebook, files)
+        lesson = place_for(course, name, notebook, files, needs_a_folder)
         new = {lesson.parent / path: content for path, content in files.items()}
         new = {p: c for p, c in (new | {lesson: notebook.read_bytes()}).items() if not p.exists()}
         settings = course.root / "course.yml"
@@ -64,7 +64,8 @@ def checked_id(name: str) -> str:
         ) from None
 
 
-def files_to_copy(notebook: Path) -> dict[str, bytes]:
+def files_to_copy(notebook: Path) -> tuple[dict[str, bytes], bool]:
+    """Also whether they need a folder of their own."""
     if not (master := read_master(notebook, cells := saved_cells(notebook))):
         raise Problem(
             f"{notebook.name} is not a master: it has neither otter's `# BEGIN QUESTION` cells nor "
@@ -77,10 +78,12 @@ def files_to_copy(notebook: Path) -> dict[str, bytes]:
         files[path if is_beside else Path(path).name] = (notebook.parent / path).read_bytes()
     if marked := autotest_cells(cells):
         files[TEMPLATES] = templates_for(notebook, marked[0]).read_bytes()
-    return files
+    return files, needed.has_patterns
 
 
-def place_for(course: Course, name: str, notebook: Path, files: dict[str, bytes]) -> Path:
+def place_for(
+    course: Course, name: str, notebook: Path, files: dict[str, bytes], needs_a_folder: bool
+) -> Path:
     """Where the lesson goes, or where this very notebook already is."""
     lesson = lesson_file(course.root, name)
     if lesson.is_file() and lesson.read_bytes() == notebook.read_bytes():
@@ -95,7 +98,7 @@ def place_for(course: Course, name: str, notebook: Path, files: dict[str, bytes]
     if any(map(Path.exists, taken)) or name.lower() in map(str.lower, course.chosen(None)):
         raise Problem(f"This course already has {name}. Nothing was changed. Choose another --id.")
     _, beside, apart = lesson_places(course.root, name)
-    for lesson in beside, apart:
+    for lesson in [apart] if needs_a_folder else [beside, apart]:
         if all(is_free(lesson.parent, path, content) for path, content in files.items()):
             return lesson
     raise Problem(f"{apart.parent} holds other files by the same names. Choose another --id.")

@@ -82,7 +82,8 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
         **dict.fromkeys(sorted(written.blank), 0.0),
     }
     shown = report.notebooks[bundle.assignment] = layout.as_shown(bundle, written.cells)
-    show_pictures(shown, files, files.keys() - bundle.shipped)
+    seen = {name: content for name, content in files.items() if name not in bundle.withheld}
+    show_pictures(shown, seen, seen.keys() - bundle.shipped)
     stub_files.add_to(report)
 
     report.notes += choice.notes()

@@ -83,7 +83,7 @@ def lines_outside(
 ) -> Iterator[tuple[str, bool]]:
     """The lines outside the regions that these patterns mark, and each region's first line.
     With each comes whether it is such a first line."""
-    opening = ""
+    opening, has_ended = "", False
     for line in source.split("\n"):
         if begin.search(line):
             if opening:
@@ -91,9 +91,9 @@ def lines_outside(
             opening = line.strip()
             yield line, True
         elif end.search(line):
-            if not opening:  # all that stands above it may be secret
+            if not (opening or has_ended):  # all that stands above it may be secret
                 raise Problem(f"{cell.place}: `{line.strip()}` has no beginning.")
-            opening = ""
+            opening, has_ended = "", True
         elif not opening:
             yield line, False
     if opening:

@@ -117,6 +117,9 @@ class OtterReader:
 
     def check_solution(self, question: Question, added: list[ReleaseCell]) -> None:
         code = [c for c in question.block("solution") if c.kind == "code" and c.source.strip()]
+        texts = [cell for cell in question.block("solution") if cell.kind != "code"]
+        if texts and not (code or question.config.get("manual")):
+            self.master.note(texts[0], "students get no cell for this answer. Add `manual: true`.")
         if code and all(cell.solved is None for cell in added if cell.role == "work"):
             self.master.note(code[0], "no line of it is marked, so students get it as it stands.")
 

@@ -4,7 +4,10 @@ import re
 
 from propgrade.author.masters.master import SavedCell, indent_of, lines_outside, without_regions
 
-SOLUTION = re.compile(r"(?i)^\s*#+ ?BEGIN SOLUTION"), re.compile(r"(?i)# ?END SOLUTION\s*$")
+SOLUTION = (
+    re.compile(r"^\s*#+ ?(BEGIN SOLUTION|(?i:begin solution( no prompt)?\W*$))"),
+    re.compile(r"(?i)# ?END SOLUTION\W*$"),
+)
 IGNORED = re.compile(r"(?i)^\s*#\s*BEGIN\s*IGNORE"), re.compile(r"(?i)# END IGNORE\s*$")
 PROMPT_STRING = re.compile(r"""(?ms)^\s*?("{3}|'{3}) *# BEGIN PROMPT.*?# END PROMPT *$\n?""")
 LEFT_OUT = re.compile(r"# ?(SOLUTION NO PROMPT|BEGIN PROMPT|END PROMPT|SEED)\s*$")

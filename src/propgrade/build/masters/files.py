@@ -29,6 +29,7 @@ class Files:
     withheld: dict[str, bytes] = field(default_factory=dict)  # only grading gets them
     students_only: list[str] = field(default_factory=list)
     missing: set[str] = field(default_factory=set)  # names that led to no file
+    has_patterns: bool = False  # such as *.csv, which would match other lessons' files too
     notes: list[str] = field(default_factory=list)
 
 
@@ -52,6 +53,7 @@ def files_needed(master: Master) -> Files:
     if sum(map(len, (files.shipped | files.withheld).values())) > MOST_BYTES:
         raise Problem(f"{master.file.name} names more than {MOST_BYTES >> 20} MB of files.")
     files.missing, files.notes = finder.missing, list(dict.fromkeys(finder.notes))
+    files.has_patterns = finder.has_patterns
     files.notes += dead_links(master, files.shipped)
     for name in sorted(files.withheld.keys() - graders):
         files.notes.append(f"Only hidden tests use {name}, so students do not get it.")
@@ -64,6 +66,10 @@ def files_needed(master: Master) -> Files:
 class Finder:
     def __init__(self, master: Master) -> None:
         self.master, self.folder = master, master.file.parent
+        self.is_shared = (
+            self.folder.name == "assignments" and (self.folder.parent / "course.yml").exists()
+        )
+        self.has_patterns = False
         self.missing: set[str] = set()
         self.notes: list[str] = []
 
@@ -92,25 +98,33 @@ class Finder:
         return found
 
     def files_at(self, name: str, is_listed: bool = False) -> set[str]:
-        """A folder stands for all that it holds, and * for any part of a name."""
+        """A folder stands for all that it holds, and * for any part of a name. A file that
+        may be secret must be named in full."""
         is_name = len(name.encode(errors="replace")) < 200 and name.isprintable()
         if not (is_name and is_inside(name) and re.search(r"\w", name)):
             return set()
         name = re.sub(r"\*+", "*", posixpath.normpath(name))
+        is_pattern = "*" in name and "/" not in name
+        if is_pattern and self.is_shared:
+            return set()
         paths = [*self.folder.glob(name)] if "*" in name else [self.folder / name]
         paths = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
         if not paths and FILE_NAME.fullmatch(name):
             self.missing.add(name)
-        names = (path.relative_to(self.folder).as_posix() for path in paths)
-        return {each for each in names if self.may_ship(each, is_listed)}
+        names = {path.relative_to(self.folder).as_posix() for path in paths}
+        names = {
+            each for each in names if is_listed or each == name or not SECRET_NAME.search(each)
+        }
+        names = {each for each in names if self.may_ship(each, is_listed)}
+        self.has_patterns |= is_pattern and bool(names)
+        return names
 
     def may_ship(self, name: str, is_listed: bool) -> bool:
         """Never a lesson, a folder that holds one, or any other part of the course itself."""
         parts = name.split("/")
         if any(part.startswith((".", "__pycache__")) for part in parts):
             return False
-        in_a_course = self.folder.name == "assignments"
-        if in_a_course and (parts[0] in COURSE_FILES or self.is_lesson(parts[0])):
+        if self.is_shared and (parts[0] in COURSE_FILES or self.is_lesson(parts[0])):
             return False
         is_secret = name.endswith(".ipynb") or name in COURSE_FILES[2:]
         return self.folder / name != self.master.file and (is_listed or not is_secret)

@@ -18,23 +18,24 @@ SEARCH_SECONDS = 1.0
 
 def record_solution(run: Run, check: Check, functions: set[str]) -> None:
     """`run` stands just before the test cell, in the solved notebook, which has these functions."""
-    bundled, defined = check.bundled, sorted(check.defined)
-    tests = [test for test in bundled.tests if not test.is_broken]
-    for test in tests:
+    defined = sorted(check.defined)
+    variables = steady_values(run, sorted(check.names.intersection(defined)))
+    for test in check.bundled.sound_tests:
         calls = attempt(run, tests=[test], watched=defined).calls
         test.calls = {call.code: call.digest for call in calls}
-    start, code = run.alive().meter.spent(), [s.source for _, s in check.statements_to_try]
-    tried = attempt(run, code=code, tests=tests)
-    seconds = run.alive().meter.spent() - start
-    bundled.lines = tried.lines
-    if tried.lines < MOST_LINES / 10:
-        bundled.most_edits = coarse(min(MOST_EDITS, SEARCH_SECONDS / max(seconds, 1e-4)))
-    made = [call for test in tests for call in test.calls if parses(call)]
-    varied = steady_values(run, varied_calls(made, functions))
-    is_called = any(test.calls for test in tests)
-    variables = steady_values(run, sorted(check.names.intersection(defined)))
-    if not is_called or len(varied) >= LEAST_VARIED:
-        bundled.probes = variables | varied
+    made = [call for test in check.bundled.tests for call in test.calls]
+    varied = steady_values(run, varied_calls([*filter(parses, made)], functions))
+    if not made or len(varied) >= LEAST_VARIED:
+        check.bundled.probes = variables | varied
+
+
+def size_search(run: Run, check: Check) -> None:
+    """Works out how many edits there is time for, from one try of the solution."""
+    meter, code = run.alive().meter, [s.source for _, s in check.statements_to_try]
+    start = meter.spent()
+    check.bundled.lines = attempt(run, code=code, tests=check.bundled.sound_tests).lines
+    if check.bundled.lines < MOST_LINES / 10:
+        check.bundled.most_edits = coarse(SEARCH_SECONDS / max(meter.spent() - start, 1e-4))
 
 
 def coarse(count: float) -> int:
@@ -46,7 +47,10 @@ def steady_values(run: Run, expressions: list[str]) -> dict[str, str]:
     """The digests of those that have a plain value, quickly, and the same one twice."""
     found = {}
     for expression in expressions:
+        sandbox = run.alive()
         digests = attempt(run, probes=[expression] * 2, lines=2 * PROBE_LINES).digests
+        if not sandbox.alive:
+            break
         if len(digests) == 2 and digests[0] == digests[1] != "":
             found[expression] = digests[0]
     return found

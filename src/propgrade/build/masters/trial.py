@@ -1,9 +1,10 @@
 """Grades the solved and the blank notebook with their test cells, and says what went wrong."""
 
+import contextlib
 from collections.abc import Iterator, Mapping
 
 from propgrade.author.places import Place
-from propgrade.build.masters.probes import record_solution
+from propgrade.build.masters.probes import record_solution, size_search
 from propgrade.build.rehearsal import Rehearsal
 from propgrade.grading.layout import Placed
 from propgrade.grading.sandbox.fork_server import ForkServer
@@ -21,6 +22,7 @@ from propgrade.model.errors import Problem, Ungradable
 from propgrade.model.holds import Reason
 from propgrade.model.submission.notebook import Cell
 
+QUICK = 1.0  # seconds
 LONGEST_CELL = 120  # seconds, in the solution
 
 
@@ -74,23 +76,33 @@ class Trial:
             for check in grader.checks:
                 self.notes += self.failures(check, run, grader.cells)
             self.notes += self.obstacles(run, grader.cells)
-            self.record(solved)
         except Ungradable as cause:
             raise Problem(
                 f"{self.bundle.assignment}: your solution cannot be graded. {cause} "
                 "Raise `submission_seconds` under `limits` in course.yml, if it is only slow."
             ) from None
+        slow = set[str]()  # test cells whose answers take too long to be tried with edits
+        for check in grader.checks:
+            check.bundled.is_quick = sum(run.seconds[step] for step in check.steps) < QUICK
+            if sum(run.seconds[cell] for cell in check.answers) > QUICK:
+                slow.add(check.bundled.name)
+        with contextlib.suppress(Ungradable):  # failures are then explained less well
+            self.record(solved, slow)
         self.earned = sum(verdicts.marks.score for verdicts in grader.verdicts.values())
         outputs = {c.id: run.ran[c].outputs for c in grader.cells if c.shows}
-        return Rehearsal(run.slowest, {}, outputs)
+        slowest = max((run.seconds[s] for s in run.ran if not run.ran[s].stopped), default=0.0)
+        return Rehearsal(slowest, {}, outputs)
 
-    def record(self, solved: Mapping[str, str]) -> None:
+    def record(self, solved: Mapping[str, str], slow: set[str]) -> None:
         grader = self.grader(solved)
         statements = (statement for cell in grader.cells for statement in cell.statements)
         functions = {name for each in statements if each.is_definition for name in each.binds}
         with Run(grader.workspace, self.bundle.seeding) as run:
             for check in run.checks_of(grader.script):
-                record_solution(run, check, functions)
+                if check.bundled.is_quick:
+                    record_solution(run, check, functions)
+                if check.bundled.is_quick and check.bundled.name not in slow:
+                    size_search(run, check)
                 if check is grader.checks[-1]:
                     return
                 run.test(check)

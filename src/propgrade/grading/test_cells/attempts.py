@@ -7,7 +7,7 @@ import msgspec
 from propgrade.grading.sandbox.session import Session
 from propgrade.grading.test_cells.steps import compared, share_of
 from propgrade.kit.failures import Stopped
-from propgrade.model.bundle.contents import PlainTest
+from propgrade.model.bundle.contents import BundledTests, PlainTest
 
 MOST_LINES = 300_000  # of the notebook's code, in one try
 SECONDS = 5
@@ -56,3 +56,9 @@ def attempt(
         return msgspec.convert(reply, Attempt)
     except (Stopped, msgspec.ValidationError):
         return Attempt(lines=lines + 1)
+
+
+def agrees_with_solution(session: Session, bundled: BundledTests, code: Sequence[str] = ()) -> bool:
+    """On every probe, once the code has run."""
+    probes = bundled.probes
+    return attempt(session, code=code, probes=[*probes]).digests == [*probes.values()]

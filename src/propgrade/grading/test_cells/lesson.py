@@ -10,7 +10,7 @@ from dataclasses import replace
 from propgrade.grading.layout import Placed
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Workspace
-from propgrade.grading.test_cells.attempts import attempt
+from propgrade.grading.test_cells.attempts import agrees_with_solution
 from propgrade.grading.test_cells.repair import Repair, Search
 from propgrade.grading.test_cells.running import Run, up_to_last
 from propgrade.grading.test_cells.script import (
@@ -48,7 +48,8 @@ class TestCellGrader:
             report.exercises.append(verdicts.marks)
             holds = self.holds_of(verdicts, run)
             report.holds += holds if verdicts.marks.score < verdicts.marks.points else []
-            failing += [check] if any(not s.test.is_broken for s in verdicts.failed) else []
+            if check.bundled.is_quick and any(not s.test.is_broken for s in verdicts.failed):
+                failing.append(check)
         order = [exercise_of(cell.id) for cell in self.bundle.cells if cell.role == "tests"]
         report.exercises.sort(key=lambda marks: order.index(marks.exercise))
         with contextlib.suppress(Ungradable):  # if these runs use up the time, the marks stand
@@ -79,6 +80,8 @@ class TestCellGrader:
         broken = [step.test for step in verdicts.failed if step.test.is_broken]
         if any(test.points or check.bundled.is_all_or_nothing for test in broken):
             return [Hold(Reason.BROKEN_TEST, name)]
+        if check.lacks_its_cell and not check.answers:
+            return [Hold(Reason.EXERCISE_ABSENT, name)]
         # Work that seems untouched may have been in a file that could not be run.
         is_elsewhere = any(s.may_bind_any for c in self.cells if c.is_own for s in c.statements)
         failed = check.steps if is_elsewhere else [*verdicts.failed]
@@ -117,11 +120,10 @@ class TestCellGrader:
         script = repaired(up_to_last(self.script, hopeful), [*repairs.values()])
         with Run(self.workspace, self.bundle.seeding) as run:
             for check in run.checks_of(script):
-                probes = check.bundled.probes if check in hopeful else {}
-                agrees = attempt(run, probes=[*probes]).digests == [*probes.values()]
+                agrees = check in hopeful and agrees_with_solution(run, check.bundled)
                 shares = zip(run.test(check), check.bundled.tests)
                 passes = all(earned == 1 or test.is_broken for earned, test in shares)
-                if passes and probes and agrees:
+                if passes and agrees:
                     proven.add(check)
         for check in repairs:
             marks = self.verdicts[check].marks

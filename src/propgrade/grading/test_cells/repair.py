@@ -18,13 +18,14 @@ from propgrade.grading.repair.edits.tokens import token_edits
 from propgrade.grading.repair.source import Edit, Source
 from propgrade.grading.sandbox.session import Session
 from propgrade.grading.statements import Statement
-from propgrade.grading.test_cells.attempts import MOST_LINES, attempt
+from propgrade.grading.test_cells.attempts import MOST_LINES, agrees_with_solution, attempt
 from propgrade.grading.test_cells.script import CellStep, Check
 from propgrade.kit.syntax import parses
 from propgrade.model.bundle.contents import PlainTest
 from propgrade.model.report import NearMiss
 
 MOST_DEATHS = 2
+MOST_SECONDS = 10  # only an answer far slower than the solution meets this
 
 
 @dataclass
@@ -55,7 +56,7 @@ class Search:
         self.failed = [test for test in failed if not test.is_broken]
         self.statements = check.statements_to_try
         self.lines = min(MOST_LINES, 2000 + 10 * check.bundled.lines)
-        self.lines_left, self.deaths = 2 * MOST_LINES, 0
+        self.lines_left, self.deaths, self.seconds = 2 * MOST_LINES, 0, 0.0
 
     def run(self, earlier: list[Repair]) -> Repair | None:
         """The repair of an earlier answer may be all that this one needs."""
@@ -65,7 +66,7 @@ class Search:
             related = (r for r in reversed(earlier) if self.works([r]))
             return next(related, earlier[-1])
         for repair in itertools.islice(self.candidates(), self.check.bundled.most_edits):
-            if self.deaths > MOST_DEATHS or self.lines_left < 0:
+            if self.deaths > MOST_DEATHS or self.lines_left < 0 or self.seconds > MOST_SECONDS:
                 break
             if self.works([*earlier, repair]) and self.is_fair(repair):
                 return repair
@@ -107,16 +108,17 @@ class Search:
         edited = {repair.statement: repair.text for repair in repairs}
         code = [self.seeding, *(edited.pop(s, s.source) for _, s in self.statements)]
         code[1:1] = edited.values()
-        tests = [test for test in self.check.bundled.tests if not test.is_broken]
+        tests = self.check.bundled.sound_tests
         if not self.passes(code, self.failed[:1]) or not self.passes(code, tests):
             return False
-        probes = self.check.bundled.probes
-        return attempt(self.session, code=code, probes=[*probes]).digests == [*probes.values()]
+        return agrees_with_solution(self.session, self.check.bundled, code)
 
     def passes(self, code: list[str], tests: list[PlainTest]) -> bool:
         sandbox = self.session.alive()
+        start = sandbox.meter.spent()
         tried = attempt(self.session, code=code, tests=tests, lines=self.lines)
         self.lines_left -= tried.lines
+        self.seconds += sandbox.meter.spent() - start
         self.deaths += not sandbox.alive
         return tried.passes(tests)
 

@@ -17,13 +17,12 @@ class Run(Session):
         super().__init__(workspace)
         self.seeding = Step(seeding) if seeding else None
         self.ran: dict[Step, Notes] = {}  # as each step first went, in order
-        self.slowest = 0.0
+        self.seconds: dict[Step, float] = {}
 
     def run(self, step: Step) -> Notes:
         start = self.workspace.seconds
         notes = super().run(step)
-        if not notes.failure:
-            self.slowest = max(self.slowest, self.workspace.seconds - start)
+        self.seconds[step] = self.workspace.seconds - start
         return notes
 
     def checks_of(self, script: Script) -> Iterator[Check]:

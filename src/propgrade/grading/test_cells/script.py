@@ -24,6 +24,7 @@ class CellStep(Step):
     released: str = ""  # what the release had there
     is_own: bool = False  # the student wrote or changed it
     is_work: bool = False  # they were to fill it in
+    is_missing: bool = False  # it stands for such a cell, which was not found
     left_out: Sequence[int] = ()  # the positions of statements that no test can notice
 
     def run(self, sandbox: Sandbox, skipped: Sequence[int]) -> Notes:
@@ -44,6 +45,7 @@ class Check:
     released: str
     steps: list[TestStep]
     is_added: bool  # the student had deleted it
+    lacks_its_cell: bool = False  # the notebook has no trace of a cell that it is about
     answers: list[CellStep] = field(default_factory=list)  # their own cells that it is about
 
     @property
@@ -80,6 +82,7 @@ def script_of(bundle: Bundle, cells: list[Placed]) -> Script:
             steps = [step_for(test, bundle.lesson_seconds) for test in bundled.tests]
             check = Check(bundled, released.source, steps, placed.is_added)
             check.answers = answers_to(check, script)
+            check.lacks_its_cell = any(cell.is_missing for cell in since_earlier_tests(script))
             script.append(check)
         elif not (released and NEVER_RUN.intersection(released.tags)):
             script.append(cell_step(bundle, placed))
@@ -115,6 +118,7 @@ def cell_step(bundle: Bundle, placed: Placed) -> CellStep:
         released=released.source if released else "",
         is_own=is_own,
         is_work=is_work,
+        is_missing=placed.cell.is_placeholder,
     )
 
 

@@ -69,8 +69,13 @@ class BundledTests(Struct):
     is_all_or_nothing: bool = False
     # Expressions, each with the digest of its value in the solution. A repair must agree on all.
     probes: dict[str, str] = {}
+    is_quick: bool = False  # its tests can be run again, to explain a failure
     lines: int = 0  # of the notebook's code, that the solution runs in one try of the tests
     most_edits: int = 0  # that the search for a repair has time to try
+
+    @property
+    def sound_tests(self) -> list[PlainTest]:
+        return [test for test in self.tests if not test.is_broken]
 
     @property
     def points(self) -> float:
