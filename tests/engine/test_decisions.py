@@ -161,6 +161,18 @@ def test_a_groups_mark_stays_when_a_partner_hands_in_the_same_answer(quick):
     assert quick.grades() == {"ada": 3, "bob": 3} and "Appeal upheld." in quick.page("bob")
 
 
+def test_the_marking_page_follows_a_hand_in_that_only_changes_whose_copy_counts(quick):
+    files = {"ada/one.ipynb": work(1), "bob/one.ipynb": work(1)}
+    quick.collect(files | {"ada/timestamp.txt": "2020-02-01", "bob/timestamp.txt": "2020-02-02"})
+    quick.run("grade")
+    group(quick, "ada", "bob")
+    boss = Marker(serve()).show("ada", F)
+    quick.collect({"ada/one.ipynb": work(1), "ada/timestamp.txt": "2020-02-03"})
+    quick.run("grade")
+    boss.show("bob", F).save(mark="3")
+    assert quick.grades() == {"ada": 3, "bob": 3}
+
+
 @pytest.mark.parametrize(
     ("quarters", "form", "grade"),
     [(2, {"mark": 3}, 4), (2, {"mark": 3, "extra": 1}, "held"), (4, {"mark": 3}, "held")],

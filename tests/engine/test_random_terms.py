@@ -9,6 +9,7 @@ For a longer search, set TERMS to a range of seeds; a failure prints its term, s
 import os
 import shutil
 import time
+import traceback
 from collections import Counter
 from functools import lru_cache
 
@@ -100,15 +101,16 @@ def new_course(tmp_path, monkeypatch, empty_gradebook):
 
 
 def test_a_grade_goes_out_as_the_model_has_it_or_waits_for_a_reason(new_course):
-    counts = Counter()
+    counts, failed = Counter(), []
     for seed in SEEDS:
         term = Term(new_course(), seed)
         try:
             play(term)
-        except Exception as error:
-            error.add_note("\n".join([f"In the term TERMS={seed}:{seed + 1}:", *term.story]))
-            raise
+        except Exception:  # a long search goes on
+            failed.append(seed)
+            print(f"TERMS={seed}:{seed + 1}", *term.story, traceback.format_exc(), sep="\n")
         counts += term.counts + Counter(terms=1)
         if counts["terms"] % 100 == 0:
             print(f"After {time.process_time():.0f} s of CPU: {dict(counts)}", flush=True)
+    assert not failed
     assert counts["grades"] > len(SEEDS)

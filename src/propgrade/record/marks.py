@@ -28,10 +28,6 @@ class Mark:
     holds: tuple[Hold, ...] = ()
 
     @property
-    def hold(self) -> Hold | None:
-        return self.holds[0] if self.holds else None
-
-    @property
     def points(self) -> float:
         return self.seen.points
 

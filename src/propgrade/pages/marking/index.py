@@ -16,7 +16,7 @@ from propgrade.record.decisions import (
 )
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.facts import Facts, Group
+from propgrade.record.gradebook.facts import Attempts, Facts, Group
 from propgrade.record.gradebook.manual_columns import read_edits
 from propgrade.record.log import COURSE, Log
 from propgrade.record.recorder import Recorder
@@ -63,6 +63,7 @@ class Index:
             len(self.course_log.entries),
             Facts(book.db, COURSE).stored,
             Facts(book.db, book.name, kind=Group.stored_as).stored,
+            Facts(book.db, book.name, kind=Attempts.stored_as).stored,  # they choose its owner
             Facts(book.db, book.name, student="").stored,
             course.settings,
             self.sources,
