@@ -3,15 +3,17 @@
 import contextlib
 from dataclasses import dataclass, field
 
+from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
 from propgrade.grading.repair.search import QUICK, THOROUGH, USUAL, Effort, Search
-from propgrade.grading.repair.trials import GiveUp, Trials
+from propgrade.grading.repair.trials import GiveUp, Trials, has_hung
 from propgrade.grading.steps.attempts import steps_of_attempt
+from propgrade.grading.steps.operations import operations_in
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.grading.suspects import mark_lines
-from propgrade.model.bundle.contents import BundledExercise, Fingerprint
+from propgrade.model.bundle.contents import BundledExercise, Fingerprint, KnownWork
 from propgrade.model.report import Marks, NearMiss
 
 ATTEMPT = 0.8  # what a real attempt earns, as a share of what one edit from right does
@@ -77,23 +79,41 @@ def weigh(evidence: Evidence, search: Search, bundled: BundledExercise, marks: M
     near_miss, named, mistakes = evidence.near_miss, evidence.named, bundled.fingerprints
     if not (versions := search.versions()):
         return
-    if not named and (included := included_mistake(search, versions, mistakes)):
+    if named and named.worth is None and not operations_in(search.work_of(versions[0]).flow):
+        evidence.named = None  # a constant may happen to behave as a mistake
+        return
+    if not named and (included := included_mistake(search, [*versions, *search.respelt], mistakes)):
         evidence.included, near_miss.includes = included, included.mistake
     if not (near_miss.edits or named):
-        found = (steps_of_attempt(search.work_of(v), bundled.work, v.work_done) for v in versions)
-        near_miss.steps = next(filter(None, found), None)
+        near_miss.steps = own_steps(search, versions, bundled.work)
     if near_miss.edits or near_miss.steps or named:
         mark_lines(near_miss, search, marks, mistakes.index(named) if named else None)
+
+
+def own_steps(
+    search: Search, versions: list[Candidate], known: KnownWork
+) -> tuple[int, int] | None:
+    """No edit may make idle code count, as one of `return 0` would."""
+    live = len(search.work_of(versions[0]).flow.live)
+    for version in versions:
+        work = search.work_of(version)
+        is_own = not version.work_done or len(work.flow.live) <= live
+        if is_own and (steps := steps_of_attempt(work, known, version.work_done)):
+            return steps
+    return None
 
 
 def included_mistake(
     search: Search, versions: list[Candidate], mistakes: list[Fingerprint]
 ) -> Fingerprint | None:
-    """The one of least worth whose first wrong value the answer has too."""
-    found = [
-        mistake
-        for position, mistake in enumerate(mistakes)
-        if mistake.worth is not None
-        if any(search.work_of(version).line_of_mistake(position) for version in versions)
-    ]
-    return min(found, key=lambda mistake: mistake.worth or 0, default=None)
+    """The one of least worth that shows in a version's values, or that an edited one behaves as."""
+    valued = {position: m for position, m in enumerate(mistakes) if m.worth is not None}
+    found, trials = list[Fingerprint | None](), search.trials
+    for version in dict.fromkeys(versions) if valued else ():
+        found += [m for at, m in valued.items() if search.work_of(version).line_of_mistake(at)]
+        if version.edits and not has_hung(version.failure):
+            found.append(
+                diagnose(trials.suite, trials.function, trials.marks_of(version), mistakes)
+            )
+    known = (mistake for mistake in valued.values() if mistake in found)
+    return min(known, key=lambda mistake: mistake.worth or 0, default=None)

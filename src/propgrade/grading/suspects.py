@@ -5,6 +5,7 @@ import ast
 from propgrade.grading.repair.candidate import Candidate
 from propgrade.grading.repair.search import Search
 from propgrade.grading.repair.source import Line
+from propgrade.grading.repair.trials import has_hung
 from propgrade.grading.steps.flow import has_result
 from propgrade.grading.steps.matching import Work
 from propgrade.kit.failures import Raised
@@ -64,7 +65,9 @@ def has_mended(search: Search, best: Candidate, marks: Marks) -> bool:
         return True
     if search.work_of(best).right_steps >= search.work_of(original).right_steps + 0.75:
         return True
-    after = search.trials.marks_of(best, search.trials.function, until_failure=False)
+    if has_hung(best.failure):
+        return False
+    after = search.trials.marks_of(best)
     held = [{v.law for v in m.verdicts if not v.failure} for m in (marks, after)]
     return held[0] < held[1] and after.passed >= marks.passed + marks.points / 10
 

@@ -43,7 +43,7 @@ class Effort(NamedTuple):
 
 THOROUGH = Effort(480, 24, 2, 130, 400_000)
 USUAL = Effort(350, 6, 1, 100, 200_000)  # where the mistake has a name
-QUICK = Effort(200, 6, 1, 0, 100_000)  # where it has a worth too, which no repair can raise
+QUICK = Effort(200, 6, 1, 30, 100_000)  # where it has a worth too, which no repair can raise
 
 
 class Search:
@@ -53,7 +53,8 @@ class Search:
         self.original = Candidate(code.sources)
         self.seen = {self.original.texts}
         self.work_of = cache(trials.work_of)
-        self.helped: list[Candidate] = []  # without being enough; the best first
+        self.best = self.original  # after the edits that helped most, without being enough
+        self.respelt: list[Candidate] = []  # with a typo mended in the likeliest way, if it has one
         self.repaired: Candidate | None = None
         self.has_met_a_shortcut = False  # in the student's own code, once its syntax was mended
 
@@ -68,20 +69,28 @@ class Search:
         if not most:
             return None
         tried = self.try_edits(original, effort.first_edits)
+        if self.repaired and not self.repaired.work_done:
+            return self.repaired.as_near_miss()
+        self.respelt = [candidate for candidate in tried[:1] if not candidate.work_done]
         if not self.repaired and (changed := self.with_changed_result()):
             return changed
         if not self.repaired and most > 1:
-            self.helped = self.best_of(tried, original)
-        for parent in self.helped:
-            if not self.repaired:
-                tried = self.try_edits(parent, effort.second_edits)
-            if not self.repaired and parent is self.helped[0] and not self.runs(original):
-                self.helped = [*self.best_of(tried, parent)[:1], *self.helped]
+            self.try_second_edits(self.best_of(tried, original))
         return self.repaired.as_near_miss() if self.repaired else None
+
+    def try_second_edits(self, helped: list[Candidate]) -> None:
+        """If the first edit only let the code run at all, the best second one is kept as well."""
+        self.best = helped[0] if helped else self.original
+        for parent in helped:
+            tried = self.try_edits(parent, self.effort.second_edits)
+            if self.repaired:
+                return
+            if parent is self.best and not self.runs(self.original):
+                self.best = next(iter(self.best_of(tried, parent)), parent)
 
     def versions(self) -> list[Candidate]:
         """The answer, and what it became with each edit that helped most, short of a repair."""
-        best = self.repaired or next(iter(self.helped), self.original)
+        best = self.repaired or self.best
         return [c for c in best.history if self.runs(c) and c is not self.repaired]
 
     def runs(self, candidate: Candidate) -> bool:
@@ -125,11 +134,8 @@ class Search:
                 yield candidate
 
     def is_repair(self, candidate: Candidate, invoke: Invoke) -> bool:
-        if not (self.trials.passes_counterexamples(candidate, invoke) and self.is_fair(candidate)):
-            return False
-        marks = self.trials.marks_of(candidate, invoke, until_failure=True)
-        self.trials.add_counterexamples(marks)
-        return marks.is_full
+        is_hopeful = self.trials.passes_counterexamples(candidate, invoke)
+        return is_hopeful and self.is_fair(candidate) and self.trials.passes_all(candidate, invoke)
 
     def is_fair(self, candidate: Candidate) -> bool:
         if candidate.broken:

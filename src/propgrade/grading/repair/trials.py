@@ -105,12 +105,18 @@ class Trials:
             candidate.passed += 1
         return True
 
-    def marks_of(self, candidate: Candidate, invoke: Invoke, until_failure: bool) -> Marks:
+    def passes_all(self, candidate: Candidate, invoke: Invoke) -> bool:
         self.full_runs += 1
         if self.full_runs > FULL_RUNS:
             raise GiveUp
         self.load(candidate, None)
-        return self.suite.mark(invoke, until_failure=until_failure)
+        marks = self.suite.mark(invoke, until_failure=True)
+        self.add_counterexamples(marks)
+        return marks.is_full
+
+    def marks_of(self, candidate: Candidate) -> Marks:
+        self.load(candidate, None)
+        return self.suite.mark(self.function)
 
     def lines_run(self, candidate: Candidate) -> tuple[set[Line], Line | None]:
         """On the counterexamples that it fails; and the line that raised on the first, if one did.

@@ -18,8 +18,8 @@ class Enough(NamedTuple):
 ENOUGH = [
     Enough(3.75, 0.5, 0),
     Enough(2.75, 0.5, 0.3),
-    Enough(1.75, 0.25, 0.45),
-    Enough(0.75, 0, 0.6),
+    Enough(2.5, 0.3, 0.45),
+    Enough(0.75, 0, 0.65),
 ]
 COPIED = 0.8  # the likeness to another exercise's solution
 

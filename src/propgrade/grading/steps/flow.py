@@ -1,6 +1,7 @@
 """Which of an answer's statements each may affect, going by the names that they read and write."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -9,8 +10,6 @@ from propgrade.grading.repair.source import Line, Source
 from propgrade.grading.steps.values import Place
 from propgrade.kit.syntax import outside_scopes
 
-RESULT = "return"  # what the exercise's own `return` writes; no variable has this name
-
 
 class Expression(NamedTuple):
     node: ast.AST
@@ -18,44 +17,48 @@ class Expression(NamedTuple):
     is_kept: bool  # the statement assigns, appends or returns it
 
 
+class Scope(NamedTuple):
+    """What stands around a statement. A condition or a loop is named by its line."""
+
+    function: ast.FunctionDef | None = None
+    guards: frozenset[str] = frozenset()  # the conditions and loops
+    loop: str = ""  # the innermost
+
+
 class Flow:
-    """It ignores the order of statements, so it may find an effect that is not there."""
+    """It ignores the order of statements, so it may find an effect that is not there.
+
+    An attribute's name starts with a dot. A function's results are written to its name, both ways.
+    """
 
     def __init__(self, sources: Sequence[Source], exercise: str) -> None:
-        self.reads: dict[Line, set[str]] = {}
-        self.writes: dict[Line, set[str]] = {}
-        self.nodes: dict[Line, list[ast.AST]] = {}
-        self.aliases = {exercise: RESULT}
+        self.reads: dict[Line, set[str]] = defaultdict(set)
+        self.writes: dict[Line, set[str]] = defaultdict(set)
+        self.nodes: dict[Line, list[ast.AST]] = defaultdict(list)
         self.expressions: dict[Place, Expression] = {}
+        self.results = {exercise}  # and the methods, if it is a class
         for index, source in enumerate(sources):
             self.positions = {node: n for n, node in enumerate(ast.walk(source.tree))}
             for node in source.tree.body:
-                self.add(index, node, owner=None, guards=set())
+                if isinstance(node, ast.ClassDef) and node.name == exercise:
+                    self.results |= {getattr(member, "name", exercise) for member in node.body}
+                self.add((index, node.lineno), node, Scope())
         self.feeding = cache(self.lines_feeding)
 
-    def add(self, index: int, node: ast.stmt, owner: ast.AST | None, guards: set[str]) -> None:
-        """`owner` is the function around it, and `guards` the conditions that it depends on."""
-        line = index, node.lineno
-        inner, parts, kept = list(inner_statements(node)), list(own_nodes(node)), kept_by(node)
+    def add(self, line: Line, node: ast.stmt, scope: Scope) -> None:
+        parts, kept = list(own_nodes(node)), kept_by(node)
         for part in parts:
-            self.expressions[index, self.positions[part]] = Expression(part, line, part in kept)
-        writes = written_by(node, parts)
-        if isinstance(node, ast.ClassDef):
-            name = self.aliases.get(node.name, node.name)
-            self.aliases |= {n.name: name for n in inner if isinstance(n, ast.FunctionDef)}
-        elif isinstance(node, ast.FunctionDef):
-            owner, guards = node, set()
-        elif isinstance(owner, ast.FunctionDef) and (
-            gives_result(node, parts) or not has_result(owner)
-        ):
-            writes |= {owner.name, self.aliases.get(owner.name, owner.name)}
-        if inner:
-            writes.add(guard := f"{line}")
-        self.nodes.setdefault(line, []).extend([node, *parts])
-        self.reads.setdefault(line, set()).update(guards, names_in(parts))
-        self.writes.setdefault(line, set()).update(writes)
-        for statement in inner:
-            self.add(index, statement, owner, guards | {guard})
+            self.expressions[line[0], self.positions[part]] = Expression(part, line, part in kept)
+        self.nodes[line] += [node, *parts]
+        self.reads[line] |= scope.guards | names_in(parts)
+        self.writes[line] |= {str(line), *written_by(node, parts, scope)}
+        if isinstance(node, ast.FunctionDef):
+            scope = Scope(node)
+        else:
+            loop = str(line) if isinstance(node, ast.For | ast.While) else scope.loop
+            scope = Scope(scope.function, scope.guards | {str(line)}, loop)
+        for inner in inner_statements(node):
+            self.add((line[0], inner.lineno), inner, scope)
 
     def lines_behind(self, names: set[str]) -> set[Line]:
         found: set[Line] = set()
@@ -88,7 +91,7 @@ class Flow:
     @cached_property
     def live(self) -> set[Line]:
         """The lines that may affect the result. In a function that returns nothing, all do."""
-        return self.lines_behind({RESULT})
+        return self.lines_behind(self.results)
 
 
 def inner_statements(node: ast.AST) -> Iterator[ast.stmt]:
@@ -121,7 +124,9 @@ def used_parts(node: ast.AST) -> Iterator[ast.AST]:
 def name_of(node: ast.AST) -> str:
     """The variable, or the attribute of `self`, that a value is a part of."""
     match node:
-        case ast.Attribute(ast.Name("self"), name) | ast.Name(name):
+        case ast.Attribute(ast.Name("self"), name):
+            return f".{name}"
+        case ast.Name(name):
             return name
         case ast.Attribute(whole) | ast.Subscript(whole) | ast.Call(whole):
             return name_of(whole)
@@ -133,8 +138,8 @@ def name_called(call: ast.Call) -> str:
 
 
 def names_in(nodes: Iterable[ast.AST]) -> set[str]:
-    """Of variables and attributes alike, so that `helpers.scale` names `scale`."""
-    return {getattr(node, "id", getattr(node, "attr", "")) for node in nodes} - {"", "self"}
+    names = (f".{n.attr}" if isinstance(n, ast.Attribute) else getattr(n, "id", "") for n in nodes)
+    return set(names) - {"", "self"}
 
 
 def kept_by(statement: ast.stmt) -> Sequence[ast.expr]:
@@ -148,26 +153,25 @@ def kept_by(statement: ast.stmt) -> Sequence[ast.expr]:
     return []
 
 
-def written_by(statement: ast.stmt, parts: list[ast.AST]) -> set[str]:
+def written_by(statement: ast.stmt, parts: list[ast.AST], scope: Scope) -> set[str]:
     """A call on its own, such as `rng.shuffle(rows)`, may change whatever it is given."""
     targets = [n for n in parts if isinstance(getattr(n, "ctx", None), ast.Store)]
     match statement:
+        case ast.Break() | ast.Continue():
+            return {scope.loop}
         case ast.Expr(ast.Call(ast.Attribute(owner, "append" | "extend"))):
             targets.append(owner)
         case ast.Expr(ast.Call(function, arguments)) if name_of(function) != "print":
             targets += [function, *(a for a in arguments if isinstance(a, ast.Name))]
-    return {name_of(target) for target in targets} - {"", "np"}
-
-
-def gives_result(statement: ast.stmt, parts: list[ast.AST]) -> bool:
-    """It returns, ends a loop, or sets an attribute that a law may read."""
-    if isinstance(statement, ast.Return | ast.Break | ast.Continue):
-        return True
-    return any(
-        isinstance(node, ast.Yield | ast.YieldFrom)
-        or (isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store))
-        for node in parts
+    names = {name_of(target) for target in targets} - {"", "np"}
+    gives_result = (
+        isinstance(statement, ast.Return)
+        or any(isinstance(part, ast.Yield | ast.YieldFrom) for part in parts)
+        or any(name.startswith(".") for name in names)  # a law may read the attribute
     )
+    if scope.function and (gives_result or not has_result(scope.function)):
+        names |= {scope.function.name, f".{scope.function.name}"}
+    return names
 
 
 def has_result(function: ast.FunctionDef) -> bool:
