@@ -82,7 +82,9 @@ def weigh(evidence: Evidence, search: Search, bundled: BundledExercise, marks: M
     if named and named.worth is None and not operations_in(search.work_of(versions[0]).flow):
         evidence.named = None  # a constant may happen to behave as a mistake
         return
-    if not named and (included := included_mistake(search, [*versions, *search.respelt], mistakes)):
+    if not named and (
+        included := included_mistake(search, [*versions, *search.respelt()], mistakes)
+    ):
         evidence.included, near_miss.includes = included, included.mistake
     if not (near_miss.edits or named):
         near_miss.steps = own_steps(search, versions, bundled.work)

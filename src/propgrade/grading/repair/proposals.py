@@ -70,7 +70,7 @@ def likeliest_edits(
         for edit in edits_of(source, symptoms, defined)
         if (index, edit.line) in symptoms.ran or not edit.is_local or "def " not in source.text
     ]
-    for _, index, edit in sorted(ranked, key=lambda item: item[0]):
+    for _, index, edit in sorted(ranked, key=lambda item: (item[2].rank != CERTAIN, item[0])):
         if edit.slip is Slip.EMPTY_INPUT and symptoms.raised and symptoms.raised[0] == index:
             edit = edit._replace(line=symptoms.raised[1])
         yield index, edit

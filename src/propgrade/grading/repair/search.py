@@ -54,7 +54,7 @@ class Search:
         self.seen = {self.original.texts}
         self.work_of = cache(trials.work_of)
         self.best = self.original  # after the edits that helped most, without being enough
-        self.respelt: list[Candidate] = []  # with a typo mended in the likeliest way, if it has one
+        self.first_tried: Candidate | None = None
         self.repaired: Candidate | None = None
         self.has_met_a_shortcut = False  # in the student's own code, once its syntax was mended
 
@@ -69,9 +69,6 @@ class Search:
         if not most:
             return None
         tried = self.try_edits(original, effort.first_edits)
-        if self.repaired and not self.repaired.work_done:
-            return self.repaired.as_near_miss()
-        self.respelt = [candidate for candidate in tried[:1] if not candidate.work_done]
         if not self.repaired and (changed := self.with_changed_result()):
             return changed
         if not self.repaired and most > 1:
@@ -93,6 +90,12 @@ class Search:
         best = self.repaired or self.best
         return [c for c in best.history if self.runs(c) and c is not self.repaired]
 
+    def respelt(self) -> list[Candidate]:
+        """The answer with a typo mended in the likeliest way, unless a typo is its only fault."""
+        is_only_fault = self.repaired and not self.repaired.work_done
+        first = self.first_tried
+        return [first] if first and not (first.work_done or is_only_fault) else []
+
     def runs(self, candidate: Candidate) -> bool:
         """Whether it parses, and has the exercise's name."""
         is_misnamed = self.code.name != self.exercise.name and candidate is self.original
@@ -106,6 +109,7 @@ class Search:
                 self.repaired = candidate
                 break
             tried.append(candidate)
+            self.first_tried = self.first_tried or candidate
         return tried
 
     def proposals(self, parent: Candidate) -> Iterable[Proposal]:
