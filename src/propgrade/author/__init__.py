@@ -4,6 +4,7 @@ from propgrade.author.exercise import Exercise
 from propgrade.author.kinds.choice import MultipleChoice
 from propgrade.author.kinds.column import NewColumn
 from propgrade.author.kinds.master_function import MasterFunction
+from propgrade.author.kinds.plot import Plot
 from propgrade.author.kinds.questions import CodeQuestion, Question
 from propgrade.author.kinds.stored import StoredAnswer
 from propgrade.author.kinds.test_cell import TestCell
@@ -29,6 +30,7 @@ __all__ = [
     "MasterFunction",
     "MultipleChoice",
     "NewColumn",
+    "Plot",
     "Question",
     "StoredAnswer",
     "Subject",

@@ -19,6 +19,7 @@ from propgrade.author.places import Place, declared_at, declaring_lines
 from propgrade.author.rewriting import pieces_of
 from propgrade.author.sources import Piece
 from propgrade.author.task import Task
+from propgrade.kit.examples import matches_examples
 from propgrade.kit.forms import Form
 from propgrade.kit.imports import module_names
 from propgrade.kit.objects import ObjectStore
@@ -89,6 +90,7 @@ class Exercise(Task):
     given: a strategy of the function's arguments, for the usual laws, which are worth `points`.
     provided: the methods of a class that the stub holds in full.
     file: a .py file beside the notebook, such as "knn.py", that holds the stub.
+    bonus: its points are outside the assignment's total.
     builds_on: earlier exercises that an answer may call; a wrong one is replaced by a stand-in.
     forbid: words for the stub, each with patterns: {"an eigensolver": ["numpy.linalg.eig*"]}.
     essence: `essence(result, *args, **kwargs)` drops a result's free choices, such as signs, so
@@ -110,6 +112,7 @@ class Exercise(Task):
     value: Any = None  # what the build works out once, and the bundle keeps
     provided: Sequence[str] = ()
     file = ""
+    check_on_examples = staticmethod(matches_examples)  # in the student's check, with results
     essence: Callable[..., Any] | None = None
     picture: Callable[..., Any] | str | None = None
 
@@ -130,6 +133,7 @@ class Exercise(Task):
         points: float = 5,
         provided: Sequence[str] = (),
         file: str = "",
+        bonus: bool = False,
         may_be_none: bool = False,
         builds_on: Sequence["Exercise"] = (),
         forbid: Mapping[str, Sequence[str]] | None = None,
@@ -147,7 +151,7 @@ class Exercise(Task):
         self.begin(name, reference, form, builds_on)
         self.provided = [provided] if isinstance(provided, str) else list(provided)
         self.forbid, self.essence, self.picture = dict(forbid or {}), essence, picture
-        self.file = file
+        self.file, self.bonus = file, bonus
         if file and not re.fullmatch(r"([A-Za-z_]\w*/)*[A-Za-z_]\w*\.py", file):
             raise Problem(f'{place}: `file` is a path that Python can import, such as "knn.py".')
         if unknown := [method for method in self.provided if method not in vars(reference)]:

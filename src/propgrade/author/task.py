@@ -17,6 +17,7 @@ class Task:
 
     mention: ClassVar[str]  # a lesson places it by a cell that holds `# mention: name`
     gets_practice = False  # a verdict before the deadline; an author may set it on any one task
+    bonus = False  # its points count for the student, but not in the assignment's total
     course: CourseSource  # `load_graders` sets these two
     exercises: Mapping[str, "Exercise"]  # all those of its assignment
 

@@ -29,6 +29,7 @@ from propgrade.kit.imports import modules_imported
 from propgrade.model.bundle.contents import HEADROOM, Bundle
 from propgrade.model.bundle.notebooks import CellJson, notebook_bytes, notebook_cell, saved_output
 from propgrade.model.bundle.store import store
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.folders import Course
 from propgrade.model.course.versions import older_libraries
 from propgrade.model.errors import Problem
@@ -139,10 +140,19 @@ def make_bundle(
     bundle.files = {f"{bundle.folder}/{name}": content for name, content in data.items()}
     bundle.stub_files = {path: text.encode() for path, text in stubs.items()}
     bundle.solved_files = {file.path: file.solved().encode() for file in beside}
+    add_bonus(bundle, graders)
     bundle.test_cells = {name: each.bundled() for name, each in lesson.test_cells.items()}
     if lesson.master:
         add_master(course, bundle, lesson.master, files)
     return bundle
+
+
+def add_bonus(bundle: Bundle, graders: Graders) -> None:
+    tasks = {task.name: task for task in graders.tasks if task.bonus}
+    bundle.bonus = [c.id for c in bundle.cells if c.points and exercise_of(c.id) in tasks]
+    if tasks and not any(cell.points for cell in bundle.counted_cells):
+        place = next(iter(tasks.values())).place
+        raise Problem(f"{place}: all of {bundle.assignment} is a bonus, so it has no total.")
 
 
 def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from propgrade.build.cases import Enough, LawCases, explore
-from propgrade.kit.examples import matches_examples, runs_on_examples
+from propgrade.kit.examples import runs_on_examples
 from propgrade.kit.trial import Case, attempt
 from propgrade.model.files import digest
 
@@ -28,7 +28,7 @@ def examples_for(
 
     explore(law, digest(seed, cases.exercise.name, "examples"), 20 * EXAMPLES, keep)
     drawn = drawn or cases.hidden[:1]  # its strategy has no other case to give
-    check: Any = runs_on_examples if law.tolerance is None else matches_examples
+    check: Any = runs_on_examples if law.tolerance is None else cases.exercise.check_on_examples
     examples: list[Case] = []
     for calls in (cases.calls[case][:MOST_CALLS] for case in cases.ordered(drawn)):
         example: dict[str, Any] = {"lines": [call.code for call in calls]}

@@ -141,7 +141,7 @@ def question_rows(reader: Records, grades: dict[str, StudentRecord]) -> Iterator
                 )
                 words = [as_text(t) if counts else "" for t in (items, mark.comment, marker(mark))]
                 place = map(as_text, (notebook, exercise_of(cell)))
-                numbers = score, figure(mark.points), auto, extra
+                numbers = score, figure(record.points_of({cell: mark})), auto, extra
                 yield [*who(reader, student), record.status, *place, *numbers, *words]
 
 

@@ -57,7 +57,7 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
         ):
             files[f"engine/{file.relative_to(ENGINE.parent)}"] = file.read_bytes()
     files["requirements.txt"] = "\n".join([*engine_needs(), *course_needs(bundle), ""]).encode()
-    total = sum(cell.points for cell in bundle.cells)
+    total = sum(cell.points for cell in bundle.counted_cells)
     scale = (course.assignment(bundle.assignment).points or total) / (total or 1)
     scripts = {"setup.sh": PREAMBLE + SETUP, "run_autograder": PREAMBLE + RUN.format(scale)}
     with zipfile.ZipFile(output, "w") as archive:
@@ -67,7 +67,7 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
             member = zipfile.ZipInfo(name)
             member.external_attr = (0o100755 if name in scripts else 0o100644) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED)
-    automatic = scale * sum(cell.points for cell in bundle.cells if cell.role == "tests")
+    automatic = scale * sum(cell.points for cell in bundle.counted_cells if cell.role == "tests")
     say(f"Upload {output} as the autograder, worth {automatic:g} points. It holds the solutions.")
 
 

@@ -43,7 +43,10 @@ def show(
         say(timing(reader, record))
         order = {id_of_tests(m.exercise): at for at, m in enumerate(record.report.exercises)}
         rows = [
-            [name, *map(number, (mark.auto, mark.manual, mark.extra, mark.points))]
+            [
+                f"{name} (bonus)" if name in record.bonus else name,
+                *map(number, (mark.auto, mark.manual, mark.extra, mark.points)),
+            ]
             for marks in record.marks.values()
             for name, mark in sorted(marks.items(), key=lambda m: order.get(m[0], len(order)))
         ]

@@ -82,7 +82,7 @@ def say_summary(
     if marked := [record for record in everyone if record.marks and not record.is_ungraded]:
         automatic = [record.automatic_marks().values() for record in marked]
         median = statistics.median(sum(m.score or 0 for m in marks) for marks in automatic)
-        most = sum(mark.points for mark in automatic[0])
+        most = marked[0].points_of(marked[0].automatic_marks())
         waiting = sum(record.status == "awaiting marking" for record in marked)
         say(f"  Median automatic mark {number(median)} of {number(most)}; {waiting} await marking.")
         say(f"  Feedback: {publisher.course.folder('feedback', name, 'STUDENT')}")

@@ -5,6 +5,7 @@ an exception inside a property is the grader's fault.
 """
 
 import ast
+import functools
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.fields import FIELD_KINDS, as_array, conform_field, parts_of
+from propgrade.kit.figures import Panel, drawn_by
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.tables import is_pandas_table
 from propgrade.kit.wording import show
@@ -183,4 +185,35 @@ class ColumnForm(StoredForm):
         return result
 
 
-FORM_KINDS = {form.kind: form for form in (Form, ClassForm, StoredForm)}
+@dataclass
+class PlotForm(Form):
+    """The result is a Panel, or a tuple of them if there are to be several."""
+
+    panels: int = 1
+    kind = "plot"
+
+    @staticmethod
+    def as_function(defined: Any, objects: ObjectStore) -> Any:
+        return functools.partial(drawn_by, defined)
+
+    @property
+    def is_open(self) -> bool:
+        return True
+
+    def conform(self, result: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
+        assert isinstance(result, list) and result, "It draws nothing."
+        assert len(result) == self.panels, (
+            f"It should draw on {self.panels} pair{'s' if self.panels > 1 else ''} of axes, "
+            f"not on {len(result)}."
+        )
+        panels = tuple(Panel(*PANEL_FORM.conform(panel, (), {})) for panel in result)
+        return panels if self.panels > 1 else panels[0]
+
+
+PANEL_FORM = Form(
+    "",
+    "title: str, xlabel: str, ylabel: str, legend: list[str], xscale: str, yscale: str, "
+    "lines: list[optional[:, 2]], points: float[:, 2], bars: list[tuple[label, optional]], "
+    "images: list[object]",
+)
+FORM_KINDS = {form.kind: form for form in (Form, ClassForm, StoredForm, PlotForm)}

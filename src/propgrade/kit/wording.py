@@ -16,6 +16,8 @@ def show(value: Any, digits: int = 6, most: int = 24) -> str:
         value = (value.astype(str) if value.dtype.kind in "mM" else value).tolist()
     if isinstance(value, float):
         return f"{value + 0.0:.{digits}g}"
+    if isinstance(value, tuple) and type(value).__str__ is not tuple.__str__:  # it has its words
+        return str(value)
     if isinstance(value, list | tuple):
         share = max(6, most // max(1, len(value)))
         items = [show(item, digits, share) for item in value[:most]]

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import msgspec
 
 from propgrade.grading.worker import WORKER
 from propgrade.model.bundle.contents import Bundle
+from propgrade.model.cell_ids import exercise_of
 from propgrade.model.errors import Problem
 from propgrade.model.policy import Policy
 from propgrade.model.report import Report
@@ -32,7 +34,7 @@ def open_confined(base: Path, bundle: Bundle) -> None:
         WORKER.open(bundle, msgspec.structs.replace(policy, confinement="user"), preloads=False)
 
 
-def as_results(report: Report, scale: float) -> dict[str, Any]:
+def as_results(report: Report, scale: float, bonus: Collection[str]) -> dict[str, Any]:
     """Verdicts wait until grades are published, or resubmitting would reveal the hidden cases."""
     if report.faults or report.is_engine_failure:
         raise Problem(f"A grader is at fault, so there is no score: {concerns(report)[0]}")
@@ -43,7 +45,7 @@ def as_results(report: Report, scale: float) -> dict[str, Any]:
             "name": marks.exercise,
             "number": str(number),
             "score": round(marks.score * scale, 4),
-            "max_score": round(marks.points * scale, 4),
+            "max_score": 0 if marks.exercise in bonus else round(marks.points * scale, 4),
             "status": "passed" if marks.is_full else "failed",
             "output": "\n".join([marks_text(marks), *(report.notes if number == 1 else [])]),
             "output_format": "text",
@@ -72,7 +74,8 @@ def run(base: Path, scale: float) -> None:
     with WORKER:
         open_confined(base, bundle)
         report = WORKER.grade(read_submission("", base / "submission", base))
-    results = as_results(report, scale) | {"output_format": "text", "stdout_visibility": "hidden"}
+    results = as_results(report, scale, [exercise_of(cell) for cell in bundle.bonus])
+    results |= {"output_format": "text", "stdout_visibility": "hidden"}
     results["execution_time"] = round(time.monotonic() - started)
     results_file.write_text(json.dumps(results, indent=1))
 

@@ -31,6 +31,7 @@ class Part:
 
     name: str
     place: tuple[str, int]  # its notebook, and its position there
+    is_bonus: bool
     shares: list[float] = field(default_factory=list)  # of its points, for each marked attempt
     outcomes: dict[str, str] = field(default_factory=dict)  # of each student without full marks
     properties: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(lists))
@@ -110,7 +111,9 @@ class ClassSummary:
             for cell, mark in marks.items():
                 name = prefix + (found[cell].exercise if cell in found else cell)
                 if name not in self.parts:
-                    self.parts[name] = Part(name, (notebook, self.position(cell)))
+                    self.parts[name] = Part(
+                        name, (notebook, self.position(cell)), cell in record.bonus
+                    )
                 self.parts[name].add(student, mark, found.get(cell))
 
     def position(self, cell: str) -> int:
@@ -150,11 +153,11 @@ class ClassSummary:
         record = self.grades[student]
         if record.total:
             return f"Set by hand: {record.total.reason}"
-        told = []
+        told, counted = [], [part for part in self.parts.values() if not part.is_bonus]
         for outcome, words in ("not attempted", "Did not attempt"), ("lost marks", "Lost marks in"):
-            names = [n for n, p in self.parts.items() if p.outcomes.get(record.owner) == outcome]
+            names = [p.name for p in counted if p.outcomes.get(record.owner) == outcome]
             if len(names) > NAMED_PARTS:
-                told.append(f"{words} {len(names)} of the {len(self.parts)} parts.")
+                told.append(f"{words} {len(names)} of the {len(counted)} parts.")
             elif names:
                 told.append(f"{words} {', '.join(names)}.")
         if record.penalty:
@@ -166,5 +169,8 @@ def share(record: StudentRecord) -> float | None:
     """Their grade, as a share of the points that have been marked so far."""
     if record.total:
         return record.grade(1)
-    marked = record.points - record.unmarked_points
+    marked = sum(
+        record.points_of({cell: mark for cell, mark in marks.items() if mark.score is not None})
+        for marks in record.marks.values()
+    )
     return record.score / marked if marked > 1e-9 and not record.is_ungraded else None

@@ -68,7 +68,8 @@ def feedback_page(
         cell = named.get(name)
         question = question_above(cells, cell) if cell and not marks[name].is_automatic else None
         verdicts = marks_html(exercises[name]) if name in exercises else ""
-        parts.append(Part(exercise_of(name), marks[name], question, cell, verdicts))
+        label = f"{exercise_of(name)} (bonus)" if name in record.bonus else exercise_of(name)
+        parts.append(Part(label, marks[name], question, cell, verdicts))
     tests = {name for name, mark in marks.items() if mark.is_automatic}
     return render(
         "feedback.html",

@@ -40,6 +40,8 @@ TO_MEND = {
     Reason.EXERCISE_ABSENT: "{subject} is not in your notebook. Fetch the assignment again.",
     Reason.RIVAL_FILES: "{subject} was graded, and not {all}. Hand in only one notebook.",
     Reason.OTHER_FILES: "{subject} was graded, and not {all}. Hand in only one notebook.",
+    Reason.STUB_FILE_MISSING: "{subject} was not handed in. Hand it in with the notebook.",
+    Reason.STUB_FILE_FAILS: "{subject} fails as it is imported. Run its cell to see the error.",
     Reason.ANSWER_MISPLACED: "The answer to {subject} is not in its cell. Put it there.",
     Reason.HANDOUT_CHANGED: (
         "You changed {subject}, and grading uses the original. Put your code in the notebook."

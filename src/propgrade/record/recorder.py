@@ -116,9 +116,10 @@ class Recorder(Records):
 
     def news(self, record: StudentRecord) -> Iterable[WorkGraded]:
         """An entry for the student's history, unless the same work has earned the same again."""
-        group, marks = self.hand_ins.group(record.student), record.automatic_marks().values()
-        score = None if record.report.ungradable else round(sum(m.auto or 0 for m in marks), 6)
-        points, time = sum(mark.points for mark in marks), self.hand_ins.time(record.student)
+        group, marks = self.hand_ins.group(record.student), record.automatic_marks()
+        earned = round(sum(mark.auto or 0 for mark in marks.values()), 6)
+        score = None if record.report.ungradable else earned
+        points, time = record.points_of(marks), self.hand_ins.time(record.student)
         for last in every(self.histories(record.student), WorkGraded)[-1:]:
             if (last.work, last.score, last.points) == (record.work, score, points):
                 return []

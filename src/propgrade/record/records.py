@@ -35,7 +35,7 @@ class Records:
         self.course, self.db, self.assignment = course, db, assignment
         self.title, self.settings = course.title(assignment), course.assignment(assignment)
         self.book, self.log = Gradebook(db, assignment), log or Log(db, assignment)
-        self.worth = self.settings.points or sum(self.book.points.values())
+        self.worth = self.settings.points or self.book.total_points
         self.read_roster()
 
     def read_roster(self) -> None:
@@ -208,8 +208,8 @@ class Records:
     def penalty(self, record: StudentRecord, notebook: str) -> float:
         if record.total or not record.lateness:
             return 0.0
-        marks = record.marks[notebook].values()
-        score, points = sum(m.score or 0 for m in marks), sum(m.points for m in marks)
+        marks = record.marks[notebook]
+        score, points = sum(m.score or 0 for m in marks.values()), record.points_of(marks)
         days = self.late_days(record) - record.grace_days
         return self.course.penalty(
             self.assignment, record.student, record.lateness, days, score, points

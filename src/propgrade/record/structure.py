@@ -16,7 +16,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.submission.notebook import is_test
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
-from propgrade.record.gradebook.facts import Graders
+from propgrade.record.gradebook.facts import Bonus, Graders
 from propgrade.record.recorder import Recorder, Rescaled
 
 # For each kind of cell: its own table, and the tables that have a row for each student.
@@ -37,9 +37,13 @@ def register(db: Database, course: Course, bundle: Bundle) -> list[Rescaled]:
         notebook = db.ensure("notebook", kernel, name=name, assignment_id=assignment.id)
         cells = [cell for cell in map(notebook_cell, bundle.cells) if settings_of(cell)]
         known = {row.name: row.checksum for row in db.rows("source_cell", notebook_id=notebook.id)}
-        if known != {cell["id"]: settings_of(cell)["checksum"] for cell in cells}:
+        checksums = {cell["id"]: settings_of(cell)["checksum"] for cell in cells}
+        book = Gradebook(db, name)
+        bonus = Bonus({cell.id: cell.points for cell in bundle.cells if cell.id in bundle.bonus})
+        if known != checksums or book.bonus != bonus.points:
             Recorder(course, db, name).take_in_edits()  # before the rows of a removed cell go
-            replace_cells(db, notebook.id, cells)
+            replace_cells(book, notebook.id, cells)
+            set_bonus(book, bonus)
             recorder = Recorder(course, db, name)
             rescaled = recorder.follow_points()
             recorder.sync()  # a cell that has returned shows its marks again
@@ -64,8 +68,17 @@ def note_graders(
     book.facts.put(Graders(bundle, book.cells_digest(), inputs, sorted(sources)))
 
 
-def replace_cells(db: Database, notebook: str, cells: list[CellJson]) -> None:
-    kept = set()
+def set_bonus(book: Gradebook, bonus: Bonus) -> None:
+    """With no points for these cells, nbgrader's own totals leave them out too."""
+    book.facts.put(bonus)
+    for key, place in Gradebook(book.db, book.name).places.items():
+        if place.cell in bonus.points:
+            book.db.update("grade_cells", {"max_score": 0.0}, id=key)
+
+
+def replace_cells(book: Gradebook, notebook: str, cells: list[CellJson]) -> None:
+    """`book` has the cells as they were."""
+    db, kept = book.db, set()
     db.delete("source_cell", notebook_id=notebook)
     for cell in cells:
         settings = settings_of(cell)
@@ -74,7 +87,7 @@ def replace_cells(db: Database, notebook: str, cells: list[CellJson]) -> None:
         db.put("source_cell", source, name=settings["grade_id"], notebook_id=notebook)
         for kind in "Grade", "Solution", "Task":
             if settings[kind.lower()]:
-                kept.add(put_cell(db, notebook, cell, f"{kind}Cell"))
+                kept.add(put_cell(book, notebook, cell, f"{kind}Cell"))
     for base in db.rows("base_cell", notebook_id=notebook):
         if base.id not in kept and base.type in TABLES:
             own_table, students_tables = TABLES[base.type]
@@ -84,14 +97,15 @@ def replace_cells(db: Database, notebook: str, cells: list[CellJson]) -> None:
             db.delete("base_cell", id=base.id)
 
 
-def put_cell(db: Database, notebook: str, cell: CellJson, kind: str) -> str:
+def put_cell(book: Gradebook, notebook: str, cell: CellJson, kind: str) -> str:
     """A new cell gets a row for each student. A reweighted test must be run again."""
-    settings, (own_table, students_tables) = settings_of(cell), TABLES[kind]
+    db, settings = book.db, settings_of(cell)
+    own_table, students_tables = TABLES[kind]
     key = db.ensure("base_cell", {}, name=settings["grade_id"], notebook_id=notebook, type=kind).id
     old, values = db.rows(own_table, id=key), {}
     if "points" in settings and kind != "SolutionCell":
         values = {"max_score": settings["points"], "cell_type": settings["cell_type"]}
-        if old and is_test(cell["cell_type"], settings) and old[0].max_score != settings["points"]:
+        if old and is_test(cell["cell_type"], settings) and book.points[key] != settings["points"]:
             db.update("grade", {"auto_score": None}, cell_id=key)
     db.put(own_table, values, id=key)
     for table in () if old else students_tables:

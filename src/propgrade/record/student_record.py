@@ -1,6 +1,6 @@
 """Where one student stands on one assignment."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
@@ -27,6 +27,7 @@ class StudentRecord:
     work: str = ""  # digests: of the files graded,
     bundle: str = ""  # of the bundle that graded them,
     page: str = ""  # and of what the feedback page shows
+    bonus: Collection[str] = ()  # the cells whose points are outside the total
 
     # From the log, the roster, the course's settings and submitted/.
     owner: str = ""  # whose folder holds the work: the student, or another member of their group
@@ -67,7 +68,11 @@ class StudentRecord:
 
     @property
     def points(self) -> float:
-        return sum(mark.points for mark in self.all_marks())
+        return sum(map(self.points_of, self.marks.values()))
+
+    def points_of(self, marks: Mapping[str, Mark]) -> float:
+        """What these cells add to the total that a score is out of."""
+        return sum(mark.points for cell, mark in marks.items() if cell not in self.bonus)
 
     @property
     def penalty(self) -> float:

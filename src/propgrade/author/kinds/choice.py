@@ -22,11 +22,17 @@ class MultipleChoice(StoredAnswer):
     credits_mistakes = False  # anyone can pick a wrong option
 
     def __init__(
-        self, name: str, options: Sequence[str], answer: str | Sequence[str], points: float
+        self,
+        name: str,
+        options: Sequence[str],
+        answer: str | Sequence[str],
+        points: float,
+        *,
+        bonus: bool = False,
     ) -> None:
         if not (isinstance(options, list | tuple) and 2 <= len(options) <= 26):
             raise Problem(f"{declared_at()}: the options of {name} are a list of 2 to 26 texts.")
-        super().__init__(name, answer, points)
+        super().__init__(name, answer, points, bonus=bonus)
         self.options = dict(zip(string.ascii_lowercase, options))
         several = not isinstance(answer, str)
         self.form = ChoiceForm("", "choice: object", letters="".join(self.options), several=several)

@@ -25,9 +25,16 @@ class Question(Task):
     mention = "answer"
 
     def __init__(
-        self, name: str, points: float, answer: str, rubric: Mapping[str, float] | None = None
+        self,
+        name: str,
+        points: float,
+        answer: str,
+        rubric: Mapping[str, float] | None = None,
+        *,
+        bonus: bool = False,
     ) -> None:
         super().__init__(name)
+        self.bonus = bonus
         self.points, self.answer, self.rubric = points, answer, rubric or {}
 
     def cells(self, assignment: str) -> list[ReleaseCell]:
@@ -60,10 +67,11 @@ class CodeQuestion(Question):
         rubric: Mapping[str, float] | None = None,
         *,
         builds_on: Sequence[Exercise] = (),
+        bonus: bool = False,
     ) -> None:
         if not inspect.isfunction(reference) or not reference.__doc__:
             raise Problem(f"{declared_at()}: give it a function whose docstring is the task.")
-        super().__init__(reference.__name__, points, "", rubric)
+        super().__init__(reference.__name__, points, "", rubric, bonus=bonus)
         self.reference, self.builds_on = reference, list(builds_on)
         self.task = commented(inspect.getdoc(reference) or "")
 

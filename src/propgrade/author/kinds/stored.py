@@ -54,13 +54,14 @@ class StoredAnswer(Exercise):
         tolerance: float = 1e-3,
         ignore: Collection[str] = (),
         builds_on: Sequence[Exercise] = (),
+        bonus: bool = False,
     ) -> None:
         if not (isinstance(name, str) and name.isidentifier()):
             raise Problem(f"{declared_at()}: it takes the variable's name first, as a string.")
         if not points > 0:
             raise Problem(f"{declared_at()}: {name} must be worth more than 0 points.")
         self.begin(name, answer, StoredForm(), builds_on)
-        self.tolerance, self.ignore = tolerance, ignore
+        self.tolerance, self.ignore, self.bonus = tolerance, ignore, bonus
         self.check: Callable[[Any, Any], None] | None = None
 
         def is_right(stored: Subject) -> None:

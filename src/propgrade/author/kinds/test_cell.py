@@ -28,8 +28,9 @@ class TestCell(Task):
     has_check = True  # students can run those of its tests that are not hidden
     released: str | None = None  # the cell that students get, if it holds their tests itself
 
-    def __init__(self, name: str, points: float, code: str) -> None:
+    def __init__(self, name: str, points: float, code: str, *, bonus: bool = False) -> None:
         super().__init__(name)
+        self.bonus = bonus
         if not points >= 0:
             raise Problem(f"{self.place}: {name} cannot be worth less than 0 points.")
         self.tests = [PlainTest(name, "cell", textwrap.dedent(code).strip(), points, True)]

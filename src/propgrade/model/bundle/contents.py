@@ -162,6 +162,7 @@ class Bundle(Struct):
     shipped: list[str] = []  # the files of `assignments/` that go out beside the notebook
     is_master: bool = False  # its lesson is in the format of otter or nbgrader
     test_cells: dict[str, BundledTests] = {}  # by cell id
+    bonus: list[str] = []  # the cells whose points are outside the total
     seeding: str = ""  # code that runs before every cell, where test cells are graded
     folder: str = "assignments"  # the lesson's
     withheld: list[str] = []  # files that only grading gets
@@ -175,6 +176,11 @@ class Bundle(Struct):
     engine: str = ""  # the digest of the engine that built it
     digest: str = ""  # of everything above
     inputs: str = ""  # the course's digest, when it was built
+
+    @property
+    def counted_cells(self) -> list[ReleaseCell]:
+        """Those whose points make the total."""
+        return [cell for cell in self.cells if cell.id not in self.bonus]
 
     @property
     def support_file(self) -> str:

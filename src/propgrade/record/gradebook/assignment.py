@@ -16,7 +16,7 @@ from propgrade.model.submission.notebook import Cell
 from propgrade.record.answers import Answers
 from propgrade.record.decisions import Answer, Place, Seen
 from propgrade.record.gradebook.database import FEW, Database
-from propgrade.record.gradebook.facts import Facts
+from propgrade.record.gradebook.facts import Bonus, Facts
 from propgrade.record.marks import Mark
 from propgrade.record.student_record import StudentRecord
 
@@ -37,10 +37,19 @@ class Gradebook:
             k: Place(self.notebooks[c.notebook_id], c.name) for k, c in self.cells.items()
         }
         scored = [*db.rows("grade_cells"), *db.rows("task_cells")]
-        self.points = {row.id: row.max_score for row in scored if row.id in self.cells}
+        self.bonus = Facts(db, assignment, kind=Bonus.stored_as).get(Bonus).points
+        self.points = {
+            row.id: self.bonus.get(self.cells[row.id].name, row.max_score)
+            for row in scored
+            if row.id in self.cells
+        }
         self.commented = {self.places[k] for k, c in self.cells.items() if c.type != "GradeCell"}
         code = (row.id for row in scored if row.id in self.cells and row.cell_type == "code")
         self.automatic = {key for key in code if self.places[key] not in self.commented}
+
+    @property
+    def total_points(self) -> float:
+        return float(sum(p for at, p in self.points_by_place.items() if at.cell not in self.bonus))
 
     @cached_property
     def points_by_place(self) -> dict[Place, float]:
@@ -145,6 +154,7 @@ class Gradebook:
             record.marks.setdefault(place.notebook, {})[place.cell] = mark(record, place, *scoring)
         for record in records.values():
             record.unscored = {place: mark(record, place, 0.0) for place in self.unscored}
+            record.bonus = self.bonus.keys()
 
     def rows_of(
         self, table: str, keys: dict[str, Any], owner: str, owners: Collection[str]

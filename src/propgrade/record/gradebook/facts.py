@@ -132,6 +132,13 @@ class PointsShown(Fact):
     points: dict[str, dict[str, float]] = {}
 
 
+class Bonus(Fact):
+    """The points of each cell that is outside the total. In nbgrader's tables it has none."""
+
+    stored_as = "Bonus"
+    points: dict[str, float] = {}
+
+
 class SolutionsOut(Fact):
     stored_as = "SolutionsOut"
     when: datetime | None = None  # they were first written

@@ -1,0 +1,99 @@
+"""The guide's `towns`: a new column and a plot, out of 4, with a bonus question.
+
+These tests add a bonus exercise and a due date.
+"""
+
+import csv
+import json
+import shutil
+
+import pytest
+from nbclient import NotebookClient
+from nbformat import reads
+
+from propgrade.pages.autograder import as_results
+from tests.engine.guide import course_from_guide, marks_of, records_of
+from tests.engine.harness import cell_named, code
+
+ADDED = {
+    "graders/towns.py": "from propgrade.author import StoredAnswer\n"
+    "days = StoredAnswer('days', 3, points=2, bonus=True)\n",
+    "assignments/towns.md": "\n```python\n# exercise: days\n```\n",
+    "course.yml": "    due: 2026-03-04 12:00\nlate: {percent_per_day: 25}\n",
+}
+COLUMN = 'inches = {}\nreadings["inches"] = inches'
+CHART = "def chart(readings):\n    readings.groupby('town').rain.{}().plot.bar({})"
+RIGHT = {
+    "inches": COLUMN.format("[rain / 25.4 for rain in readings.rain]"),
+    "chart": CHART.format("sum", "ylabel='mm'"),
+}
+STUDENTS = {
+    "plain": {},
+    "keen": {"days": "days = 3", "drier": "Ely."},
+    "late": {"days": "days = 3"},
+    "wrong": {
+        "inches": COLUMN.format("readings.rain[::-1].to_numpy() / 25.4"),
+        "chart": CHART.format("sum", ""),
+    },
+    "mean": {"chart": CHART.format("mean", "ylabel='mm'")},
+}
+
+
+@pytest.fixture(scope="module")
+def room(tmp_path_factory):
+    room = course_from_guide(tmp_path_factory.mktemp("towns") / "course", "towns")
+    for file, text in ADDED.items():
+        room.append(file, text)
+    room.run("build", "towns")
+    for student, changes in STUDENTS.items():
+        time = "2026-03-05 11:00 UTC" if student == "late" else "2026-03-01 11:00 UTC"
+        room.submit(student, room.notebook(answers=RIGHT | changes), **{"timestamp.txt": time})
+    room.run("grade", "towns")
+    room.mark_by_hand("keen", "drier", 1)
+    return room
+
+
+def test_a_column_and_a_plot_get_their_marks(room):
+    scores = room.scores()
+    assert scores["plain"] == {"inches": 1, "chart": 3, "days": 0}
+    assert scores["wrong"]["inches"] == 0 and scores["wrong"]["chart"] < 3
+    chart = marks_of(records_of(room)["wrong"], "chart")
+    assert [verdict.status for verdict in chart.verdicts] == ["pass", "fail", "fail"]
+    assert marks_of(records_of(room)["mean"], "chart").mistake == "mean"
+    assert "The audit passed" in room.run("audit", "towns", "--seeds", 0)
+
+
+def test_a_bonus_adds_to_the_score_and_never_to_the_total(room):
+    rows = room.exported()
+    grades = {s: (rows[s]["score"], rows[s]["max_score"]) for s in ("plain", "keen", "late")}
+    assert grades == {"plain": ("4", "4"), "keen": ("7", "4"), "late": ("5", "4")}
+    assert "days (bonus)" in room.feedback("late") and "5 / 4" in room.feedback("late")
+    assert json.loads(room.run("show", "towns", "keen", "--json"))["points"] == 4
+
+    room.shell("nbgrader", "export", "--to", "stock.csv")
+    stock = csv.DictReader((room.root / "stock.csv").read_text().splitlines())
+    totals = {r["student_id"]: (r["score"], r["max_score"]) for r in stock if r["timestamp"]}
+    assert totals["keen"] == ("7.0", "4.0") and totals["late"] == ("5.0", "4.0")
+
+    tests = as_results(records_of(room)["keen"].report, 2.5, ["days"])["tests"]
+    assert [sum(test[key] for test in tests) for key in ("score", "max_score")] == [15, 10]
+
+
+def test_marks_outlast_a_bonus_that_becomes_part_of_the_total(room, tmp_path):
+    room = type(room)(shutil.copytree(room.root, tmp_path / "copy"), "towns")
+    room.edit("graders/towns.py", 'reading.", bonus=True', 'reading."')
+    room.run("grade", "towns")
+    row = room.exported()["keen"]
+    assert (row["score"], row["max_score"]) == ("7", "5")
+
+
+def test_the_students_checks_pass_right_answers_and_miss_no_label(room, tmp_path):
+    folder = shutil.copytree(room.root / "release/towns", tmp_path / "home")
+    notebook = room.notebook(answers=RIGHT)
+    notebook["cells"] += [code(CHART.format("sum", ""), id="a"), code("check('chart')", id="b")]
+    notebook = reads(json.dumps(notebook), 4)
+    NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
+    for name in RIGHT:
+        (output,) = cell_named(notebook, f"{name}-tests").outputs  # and so no figure
+        assert "✓" in output.text and "✗" not in output.text
+    assert "needs a label on its y axis" in notebook.cells[-1].outputs[0].text
