@@ -162,6 +162,7 @@ class Canvas:
             file = {"id": key, "display_name": self.uploads[key]}
             attempt = int(form.get("comment[attempt]", 0)) or None
             comment = {"id": key, "attempt": attempt, "attachments": [file]}
+            comment["comment"] = form.get("comment[text_comment]", "See attached files.")
             self.submissions[user]["submission_comments"].append(comment)
         if "submission[posted_grade]" in form:
             is_shared = group and not self.assignment["grade_group_students_individually"]

@@ -27,11 +27,11 @@ def configure(quick, *lines):
     quick.append("nbgrader_config.py", "".join(f"c.{line}\n" for line in lines))
 
 
-def as_student(action, config, student):
+def as_student(action, config, student, assignment="one"):
     config = config.copy()
     config.Exchange.cache = str(Path("homes", student, "cache").resolve())
     config.Exchange.assignment_dir = str(Path("homes", student).resolve())
-    directory = CourseDirectory(config=config, assignment_id="one", student_id=student)
+    directory = CourseDirectory(config=config, assignment_id=assignment, student_id=student)
     api = NbGraderAPI(directory, config=config)
     action(coursedir=directory, authenticator=api.authenticator, config=config).start()
 

@@ -13,10 +13,12 @@ from propgrade.build.cases import LawCases, Size
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.grading.grade import OpenBundle
 from propgrade.grading.practice import POOL_FACTOR
+from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.suite import GraderFault, Suite
 from propgrade.kit.pasting import as_call
 from propgrade.kit.syntax import plain_statements
+from propgrade.kit.trial import keys_used
 from propgrade.model.bundle.contents import (
     Bundle,
     BundledCase,
@@ -50,10 +52,14 @@ class PracticeCases(LawCases):
 
 
 def inputs_of(cases: LawCases, case: bytes) -> list[str]:
-    """As a page would show them. The calls to an object make one input together."""
+    """The law's own arguments, and those of each call as a page would show them. The calls to an
+    object make one input together."""
+    drawn = keys_used(cases.law.function, decode(case))
     calls = [call for call in cases.calls[case] if call.args or call.kwargs]
     inputs = [as_call("", call.args, call.kwargs) for call in calls]
-    return ["".join(inputs)] if inputs and cases.exercise.keeps_state else inputs
+    if inputs and cases.exercise.keeps_state:
+        inputs = ["".join(inputs)]
+    return [*inputs, as_call("", [*drawn.values()], {})] if drawn else inputs
 
 
 def final_inputs(suites: Collection[Suite]) -> set[str]:

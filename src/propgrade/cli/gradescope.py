@@ -5,8 +5,10 @@ import re
 import zipfile
 from pathlib import Path
 
+import msgspec
+
 from propgrade.cli.arguments import Id, OptionalOutput, here
-from propgrade.cli.building import up_to_date
+from propgrade.cli.building import practice_bundle, up_to_date
 from propgrade.kit.imports import modules_imported
 from propgrade.kit.syntax import plain_statements
 from propgrade.model.bundle import store
@@ -14,12 +16,13 @@ from propgrade.model.bundle.contents import Bundle
 from propgrade.model.course.outputs import ZIPS, check_output
 from propgrade.model.home import BUNDLED, ENGINE, STARTER
 from propgrade.model.terminal import say
+from propgrade.pages.autograder import PackedPractice
 
 # What `pages/autograder.py` and the sandbox import, and SciPy for students. A test keeps it true.
 NEEDED = {
     *("hypothesis", "ipython", "jinja2", "jupyter-core", "libcst", "matplotlib", "msgspec"),
     *("numpy", "psutil", "py-landlock", "pydantic", "pyseccomp", "python-dateutil", "pyyaml"),
-    *("scipy", "traitlets"),
+    *("math-core", "mistune", "nh3", "scipy", "traitlets"),
 }
 PREAMBLE = """\
 #!/usr/bin/env bash
@@ -50,6 +53,11 @@ def gradescope(assignment: Id, output: OptionalOutput = None) -> None:
     with course.locked():
         (bundle,) = up_to_date(course, course.chosen([assignment]))
     files = {"bundle": store.pack(bundle)}
+    if (practice := course.practice(bundle.assignment)).is_on:
+        packed = PackedPractice(
+            practice_bundle(course, bundle), practice.model_dump(), course.settings.timezone
+        )
+        files["practice"] = msgspec.msgpack.encode(packed)
     for file in sorted([*ENGINE.rglob("*.py"), *ENGINE.glob("pages/templates/*")]):
         if not (
             file.is_relative_to(STARTER)

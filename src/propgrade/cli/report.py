@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from propgrade.author.loading import load_graders
 from propgrade.cli.arguments import Ids, Output, here
+from propgrade.lms.practice_log import PracticeLog
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.classic import ClassicCourse
 from propgrade.model.course.folders import Course
@@ -19,6 +20,7 @@ from propgrade.model.terminal import say
 from propgrade.pages.class_report import report_page
 from propgrade.pages.class_summary import ClassSummary
 from propgrade.pages.notes import notes
+from propgrade.pages.practice_summary import PracticeSummary
 from propgrade.record.opening import readers
 from propgrade.record.records import Records
 from propgrade.record.student_record import StudentRecord
@@ -28,17 +30,22 @@ def report(ids: Ids = None, output: Output = Path("report.html")) -> None:
     course = here(or_classic=True)
     check_output(course, output, PAGES)
     classes, dues, names = [], {}, {}
-    for reader in readers(course, ids):
+    practised = [name for name in course.chosen(ids) if PracticeLog(course, name).has_reports()]
+    for reader in readers(course, ids) if course.has_gradebook or not practised else ():
         records = reader.current()
         if grades := reader.grades(records=records):
             classes.append(summary(reader, records, grades, output.resolve().parent))
             dues[reader.assignment] = course.deadline(reader.assignment, class_due(reader))
             names = full_names(reader)
-    if not classes:
+    graded = {each.assignment for each in classes if each.shares}
+    over = {name for name, due in dues.items() if name in graded and due and due < now()}
+    folder = output.resolve().parent
+    practices = [practice_summary(course, name, folder) for name in practised if name not in over]
+    if not (classes or practices):
         raise Problem("There are no submissions to report on yet.")
     if isinstance(course, ClassicCourse):  # its assignments have no order of their own
         classes.sort(key=lambda each: dues[each.assignment] or datetime.max)
-    page = report_page(course.settings.title or "Class report", classes, names)
+    page = report_page(course.settings.title or "Class report", classes, names, practices)
     write_file(output, page.encode(errors="replace"))
     say(f"The class report is {output}.")
 
@@ -64,6 +71,17 @@ def summary(
     )
 
 
+def practice_summary(course: Course, assignment: str, start: Path) -> PracticeSummary:
+    log = PracticeLog(course, assignment)
+    reports = log.latest_reports()
+    pages = {student: {assignment: address_of(log.page_of(student), start)} for student in reports}
+    return PracticeSummary(course.title(assignment), reports, log.attempt_counts(), pages)
+
+
+def address_of(file: Path, start: Path) -> str:
+    return quote(os.fsencode(os.path.relpath(file, start)))
+
+
 def class_due(reader: Records) -> datetime | None:
     due: datetime | None = reader.book.assignment.duedate
     return due
@@ -85,11 +103,7 @@ def pages(reader: Records, student: str, start: Path) -> dict[str, str]:
     """The address of each of their feedback pages, as seen from the report's folder."""
     folder = reader.course.folder("feedback", reader.assignment, student)
     files = {name: folder / f"{name}.html" for name in sorted(reader.book.notebooks.values())}
-    return {
-        name: quote(os.fsencode(os.path.relpath(file, start)))
-        for name, file in files.items()
-        if file.exists()
-    }
+    return {name: address_of(file, start) for name, file in files.items() if file.exists()}
 
 
 def course_code_and_cell_ids(reader: Records) -> tuple[list[str], list[str]]:

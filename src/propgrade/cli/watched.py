@@ -14,7 +14,7 @@ from propgrade.lms.inboxes import (
     collected_address,
     local_inbox,
 )
-from propgrade.lms.practice_log import PracticeLog, practice_folder
+from propgrade.lms.practice_log import PracticeLog
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.bundle.store import current_bundle
 from propgrade.model.course.folders import Course
@@ -109,8 +109,7 @@ class Watched:
         """If this is cut short, the attempt is found again unless its page has arrived."""
         student = attempt.student
         self.log.enter(student, attempt.key, self.day_of(attempt), answer.seconds, answer.report)
-        folder = practice_folder(self.course) / student / self.name
-        write_file(folder / f"{self.name}.html", answer.page)
+        write_file(self.log.page_of(student), answer.page)
         attempt.send(answer.page)
         self.log.mark_sent(student, attempt.key)
         self.waiting = [a for a in self.waiting if (a.student, a.key) != (student, attempt.key)]

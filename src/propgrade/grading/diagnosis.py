@@ -31,6 +31,13 @@ def outcome(marks: Marks) -> list[str]:
     ]
 
 
+def telling_cases(known: Fingerprint, law: int) -> set[int]:
+    """The positions of cases on which the mistake is known to fail this law, or to hang."""
+    if known.outcome and (hung_at := known.outcome[law].partition(" ")[2]):
+        return {int(hung_at) - 1}
+    return {probe.case for probe in known.probes if probe.law == law and probe.trace is not None}
+
+
 def trace(suite: Suite, subject: Subject, law: int, case: int) -> Any:
     """What the answer did on a case that it fails, up to its free choices; None if it passes."""
     if isinstance(subject.invoke, RemoteFunction):

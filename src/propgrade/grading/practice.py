@@ -5,6 +5,7 @@ import random
 
 from propgrade.author.task import foundations
 from propgrade.grading import layout
+from propgrade.grading.diagnosis import telling_cases
 from propgrade.grading.grade import OpenBundle, choose_work, grade
 from propgrade.grading.stub_files import StubFiles
 from propgrade.model.bundle.contents import BundledExercise
@@ -55,7 +56,7 @@ def deal(exercise: BundledExercise, seed: str, turn: int) -> list[list[int]]:
         order = [order[(turn * size + at) % len(order)] for at in range(len(order))]
         hand = set(order[:size])
         for known in exercise.fingerprints:
-            failing = {p.case for p in known.probes if p.law == law and p.trace is not None}
+            failing = telling_cases(known, law)
             if failing and hand.isdisjoint(failing):
                 hand.add(min(failing, key=order.index))
         hands.append(sorted(hand))

@@ -208,7 +208,7 @@ class RemoteInbox(Inbox):
     def student_ids(self, remote: Remote, works: list[RemoteWork]) -> dict[str, str]:
         """Those that `collect` would give, by the LMS's key."""
         origins = [Origin(remote.system.name, work.key, work.name) for work in works]
-        if not has_gradebook(self.course):
+        if not self.course.has_gradebook:
             return {origin.key: keyed_name(origin) for origin in origins}
         with gradebook_to_read(self.course) as db:
             naming = Naming(Roster(self.course, db), self.assignment, remote.system, origins)
@@ -221,10 +221,6 @@ class RemoteInbox(Inbox):
         remote.attach(work, f"{self.title}{work.attempt or 1}.html", page, COMMENT)
 
 
-def has_gradebook(course: Course) -> bool:
-    return not course.db_file or course.db_file.exists()
-
-
 @contextlib.contextmanager
 def gradebook_to_read(course: Course) -> Iterator[Database]:
     """Without the course's lock, which `grade` may hold for minutes."""
@@ -234,7 +230,7 @@ def gradebook_to_read(course: Course) -> Iterator[Database]:
 
 
 def collected_address(course: Course, assignment: str) -> str:
-    if not has_gradebook(course):
+    if not course.has_gradebook:
         return ""
     with gradebook_to_read(course) as db:
         return Facts(db, assignment, kind=InLms.stored_as).get(InLms).address

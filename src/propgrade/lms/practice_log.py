@@ -22,19 +22,19 @@ CREATE TABLE IF NOT EXISTS address (assignment PRIMARY KEY, address);
 """
 
 
-def practice_folder(course: Course) -> Path:
-    return course.root / "practice"
-
-
 class PracticeLog:
     """One assignment's attempts. Each is entered before its page is sent, and marked after."""
 
     def __init__(self, course: Course, assignment: str) -> None:
-        self.assignment, self.file = assignment, practice_folder(course) / ".attempts.db"
+        self.assignment, self.folder = assignment, course.root / "practice"
+        self.file = self.folder / ".attempts.db"
+
+    def page_of(self, student: str) -> Path:
+        return self.folder / student / self.assignment / f"{self.assignment}.html"
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        self.file.parent.mkdir(exist_ok=True)
+        self.folder.mkdir(exist_ok=True)
         if not self.file.exists():
             self.file.touch()  # SQLite itself ignores the umask's leave to write
         try:
@@ -87,6 +87,9 @@ class PracticeLog:
     def mark_sent(self, student: str, key: str) -> None:
         query = "UPDATE attempt SET is_sent = TRUE WHERE assignment = ? AND student = ? AND key = ?"
         self.rows(query, student, key)
+
+    def has_reports(self) -> bool:
+        return bool(self.rows("SELECT 1 FROM latest WHERE assignment = ? LIMIT 1"))
 
     def latest_reports(self) -> dict[str, Report]:
         rows = self.rows("SELECT student, report FROM latest WHERE assignment = ? ORDER BY student")

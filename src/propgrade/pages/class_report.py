@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from propgrade.pages import render
 from propgrade.pages.class_summary import LOW, ClassSummary
+from propgrade.pages.practice_summary import PracticeSummary
 
 RECENT = 3  # assignments
 GAP = 0.25  # of the marks
@@ -19,10 +20,22 @@ class Concern:
     mean: float  # over the recent assignments, with 0 for missing work
 
 
-def report_page(title: str, classes: list[ClassSummary], names: Mapping[str, str]) -> str:
+def report_page(
+    title: str,
+    classes: list[ClassSummary],
+    names: Mapping[str, str],
+    practices: Sequence[PracticeSummary] = (),
+) -> str:
     """`classes` are in the order of the term. `names` has those that the roster knows."""
     behind = falling_behind(classes)
-    return render("class_report.html", title=title, classes=classes, names=names, behind=behind)
+    return render(
+        "class_report.html",
+        title=title,
+        classes=classes,
+        practices=practices,
+        names=names,
+        behind=behind,
+    )
 
 
 def falling_behind(classes: Sequence[ClassSummary]) -> list[Concern]:

@@ -19,7 +19,10 @@ NOTICE = (
     "This is practice, not a grade. Your grade will come from other cases, so passing here does "
     "not promise full marks."
 )
-NO_PERSON = "If you leave it, your grade will wait until a person has looked at your work."
+WOULD_BE_HELD = (
+    "As it is, your grade would wait until a person had looked at your work. If you cannot mend "
+    "it, tell your instructor."
+)
 # `{0}` is a hold's first detail, and `{all}` is all of them.
 TO_MEND = {
     Reason.MISSING_LIBRARY: "{subject} needs a library that the grader lacks ({0}). Do without it.",
@@ -123,7 +126,7 @@ class PracticeResult:
             student=student,
             handed_in=handed_in,
             notice=NOTICE,
-            no_person=NO_PERSON,
+            would_be_held=WOULD_BE_HELD,
             answers=answers,
             formatter=Formatter(self.report.notebooks.get(self.bundle.assignment, [])),
             marks_html=marks_html,
@@ -135,7 +138,7 @@ class PracticeResult:
             return f"{self.refusal}\n{self.allowance}"
         parts = [f"{NOTICE}\n{self.allowance}", self.summary if self.exercises else ""]
         if self.to_mend:
-            parts.append("\n".join([f"Mend this first. {NO_PERSON}", *self.to_mend]))
+            parts.append("\n".join([f"Mend this first. {WOULD_BE_HELD}", *self.to_mend]))
         parts += [*self.report.notes, self.unanswered, self.untold]
         for marks in self.exercises:
             _, *verdicts = marks_text(marks).split("\n")  # its heading has a score

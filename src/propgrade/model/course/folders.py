@@ -65,6 +65,10 @@ class Course:
         scheme, _, file = self.db_url.partition(":///")
         return Path(file) if scheme.startswith("sqlite") else None
 
+    @property
+    def has_gradebook(self) -> bool:
+        return not self.db_file or self.db_file.exists()
+
     def title(self, assignment: str) -> str:
         """The lesson's first heading."""
         return first_heading(lesson_file(self.root, assignment)) or assignment
