@@ -27,7 +27,7 @@ from propgrade.model.terminal import say
 
 FIRST_WAIT, LONGEST_WAIT = 2, 300  # seconds, after a failure
 SLOW = 10  # seconds for one attempt, after which a student's next ones give way to others
-LOOKING_SHARE = 0.1  # of the time, at most
+LOOKING_SHARE = 0.2  # of the time, at most
 
 
 class Job(NamedTuple):

@@ -32,6 +32,7 @@ from propgrade.record.roster.roster import Roster
 
 SECRET = "submission_secret.txt"
 SETTLED = 5  # seconds after which a hand-in that looks unfinished is taken as it is
+LEAST_PAUSE, LONGEST_PAUSE = 10, 120  # seconds between two looks at an LMS
 COMMENT = "Here is practice feedback on this attempt. It is not your grade."
 
 Answered = Mapping[str, Sequence[str]]  # the keys of each student's attempts, oldest first
@@ -77,7 +78,7 @@ class Submitted(Inbox):
         self.known: dict[str, tuple[str, str, datetime]] = {}  # the files' dates, digest and time
 
     def unanswered(self, answered: Answered) -> Iterator[Attempt]:
-        for student in self.course.students(self.assignment):
+        for student in filter(str.isprintable, self.course.students(self.assignment)):
             work, handed_in = self.look_at(student)
             keys = answered.get(student, [])
             if not (keys and keys[-1].endswith(work)):
@@ -178,14 +179,13 @@ def is_whole(folder: Path) -> bool:
 
 class RemoteInbox(Inbox):
     """An LMS with an API. It shows each student's latest attempt, and is asked one thing at a
-    time."""
-
-    pause = 15
+    time. The longer it has been quiet, the less often it is asked."""
 
     def __init__(self, course: Course, assignment: str, address: str) -> None:
         super().__init__(course, assignment)
         self.place, self.title = address, f"{assignment}-practice-"
         self.remote: Remote | None = None
+        self.last_busy = time.monotonic()
 
     def unanswered(self, answered: Answered) -> Iterator[Attempt]:
         remote = self.remote = self.remote or connect(self.place)
@@ -193,6 +193,9 @@ class RemoteInbox(Inbox):
         handed_in = [work for work in works if work.time]
         titles = self.title, title_of(self.assignment)
         waiting = [w for w in handed_in if not any(name.startswith(titles) for name in w.attached)]
+        self.last_busy = time.monotonic() if waiting else self.last_busy
+        quiet_minutes = (time.monotonic() - self.last_busy) / 60
+        self.pause = min(max(LEAST_PAUSE, quiet_minutes), LONGEST_PAUSE)
         if any(work.is_hidden for work in waiting):
             self.warning = (
                 f"{remote.system.name} hides the practice pages, since this assignment's grades "

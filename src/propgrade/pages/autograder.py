@@ -78,7 +78,7 @@ def as_results(bundle: Bundle, report: Report, scale: float) -> dict[str, Any]:
     if report.ungradable:
         return {"score": 0, "output": f"Not graded. {report.ungradable} Please submit again."}
     bonus = [exercise_of(cell) for cell in bundle.bonus]
-    tests = [
+    tests: list[dict[str, Any]] = [
         {
             "name": marks.exercise,
             "number": str(number),
