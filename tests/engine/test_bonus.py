@@ -11,6 +11,8 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
+from propgrade.model.bundle.store import stored_bundle
+from propgrade.model.course.folders import Course
 from propgrade.pages.autograder import as_results
 from tests.engine.guide import course_from_guide, marks_of, records_of
 from tests.engine.harness import cell_named, code
@@ -75,7 +77,8 @@ def test_a_bonus_adds_to_the_score_and_never_to_the_total(room):
     totals = {r["student_id"]: (r["score"], r["max_score"]) for r in stock if r["timestamp"]}
     assert totals["keen"] == ("7.0", "4.0") and totals["late"] == ("5.0", "4.0")
 
-    tests = as_results(records_of(room)["keen"].report, 2.5, ["days"])["tests"]
+    bundle = stored_bundle(Course.at(room.root), room.assignment)
+    tests = as_results(bundle, records_of(room)["keen"].report, 2.5)["tests"]
     assert [sum(test[key] for test in tests) for key in ("score", "max_score")] == [15, 10]
 
 

@@ -22,9 +22,11 @@ from propgrade.grading.sandbox.codec import decode
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.bundle.store import course_digest, stored_bundle
 from propgrade.model.course.folders import Course
+from tests.engine import masters
 from tests.engine.canvas_stand_in import TOKEN, serving
 from tests.engine.harness import RIGHT, WRONG_MEDIAN, Classroom, cell_named
 from tests.engine.test_exchange import as_student
+from tests.engine.test_import import imported
 
 UNSORTED = RIGHT["median"].replace("sorted(values)", "values")
 SECRETS = '''
@@ -66,7 +68,7 @@ def text_of(page):
 
 
 def page_of(toy, student):
-    return text_of((toy.folder(student, "practice") / "averages.html").read_text())
+    return text_of((toy.folder(student, "practice") / f"{toy.assignment}.html").read_text())
 
 
 def pool_of(toy):
@@ -316,3 +318,33 @@ def test_gradescope_shows_practice_within_the_limit_and_answers_to_markers(toy, 
     assert "<strong>robust</strong>" in answer and "<script>" not in answer
     second = results({"submission_time": "2027-02-28T23:00:00-08:00", "results": first})
     assert "no verdicts" in second["output"] and second["tests"] == first["tests"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "files", "function", "exercise", "public_result"),
+    [
+        (masters.OTTER, masters.OTTER_FILES, "triangle", "q1_a", 3),
+        (masters.NBGRADER, masters.NBGRADER_FILES, "mean", "test_mean", 2),
+    ],
+    ids=["otter", "nbgrader"],
+)
+def test_hidden_tests_get_a_verdict_only_if_the_course_allows(
+    tmp_path, cells, files, function, exercise, public_result
+):
+    room = imported(tmp_path, "hw", cells, files)
+
+    def hand_in(student, result):
+        answer = f"def {function}(given):\n    return {result}"
+        room.submit(student, room.notebook(answers={exercise.removeprefix("test_"): answer}))
+
+    hand_in("fits", public_result)
+    hand_in("wrong", 4)
+    room.run("watch", "hw", "--once")
+    pages = {student: page_of(room, student) for student in ("fits", "wrong", "solved", "blank")}
+    assert f"{exercise} passes" in pages["fits"] and f"{exercise} passes" in pages["solved"]
+    assert f"{exercise} does not pass" in pages["wrong"]
+    assert not re.search(r"(?i)hidden|triangle\(10|1, 2, 6|expected.txt", "".join(pages.values()))
+    room.append("course.yml", f"practice:\n  also: {exercise}\n")
+    hand_in("told", public_result)
+    room.run("watch", "hw", "--once")
+    assert f"{exercise} does not pass" in page_of(room, "told")

@@ -108,7 +108,7 @@ def as_results(bundle: Bundle, report: Report, scale: float) -> dict[str, Any]:
 
 def to_mark_by_hand(bundle: Bundle, report: Report) -> Iterator[dict[str, Any]]:
     """Each written answer and plot, as a test that is worth nothing."""
-    formatter = Formatter(report.notebooks[bundle.assignment])
+    formatter = Formatter(report.notebooks.get(bundle.assignment, []))
     for cell in answers_in(bundle, report):
         yield {
             "name": f"{cell.grade_id} (marked by hand)",
