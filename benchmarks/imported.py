@@ -8,7 +8,9 @@ The submissions are simulated. They are made from the notebook that the other to
 """
 
 import argparse
+import contextlib
 import copy
+import ctypes
 import json
 import os
 import random
@@ -17,7 +19,6 @@ import sqlite3
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from pathlib import Path
 from shlex import quote
 from typing import Any
@@ -33,6 +34,8 @@ from propgrade.model.submission.notebook import same_text
 from propgrade.model.submission.outputs import text_of
 from propgrade.record.gradebook.assignment import Gradebook
 from propgrade.record.gradebook.database import Database
+
+SET_CHILD_SUBREAPER = 36
 
 Passed = dict[str, list[bool]]  # by question or test cell: whether each test passed
 Answers = dict[str, str]  # by cell
@@ -59,8 +62,13 @@ NBGRADER_SCORES = """SELECT s.student_id, c.name, g.auto_score >= p.max_score FR
 
 def timed_run(root: Path, script: str) -> Cost:
     """With the CPU time of its own processes alone, so that the machine need not be idle."""
+    ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)  # or a process that outlives its parent is lost
     before = sum(os.times()[2:4])
-    return Cost(run(root, script).wall, sum(os.times()[2:4]) - before)
+    wall = run(root, script).wall
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return Cost(wall, sum(os.times()[2:4]) - before)
 
 
 def varied_answers(bundle: Bundle) -> Iterator[tuple[str, Answers]]:
@@ -108,7 +116,7 @@ class Nbgrader:
             shutil.copytree(submitted / student, self.root / "submitted" / student)
         cost = timed_run(self.root, "nbgrader autograde hw")
         passed: dict[str, Passed] = {student: {} for student in students}
-        with closing(sqlite3.connect(self.root / "gradebook.db")) as db:
+        with contextlib.closing(sqlite3.connect(self.root / "gradebook.db")) as db:
             for student, cell, is_full in db.execute(NBGRADER_SCORES):
                 passed[student][cell] = [bool(is_full)]
         return passed, cost

@@ -162,6 +162,8 @@ def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> 
     code += [test.source for each in master.test_cells.values() for test in each.tests]
     code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
     bundle.libraries = sorted({*bundle.libraries, *libraries_to_preload(code), *DRAWING})
+    if any("plt." in cell.in_master for cell in master.cells if cell.role == "answer"):
+        bundle.libraries.append("propgrade.grading.sandbox.inside.first_figure")
     awaited = [*graders_files(bundle.assignment), *(f"{bundle.folder}/{n}" for n in files.missing)]
     bundle.awaited = sorted(name for name in awaited if not (course.root / name).exists())
     text = "\n".join(cell.source for cell in bundle.cells)

@@ -149,4 +149,6 @@ class OtterReader:
             if answers:
                 master.cells.insert(master.cells.index(answers[0]), master.cells.pop())
         if not (points or question.block("tests")):
-            master.note(question.opening, f"{name} is marked by hand, but has no `points`.")
+            master.note(
+                question.opening, f"{name} waits for a marker, but is worth 0. Give it `points`."
+            )
