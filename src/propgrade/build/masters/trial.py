@@ -145,6 +145,7 @@ class Trial:
         notes, test = run.ran[step], step.test
         if notes.failure:
             error = " ".join(notes.error.replace("\n    ", ", at: ", 1).split())
+            error = error.replace(": , at: ", ", at: ")
             lacked = [n for n in self.bundle.students_only if n.removesuffix(".py") in error]
             advice = f". Only students get {lacked[0]}: list it under `files`" if lacked else ""
             return f"{clip(error, 400)}{advice}"

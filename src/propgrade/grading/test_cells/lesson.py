@@ -128,7 +128,7 @@ class TestCellGrader:
         for check in repairs:
             marks = self.verdicts[check].marks
             if marks.near_miss and check not in proven:
-                marks.near_miss.edits, marks.near_miss.is_guess = 0, True
+                marks.near_miss.edits = 0
             elif marks.near_miss and share is not None:
                 marks.near_miss.earned = round(share * marks.points, 6)
 

@@ -1,5 +1,6 @@
 """A test cell's marks, and what its student is told. No line of a hidden test is ever told."""
 
+import re
 from collections.abc import Mapping
 
 from propgrade.grading.sandbox.process import Notes
@@ -67,7 +68,7 @@ class Verdicts:
 
     def failure_of(self, step: TestStep) -> tuple[Failure, Story]:
         test, notes = step.test, self.ran[step]
-        failure = self.error_behind(notes) or notes.failure
+        failure = self.error_behind(step) or notes.failure
         if isinstance(failure, Stopped):
             return Failure(Cause.STOPPED), [("error", f"It was stopped. {failure}")]
         public: Story = [] if test.is_hidden or test.style == "cell" else [("code", test.source)]
@@ -84,10 +85,16 @@ class Verdicts:
         words = f"It raised {failure.kind}: {message}".rstrip(": ")
         return Failure(Cause.RAISED, failure.kind, own), [*public, ("error", words)]
 
-    def error_behind(self, notes: Notes) -> Raised | Stopped | None:
-        """A name that a test lacks is probably one whose statement failed."""
-        errors = (self.ran[cell].failure for cell in self.check.answers if cell in self.ran)
-        return next(filter(None, errors), None) if notes.raised == "NameError" else None
+    def error_behind(self, step: TestStep) -> Raised | Stopped | None:
+        """That of an answer's statement which was to give the test one of its names."""
+        lacks_a_name = self.ran[step].raised == "NameError"
+        for cell in self.check.answers:
+            error = self.ran[cell].failure
+            line = error.line if isinstance(error, Raised) else ""
+            assigned = re.findall(r"\w+", line.partition("=")[0]) if "=" in line else []
+            if error and (lacks_a_name or step.test.names.intersection(assigned)):
+                return error
+        return None
 
     def show_calls(self, session: Session) -> None:
         """Each failing test is run again, to find the call or the value that is wrong."""
