@@ -92,7 +92,11 @@ class Verdicts:
             error = self.ran[cell].failure
             line = error.line if isinstance(error, Raised) else ""
             assigned = re.findall(r"\w+", line.partition("=")[0]) if "=" in line else []
-            if error and (lacks_a_name or step.test.names.intersection(assigned)):
+            is_unread = cell.is_work and self.ran[cell].raised in (
+                "SyntaxError",
+                "IndentationError",
+            )
+            if error and (lacks_a_name or is_unread or step.test.names.intersection(assigned)):
                 return error
         return None
 
