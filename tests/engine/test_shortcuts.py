@@ -46,3 +46,10 @@ def test_a_shortcut_is_found_and_its_line_quoted(source):
 )
 def test_use_elsewhere_is_no_shortcut(source):
     assert hit(source) == []
+
+
+def test_a_shortcut_earns_nothing_if_the_answer_can_stop_the_watch(toy):
+    answer = "import statistics, sys\ndef median(values):\n    sys.settrace(None)\n"
+    toy.submit("ada", toy.notebook(median=answer + "    return statistics.median(values)"))
+    toy.run("grade")
+    assert toy.scores()["ada"]["median"] == 0

@@ -14,7 +14,7 @@ from propgrade.grading.readings import Reading, Readings
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session, Workspace
-from propgrade.grading.shortcuts import Watch, may_hide_a_shortcut, shortcuts_in
+from propgrade.grading.shortcuts import Watch, may_hide_a_shortcut, may_stop_the_watch, shortcuts_in
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import EndlessLoop, Raised, Stopped, lines_behind
 from propgrade.model.holds import Obstacle, Reason, holds_for
@@ -182,8 +182,9 @@ class ExerciseGrader(ExitStack):
         modules = self.notebook.modules
         suspects = shortcuts_in(session, self.exercise, modules, reading.stand_ins)
         own = [step.source for step in reading.program.steps if step.is_edited]
-        if suspects or may_hide_a_shortcut(self.exercise, [*own, *modules.values()]):
-            return Watch(self.exercise, suspects)
+        sources = [*own, *modules.values()]
+        if suspects or may_hide_a_shortcut(self.exercise, sources):
+            return Watch(self.exercise, suspects, may_stop_the_watch(sources))
         return None
 
     def mark_laws(self, function: RemoteFunction, watch: Watch | None) -> Marks:

@@ -21,10 +21,11 @@ DISGUISE = r"\b(eval|exec|getattr|attrgetter|vars|globals|__dict__|__import__|im
 class Watch:
     """Sees which forbidden things an answer uses as it runs, in any process of one session."""
 
-    def __init__(self, exercise: Exercise, suspects: list[Hit]) -> None:
+    def __init__(self, exercise: Exercise, suspects: list[Hit], is_blind: bool) -> None:
+        """If the code can stop the watch, it `is_blind`, and every suspect counts as used."""
         self.exercise, self.suspects = exercise, suspects
         self.ran: list[tuple[str, str]] = []
-        self.used = [hit for hit in suspects if not hit.line]  # and so costs the whole exercise
+        self.used = [hit for hit in suspects if is_blind or not hit.line]  # costs the exercise
         self.used_in_part: list[Hit] = []
 
     def watching(self, session: Session) -> Session:
@@ -68,6 +69,10 @@ class Watch:
         if self.used:
             return Marks(marks.exercise, marks.points, shortcut=self.used[0].story)
         return replace(marks, shortcut=self.used_in_part[0].story) if self.used_in_part else marks
+
+
+def may_stop_the_watch(sources: Iterable[str]) -> bool:
+    return any(re.search(r"\b(settrace|f_trace\w*)\b", source) for source in sources)
 
 
 def may_hide_a_shortcut(exercise: Exercise, sources: Iterable[str]) -> bool:
