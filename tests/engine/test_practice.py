@@ -19,7 +19,7 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from propgrade.grading.practice import deal
 from propgrade.grading.sandbox.codec import decode
-from propgrade.model.bundle.contents import Bundle
+from propgrade.model.bundle.contents import Bundle, Fingerprint, Probe
 from propgrade.model.bundle.store import course_digest, stored_bundle
 from propgrade.model.course.folders import Course
 from tests.engine import masters
@@ -113,18 +113,18 @@ def test_no_final_case_is_in_the_pool_or_on_a_page(toy):
         assert len(shown) >= 2 and final.isdisjoint(shown)
 
 
-def test_each_hand_is_new_and_shows_the_known_mistakes(toy):
+def test_each_hand_is_new_and_shows_rare_mistakes(toy):
     median = pool_of(toy).exercises["median"]
     unknown = msgspec.structs.replace(median, fingerprints=[])
     hands = [deal(unknown, "ada", turn)[0] for turn in range(1, 21)]
     assert len(set(map(tuple, hands))) == 20 and all(len(hand) >= 95 for hand in hands)
     assert all(set(one).isdisjoint(following) for one, following in pairwise(hands))
     assert hands[0] != deal(unknown, "bob", 1)[0]
-    for turn in range(1, 100):
-        hands = deal(median, "ada", turn)
-        for known in median.fingerprints:
-            failing = [probe for probe in known.probes if probe.trace is not None]
-            assert {p.law for p in failing} == {p.law for p in failing if p.case in hands[p.law]}
+    rare = Fingerprint("rare", "", ["fail", "pass", "pass"], [Probe(0, 7, b""), Probe(0, 9, None)])
+    hangs = Fingerprint("hangs", "", ["pass", "stopped 5", "pass"], [])
+    for turn in range(1, 20):
+        hands = deal(msgspec.structs.replace(median, fingerprints=[rare, hangs]), "ada", turn)
+        assert 7 in hands[0] and 4 in hands[1]
 
 
 def test_a_week_with_the_exchange(toy, monkeypatch):
@@ -252,7 +252,7 @@ def test_a_page_is_the_same_whether_or_not_what_could_be_guessed_is_right(toy):
         pages.append(page_of(toy, "ada"))
         assert len(pages) > 1 or "spread: has_an_example" in told
     assert pages[0] == pages[1] and "no verdict on secret, pick, hidden" in pages[0]
-    assert "told does not pass yet" in pages[0]
+    assert "told does not pass yet" in pages[0] and "not try 1 of its 2 properties" in pages[0]
     assert not re.search("731942|515151|424242|for your secret|an example", "".join(pages))
 
 

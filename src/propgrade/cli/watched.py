@@ -112,7 +112,6 @@ class Watched:
         write_file(self.log.page_of(student), answer.page)
         attempt.send(answer.page)
         self.log.mark_sent(student, attempt.key)
-        self.waiting = [a for a in self.waiting if (a.student, a.key) != (student, attempt.key)]
         if answer.report:
             self.slow = self.slow | {student} if answer.seconds > SLOW else self.slow - {student}
         say(f"{self.name}, {student}: {answer.summary}")

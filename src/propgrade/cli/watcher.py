@@ -56,7 +56,8 @@ class Watcher:
 
     def __init__(self, course: Course, watched: list[Watched], policy: Policy, jobs: int) -> None:
         refuse_low_limits(policy)
-        self.course, self.watched, self.policy, self.jobs = course, watched, policy, jobs
+        self.course, self.watched, self.policy = course, watched, policy
+        self.most_jobs = self.jobs = jobs
         self.running: dict[Future[Answer], tuple[Watched, Attempt]] = {}
         self.retries: dict[Hashable, Retry] = defaultdict(Retry)  # of assignments and attempts
         self.is_once, self.answered = False, 0
@@ -68,8 +69,8 @@ class Watcher:
         self.look()
         while any(each.waiting for each in self.watched):
             self.prepare([each for each in self.watched if each.waiting])
-            self.jobs = min(self.jobs, sum(len(each.waiting) for each in self.watched))
-            self.work()
+            if students := {attempt.student for each in self.watched for attempt in each.waiting}:
+                self.work(min(self.most_jobs, len(students)))
         say(f"Attempts answered: {self.answered}. The pages are in practice/.")
         if self.retries:
             raise Problem("Not every attempt was answered. Run the command again to go on.")
@@ -82,7 +83,7 @@ class Watcher:
         if len(self.watched) == 1:
             self.prepare(self.watched)
         while not self.has_changed():
-            self.work()
+            self.work(self.most_jobs)
             self.prepare([each for each in self.watched if each.waiting])
 
     def has_changed(self) -> bool:
@@ -100,17 +101,21 @@ class Watcher:
             file = bundle_file(self.course, each.name)
             self.dates[file] = date_of(file)
 
-    def work(self) -> None:
+    def work(self, jobs: int) -> None:
         """With one set of workers, until they need another bundle or one of them is killed."""
+        self.jobs = jobs
         TASKS.clear()
         for each in self.watched:
             if each.bundle:
                 TASKS[each.name] = Task(each.bundle, self.policy, engine_digest(), preloads=True)
-        with local_pool(max(1, self.jobs)) as pool, contextlib.suppress(BrokenProcessPool):
-            if TASKS and not self.is_once:
-                wait([pool.submit(warm_up, [*TASKS][-1]) for _ in range(self.jobs)])
-            while not self.has_changed() and self.step(pool):
-                pass
+        with local_pool(jobs) as pool:
+            try:
+                if TASKS and not self.is_once:
+                    wait([pool.submit(warm_up, [*TASKS][-1]) for _ in range(jobs)])
+                while not self.has_changed() and self.step(pool):
+                    pass
+            except BrokenProcessPool:
+                say("A worker was killed, so new ones are started.", stderr=True)
         self.running.clear()
         for each in self.watched:  # whatever was running is found again
             each.next_look = 0.0
@@ -142,7 +147,13 @@ class Watcher:
                     each.next_look = math.inf if self.is_once else each.next_look
                     if self.retries.pop(each.name, None):
                         say(f"{each.name}: {each.inbox.place} can be reached again.")
-                each.waiting = [a for a in each.waiting if self.is_due(key_of(each, a))]
+                # What is being graded has been found again, so its author waits for the next look.
+                busy = {attempt.student for _, attempt in self.running.values()}
+                each.waiting = [
+                    attempt
+                    for attempt in each.waiting
+                    if attempt.student not in busy and self.is_due(key_of(each, attempt))
+                ]
 
     def is_due(self, key: Hashable) -> bool:
         return key not in self.retries or (self.retries[key].is_due and not self.is_once)

@@ -5,7 +5,7 @@ import random
 
 from propgrade.author.task import foundations
 from propgrade.grading import layout
-from propgrade.grading.diagnosis import telling_cases
+from propgrade.grading.diagnosis import PROBES, telling_cases
 from propgrade.grading.grade import OpenBundle, choose_work, grade
 from propgrade.grading.stub_files import StubFiles
 from propgrade.model.bundle.contents import BundledExercise
@@ -26,7 +26,7 @@ def grade_practice(opened: OpenBundle, submission: Submission) -> Report:
         return Report()
     keep_values_secret(opened)
     for name, suite in opened.suites.items():
-        seed = f"{bundle.digest} {submission.student} {name}"
+        seed = f"{submission.student} {name}"
         hands = deal(bundle.exercises[name], seed, submission.turn)
         suite.dealt = {law.name: hand for law, hand in zip(suite.exercise.laws, hands)}
     report = grade(opened, submission)
@@ -48,7 +48,7 @@ def keep_values_secret(opened: OpenBundle) -> None:
 
 def deal(exercise: BundledExercise, seed: str, turn: int) -> list[list[int]]:
     """For each law, the positions of its cases. A student's turns go round their own shuffle of the
-    pool. A hand shows every known mistake that the pool does, so that the mistake can be named."""
+    pool. If few cases show a known mistake, every hand gets one, so that it can be named."""
     hands = []
     for law, cases in enumerate(exercise.cases):
         order = random.Random(f"{seed} {law}").sample(range(len(cases)), len(cases))
@@ -57,7 +57,7 @@ def deal(exercise: BundledExercise, seed: str, turn: int) -> list[list[int]]:
         hand = set(order[:size])
         for known in exercise.fingerprints:
             failing = telling_cases(known, law)
-            if failing and hand.isdisjoint(failing):
+            if 0 < len(failing) < PROBES and hand.isdisjoint(failing):
                 hand.add(min(failing, key=order.index))
         hands.append(sorted(hand))
     return hands

@@ -111,6 +111,14 @@ class PracticeResult:
         untold = ", ".join(name for name in names if name not in told)
         return f"Practice gives no verdict on {untold}." if untold else ""
 
+    def untried(self, marks: Marks) -> str:
+        """Of an exercise that has a verdict."""
+        bundled = self.bundle.exercises.get(marks.exercise)
+        if not bundled or all(bundled.cases):
+            return ""
+        count = sum(not cases for cases in bundled.cases)
+        return f"Practice does not try {count} of its {len(bundled.cases)} properties."
+
     @property
     def unanswered(self) -> str:
         scores = self.report.scores.get(self.bundle.assignment, {})
@@ -142,7 +150,8 @@ class PracticeResult:
         parts += [*self.report.notes, self.unanswered, self.untold]
         for marks in self.exercises:
             _, *verdicts = marks_text(marks).split("\n")  # its heading has a score
-            parts.append("\n".join([f"{marks.exercise}: {outcome(marks)}", *verdicts]))
+            heading = f"{marks.exercise}: {outcome(marks)}. {self.untried(marks)}".strip()
+            parts.append("\n".join([heading, *verdicts]))
         return "\n\n".join(filter(None, parts))
 
 
