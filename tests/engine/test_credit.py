@@ -115,6 +115,9 @@ def marks(new_toy):
     toy.run("build")
     answers = NO_WORK | SHORTCUTS | STARTS
     answers["prints"] = RIGHT.replace("return float(np.sum(terms))", "print(terms.max(), 'done')")
+    answers["guarded"] = RIGHT.replace(
+        "    terms =", "    if len(gaps) != 0:\n        gaps = gaps[1:]\n    terms ="
+    )
     answers["named"] = RIGHT.replace("np.mean(values)", "np.median(values)")
     answers |= {
         f"{n}-{s}": with_further_bug(STARTS[n], s) for n, s in itertools.product(STARTS, SEEDS)
@@ -144,6 +147,10 @@ def test_a_named_mistake_earns_as_an_attempt_unless_it_has_a_worth(marks):
 def test_an_answer_that_prints_is_shown_where_it_should_return(marks):
     assert marks["prints"].near_miss.slips == ["no return"]
     assert marks["prints"].suspect_lines == ["print(terms.max(), 'done')"]
+
+
+def test_a_repair_that_switches_a_fault_off_marks_the_fault(marks):
+    assert marks["guarded"].suspect_lines == ["gaps = gaps[1:]"]
 
 
 @pytest.mark.parametrize("student", [*NO_WORK, *SHORTCUTS])

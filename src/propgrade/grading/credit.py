@@ -7,7 +7,7 @@ from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
-from propgrade.grading.repair.search import QUICK, THOROUGH, USUAL, Effort, Search
+from propgrade.grading.repair.search import QUICK, THOROUGH, UNGUIDED, USUAL, Effort, Search
 from propgrade.grading.repair.trials import GiveUp, Trials, has_hung
 from propgrade.grading.steps.attempts import steps_of_attempt
 from propgrade.grading.steps.operations import operations_in
@@ -17,6 +17,7 @@ from propgrade.model.bundle.contents import BundledExercise, Fingerprint, KnownW
 from propgrade.model.report import Marks, NearMiss
 
 ATTEMPT = 0.8  # what a real attempt earns, as a share of what one edit from right does
+GUIDING_STEPS = 3  # of the reference, for values to tell the search where to look
 
 
 @dataclass
@@ -56,13 +57,12 @@ def examine(
     code: OwnCode,
     marks: Marks,
     named: Fingerprint | None,
-    effort: Effort = THOROUGH,
+    effort: Effort | None = None,
 ) -> Evidence:
     """`function` runs the code in a sandbox that gives no other mark."""
     if code.takes_a_shortcut(suite.exercise, [source.text for source in code.sources]):
         return Evidence(named, takes_a_shortcut=True)
-    if named:
-        effort = min(effort, USUAL if named.worth is None else QUICK)
+    effort = effort or effort_for(bundled.work, named)
     trials = Trials(suite, function, bundled.work.cases, effort.lines)
     trials.add_counterexamples(marks)
     search = Search(trials, code, effort)
@@ -72,6 +72,13 @@ def examine(
     with contextlib.suppress(GiveUp, GraderFault, RecursionError):
         weigh(evidence, search, bundled, marks)
     return evidence
+
+
+def effort_for(known: KnownWork, named: Fingerprint | None) -> Effort:
+    if named:
+        return USUAL if named.worth is None else QUICK
+    has_steps = any(len(case.solutions[0]) >= GUIDING_STEPS for case in known.cases)
+    return THOROUGH if has_steps else UNGUIDED
 
 
 def weigh(evidence: Evidence, search: Search, bundled: BundledExercise, marks: Marks) -> None:

@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from propgrade.kit.wording import brief, clip
-from propgrade.model.report import Marks, Story, Verdict
+from propgrade.model.report import Marks, NearMiss, Story, Verdict
 from propgrade.model.slips import Slip
 from propgrade.pages import number
 from propgrade.pages.slips import slips_in_words
@@ -84,13 +84,14 @@ def tell_failure(advice: Advice, marks: Marks, verdict: Verdict) -> None:
     errors = [words for kind, words in story if kind == "error"]
     has_call = len(errors) < len(story)  # if not, the error says why the code never ran
     advice.verdict, advice.example, advice.example_title = verdict, story, "For example:"
-    if marks.near_miss and not marks.near_miss.edits and Slip.NO_RETURN in marks.near_miss.slips:
-        advice.headline = "Your function has no `return`. Printing a result does not return it."
+    near_miss = marks.near_miss or NearMiss()
+    if has_call and not near_miss.edits and Slip.NO_RETURN in near_miss.slips:
+        advice.headline = "Your function has no return statement. Printing is not returning."
     elif marks.hint:
         advice.headline = f"This matches a known mistake, “{marks.mistake}”."
         advice.details = [f"Hint: {marks.hint}"]
-    elif marks.near_miss and marks.near_miss.slips and has_call:
-        advice.headline = f"What to look at: {slips_in_words(marks.near_miss.slips)}."
+    elif near_miss.slips and has_call:
+        advice.headline = f"What to look at: {slips_in_words(near_miss.slips)}."
     elif errors:
         advice.headline = errors[0]
         advice.example = [(kind, words) for kind, words in story if kind != "error"]

@@ -42,6 +42,7 @@ class Effort(NamedTuple):
 
 
 THOROUGH = Effort(480, 24, 2, 130, 400_000)
+UNGUIDED = Effort(700, 18, 5, 250, 400_000)  # where the exercise has too few steps to guide it
 USUAL = Effort(350, 6, 1, 100, 200_000)  # where the mistake has a name
 QUICK = Effort(200, 6, 1, 30, 100_000)  # where it has a worth too, which no repair can raise
 
