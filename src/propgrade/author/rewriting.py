@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from propgrade.author.markers import parts_of, with_gaps
+from propgrade.author.markers import CLOSES, OPENS, parts_of, with_gaps
 from propgrade.author.places import PACKAGES, Place
 from propgrade.author.sources import CourseSource, Piece, check_flattens
 from propgrade.kit.syntax import roots_used
@@ -63,12 +63,27 @@ def skeleton_of(pieces: list[Piece]) -> list[Piece]:
     """Without the marked lines, and without the helpers that only those lines use."""
     *helpers, main = (replace(piece, text=with_gaps(piece.text)) for piece in pieces)
     try:
-        return [*helpers_behind([ast.parse(main.text)], helpers), main]
+        given = helpers_behind([ast.parse(main.text)], helpers)
     except SyntaxError as error:
         raise Problem(
             f"{main.place}: without its marked lines, {main.name} is not Python ({error.msg}). "
             "Mark whole statements."
         ) from None
+    for helper in filter(is_marked_whole, given):
+        raise Problem(
+            f"{helper.place}: {helper.name} is marked as a solution, but a given line of "
+            f"{main.name} needs it. Put the markers inside it, or mark that line too."
+        )
+    return [*given, main]
+
+
+def is_marked_whole(piece: Piece) -> bool:
+    """Whether it stands between markers at the top level of its module."""
+    above = piece.place.file.read_text("utf-8-sig").split("\n")[: piece.place.line]
+    markers = [
+        line for line in above if line[:1] == "#" and (OPENS.match(line) or CLOSES.match(line))
+    ]
+    return bool(markers and OPENS.match(markers[-1]))
 
 
 def header(function: ast.FunctionDef, decorators: Callable[[str], bool]) -> str:

@@ -29,6 +29,7 @@ from propgrade.kit.failures import (
     lines_behind,
 )
 from propgrade.kit.subjects import Call, Invoke, Subject
+from propgrade.kit.tensors import seed_torch
 from propgrade.kit.trial import Case, Discard, attempt, explain
 from propgrade.model.bundle.contents import BundledCase, BundledExercise
 from propgrade.model.report import Cause, Failure, Marks, Status, Verdict
@@ -101,6 +102,7 @@ class Suite:
     def verdict(self, law: Law, subject: Subject, cases: Sequence[BundledCase]) -> Verdict:
         random.seed(0)  # for a law that draws from the global generators
         np.random.seed(0)
+        seed_torch()
         positions = self.dealt.get(law.name, range(len(cases)))
         for at in unsettled(subject.invoke, [cases[position] for position in positions]):
             index = positions[at]

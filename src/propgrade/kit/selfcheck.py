@@ -11,7 +11,7 @@ from propgrade.kit.handout import HANDOUT, is_being_graded
 from propgrade.kit.imports import module_names
 from propgrade.kit.lesson_calls import suits_the_lesson
 from propgrade.kit.objects import ObjectStore
-from propgrade.kit.saved_files import students_code
+from propgrade.kit.saved_files import saved_files, students_code
 from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.stray_globals import stray_globals
 from propgrade.kit.subjects import Subject
@@ -115,6 +115,7 @@ def reason_not_to_check(name: str, notebook: Mapping[str, Any]) -> list[str]:
     modules = {
         m: f.read_text("utf-8", "replace") for f in files for m in module_names(f.as_posix())
     }
+    modules |= saved_files()
     # Only grading can tell whether a parameter's default is ever used.
     hits = [hit for hit in find_shortcuts(name, forbid, cells, modules) if not hit.use.default_of]
     return [name, f"  {hits[0].rule}", f"  {hits[0].line}"] if hits else []

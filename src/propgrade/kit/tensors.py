@@ -18,6 +18,11 @@ def is_tensor(value: Any) -> bool:
     return "torch" in sys.modules and isinstance(value, getattr(sys.modules["torch"], "Tensor", ()))
 
 
+def seed_torch() -> None:
+    if torch := sys.modules.get("torch"):
+        torch.default_generator.manual_seed(0)
+
+
 def tensor_as_array(tensor: Any) -> Any:
     is_unknown_to_numpy = tensor.dtype == sys.modules["torch"].bfloat16
     return (tensor.float() if is_unknown_to_numpy else tensor).to_dense().numpy(force=True)

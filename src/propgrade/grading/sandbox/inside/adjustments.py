@@ -15,6 +15,7 @@ import numpy as np
 import numpy.random
 
 from propgrade.grading.sandbox.inside.obstacles import Folder, NoInput
+from propgrade.kit.tensors import seed_torch
 
 ENTROPY = random.Random(0)
 SEED = random.Random.seed
@@ -39,8 +40,7 @@ def seed_generators() -> None:
     ENTROPY.seed(0)
     random.seed(0)
     np.random.seed(0)
-    if torch := sys.modules.get("torch"):
-        torch.default_generator.manual_seed(0)
+    seed_torch()
 
 
 def save_generators() -> Callable[[], None]:
