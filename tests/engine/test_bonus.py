@@ -1,4 +1,4 @@
-"""The guide's `towns`: a new column and a plot, out of 4, with a bonus question.
+"""The guide's `towns`: a new column, a free choice and a plot, out of 5, with a bonus question.
 
 These tests add a bonus exercise and a due date.
 """
@@ -27,6 +27,7 @@ COLUMN = 'inches = {}\nreadings["inches"] = inches'
 CHART = "def chart(readings):\n    readings.groupby('town').rain.{}().plot.bar({})"
 RIGHT = {
     "inches": COLUMN.format("[rain / 25.4 for rain in readings.rain]"),
+    "wet_town": "wet_town = 'Ely'",
     "chart": CHART.format("sum", "ylabel='mm'"),
 }
 STUDENTS = {
@@ -57,7 +58,7 @@ def room(tmp_path_factory):
 
 def test_a_column_and_a_plot_get_their_marks(room):
     scores = room.scores()
-    assert scores["plain"] == {"inches": 1, "chart": 3, "days": 0}
+    assert scores["plain"] == {"inches": 1, "wet_town": 1, "chart": 3, "days": 0}
     assert scores["wrong"]["inches"] == 0 and scores["wrong"]["chart"] < 3
     chart = marks_of(records_of(room)["wrong"], "chart")
     assert [verdict.status for verdict in chart.verdicts] == ["pass", "fail", "fail"]
@@ -68,18 +69,25 @@ def test_a_column_and_a_plot_get_their_marks(room):
 def test_a_bonus_adds_to_the_score_and_never_to_the_total(room):
     rows = room.exported()
     grades = {s: (rows[s]["score"], rows[s]["max_score"]) for s in ("plain", "keen", "late")}
-    assert grades == {"plain": ("4", "4"), "keen": ("7", "4"), "late": ("5", "4")}
-    assert "days (bonus)" in room.feedback("late") and "5 / 4" in room.feedback("late")
-    assert json.loads(room.run("show", "towns", "keen", "--json"))["points"] == 4
+    assert grades == {"plain": ("5", "5"), "keen": ("8", "5"), "late": ("5.75", "5")}
+    assert "days (bonus)" in room.feedback("late") and "5.75 / 5" in room.feedback("late")
+    assert json.loads(room.run("show", "towns", "keen", "--json"))["points"] == 5
+
+    (room.root / "sheet.csv").write_text(
+        "Student,ID,SIS User ID,SIS Login ID,Section,towns (7)\n"
+        "    Points Possible,,,,,100\nKeen,1,keen,keen,A,\n"
+    )
+    room.run("export", "towns", "--template", "sheet.csv", "-o", "filled.csv")
+    assert (room.root / "filled.csv").read_text().strip().endswith(",160")
 
     room.shell("nbgrader", "export", "--to", "stock.csv")
     stock = csv.DictReader((room.root / "stock.csv").read_text().splitlines())
     totals = {r["student_id"]: (r["score"], r["max_score"]) for r in stock if r["timestamp"]}
-    assert totals["keen"] == ("7.0", "4.0") and totals["late"] == ("5.0", "4.0")
+    assert totals["keen"] == ("8.0", "5.0") and totals["late"] == ("5.75", "5.0")
 
     bundle = stored_bundle(Course.at(room.root), room.assignment)
-    tests = as_results(bundle, records_of(room)["keen"].report, 2.5)["tests"]
-    assert [sum(test[key] for test in tests) for key in ("score", "max_score")] == [15, 10]
+    tests = as_results(bundle, records_of(room)["keen"].report, 2)["tests"]
+    assert [sum(test[key] for test in tests) for key in ("score", "max_score")] == [14, 10]
 
 
 def test_marks_outlast_a_bonus_that_becomes_part_of_the_total(room, tmp_path):
@@ -87,7 +95,7 @@ def test_marks_outlast_a_bonus_that_becomes_part_of_the_total(room, tmp_path):
     room.edit("graders/towns.py", 'reading.", bonus=True', 'reading."')
     room.run("grade", "towns")
     row = room.exported()["keen"]
-    assert (row["score"], row["max_score"]) == ("7", "5")
+    assert (row["score"], row["max_score"]) == ("8", "6")
 
 
 def test_the_students_checks_pass_right_answers_and_miss_no_label(room, tmp_path):
