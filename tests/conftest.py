@@ -24,7 +24,7 @@ TOY = Path(__file__).parent / "engine" / "toy"
 LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
 # These files start first, and the quick ones of tests/course last, so the workers end together.
 LONGEST = """whole_course install jupyter nothing_lost authoring classic submissions confinement
-    honest_work tensors kinds"""
+    honest_work tensors bonus kinds"""
 
 
 def pytest_collection_modifyitems(items):

@@ -62,6 +62,7 @@ def build_assignment(course, assignment, redraw):
     graders = (course.root / graders_file(assignment)).read_bytes()
     cells = cells_of(assignment, **json.loads(graders)["points"])
     bundle = Bundle(assignment, cells, "", {}, [], {}, files={graders_file(assignment): graders})
+    bundle.bonus = json.loads(graders).get("bonus", [])
     notebook = notebook_bytes(map(notebook_cell, cells))
     for step in "source", "release":
         files = bundle.handout | {f"{assignment}.ipynb": notebook}

@@ -16,6 +16,7 @@ from propgrade.model.course.folders import Course
 from propgrade.pages.autograder import as_results
 from tests.engine.guide import course_from_guide, marks_of, records_of
 from tests.engine.harness import cell_named, code
+from tests.engine.quick import work
 
 ADDED = {
     "graders/towns.py": "from propgrade.author import StoredAnswer\n"
@@ -90,12 +91,15 @@ def test_a_bonus_adds_to_the_score_and_never_to_the_total(room):
     assert [sum(test[key] for test in tests) for key in ("score", "max_score")] == [14, 10]
 
 
-def test_marks_outlast_a_bonus_that_becomes_part_of_the_total(room, tmp_path):
-    room = type(room)(shutil.copytree(room.root, tmp_path / "copy"), "towns")
-    room.edit("graders/towns.py", 'reading.", bonus=True', 'reading."')
-    room.run("grade", "towns")
-    row = room.exported()["keen"]
-    assert (row["score"], row["max_score"]) == ("8", "6")
+def test_marks_follow_a_question_out_of_the_total_and_back(quick):
+    quick.hand_in("simulated-0001", work(quarters=3, why="Because."))
+    quick.run("grade", "one")
+    quick.mark_by_hand("simulated-0001", "why", 2)
+    for bonus, points, expected in (["why"], 2, "5/4"), (["why"], 4, "7/4"), ([], 4, "7/8"):
+        quick.graders["one"], quick.points["one"]["why"] = {"bonus": bonus}, points
+        quick.run("grade", "one")
+        (row,) = quick.rows().values()
+        assert f"{row['score']}/{row['max_score']}" == expected
 
 
 def test_the_students_checks_pass_right_answers_and_miss_no_label(room, tmp_path):
