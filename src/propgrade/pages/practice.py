@@ -49,8 +49,6 @@ TO_MEND = {
     Reason.HANDOUT_CHANGED: (
         "You changed {subject}, and grading uses the original. Put your code in the notebook."
     ),
-    Reason.STUB_FILE_MISSING: "You did not hand in {subject}. Hand it in beside the notebook.",
-    Reason.STUB_FILE_FAILS: "{0} could not be imported from {subject}. Check that it runs.",
 }
 NOT_THEIRS = "{subject} could not be checked properly. Please tell your instructor."
 
