@@ -123,7 +123,7 @@ class StubFiles:
         graded, *others = self.candidates[path]
         work = self.work_in(graded, path).items()
         if lost and (rivals := [n for n in others if not self.work_in(n, path).items() <= work]):
-            yield Hold(Reason.RIVAL_FILES, graded, (", ".join(rivals[:5]),))
+            yield Hold(Reason.RIVAL_FILES, graded, tuple(rivals[:5]))
         is_undefined = (m for m in lost if any(f.cause is Cause.UNDEFINED for f in m.failures))
         if written := [marks.exercise for marks in is_undefined if marks.code]:
             yield Hold(Reason.STUB_FILE_FAILS, path, (" and ".join(written),))

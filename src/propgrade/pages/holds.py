@@ -9,7 +9,7 @@ from propgrade.model.report import Report
 UNCONFINED = "If you trust the code, grade this student with --force --unconfined."
 GIVE_TIME = "Put its time in {folder}/timestamp.txt."
 
-# `{0}` is a hold's first detail, and `{0}` is all of them.
+# `{0}` is a hold's first detail, and `{all}` is all of them.
 WORDS = {
     Reason.MISSING_LIBRARY: (
         "{subject} needs a library, or a part of one, that the grader lacks ({0}). Install it, or "
@@ -52,7 +52,7 @@ WORDS = {
         "added. Mark it by hand, or take the exercise out."
     ),
     Reason.RIVAL_FILES: (
-        "{subject} lost marks, and {0} may hold other answers. To grade another file, take the "
+        "{subject} lost marks, and {all} may hold other answers. To grade another file, take the "
         "rest out of submitted/."
     ),
     Reason.FILE_REPLACED: (
@@ -68,7 +68,7 @@ WORDS = {
         "See whether their changes hold part of their answer."
     ),
     Reason.ANSWER_MISPLACED: "The answer to {subject} was not found in its place.",
-    Reason.OTHER_FILES: "{subject} was graded, and not {0}.",
+    Reason.OTHER_FILES: "{subject} was graded, and not {all}.",
     Reason.NOTEBOOK_MISSING: "{subject}.ipynb was not handed in.",
     Reason.STUB_FILE_MISSING: (
         "{subject} was not handed in, so its exercises earned nothing. If the student sends it, "
@@ -163,7 +163,7 @@ def hold_words(hold: Hold, folder: str = "submitted/STUDENT/ID") -> str:
     """`folder` is where the work is. A hold does not say, since a merge moves it."""
     words, details = WORDS[hold.reason], hold.details or ("",)
     subject = exercise_of(hold.subject)
-    words = words.format(*details, subject=subject, folder=folder)
+    words = words.format(*details, subject=subject, folder=folder, all=", ".join(details))
     return " ".join([words, *flag_words(hold)]) if hold.reason is Reason.FLAGGED else words
 
 
