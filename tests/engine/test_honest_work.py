@@ -70,6 +70,8 @@ def right_work(toy):
 def held_work(toy):
     """Each with words from its cause."""
     yield "library", toy.notebook("import absent", median=starting("absent.f()")), "'absent'"
+    returned = "def median(values):\n    return absent.x"
+    yield "library-returned", toy.notebook("import absent", median=returned), "'absent'"
     yield "star", toy.notebook("from absent import *", median=starting("f()")), "grader lacks"
     yield "other-version", toy.notebook(median=starting("np.later_function")), "grader lacks"
     yield "syntax", toy.notebook(median=NEWER), "newer than the grader's Python"
@@ -89,6 +91,8 @@ def wrong_work(toy):
         toy.notebook(median="def median(values)\n    print(f'{values}')\n    return 1e3"),
     )
     yield "typo", toy.notebook(median="def median(values):\n    return np.tranpose(values)")
+    unreadable = "class Odd:\n    def __array__(self, *_, **__):\n        raise KeyError('odd')"
+    yield "unreadable", toy.notebook(unreadable, median="def median(values):\n    return Odd()")
     indented = " def median(values):\n     return np.median(values)"
     yield "shortcut-indented", toy.notebook(median=indented)
     yield "shortcut-timed", toy.notebook(median="%%time\n" + indented.replace("\n ", "\n").strip())
@@ -168,6 +172,7 @@ def test_wrong_work_is_not_held(graded):
     for student in graded.groups[wrong_work]:
         assert graded.marks[student] == FULL | {"median": 0}, student
         assert graded.rows[student]["status"] != "held", student
+    assert "KeyError" in graded.feedback("unreadable")
 
 
 def test_staff_see_each_hit_of_a_shortcut_rule(graded):

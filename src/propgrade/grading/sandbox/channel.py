@@ -67,7 +67,7 @@ class Channel:
             raise Garbled("not a call")
         self.depth += 1
         try:
-            return within_limit(returning(*invoke(args, kwargs)))
+            return within_limit(self.pack(*invoke(args, kwargs)))
         except Undefined as error:
             return encode(("undefined", error.name))
         except Raised as error:
@@ -76,6 +76,9 @@ class Channel:
             return encode(("refuse", str(error)))
         finally:
             self.depth -= 1
+
+    def pack(self, result: Any, changed: list[int]) -> bytes:
+        return returning(result, changed)
 
     def export(self, function: Callable[..., Any]) -> int:
         self.exported[handle := len(self.exported)] = self.wrap(function)

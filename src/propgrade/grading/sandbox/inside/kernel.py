@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import Any, NoReturn
 
 from propgrade.grading.sandbox.channel import NOTE, Channel
-from propgrade.grading.sandbox.codec import encode
+from propgrade.grading.sandbox.codec import NotPlain, encode
 from propgrade.grading.sandbox.inside import adjustments
 from propgrade.grading.sandbox.inside.candidates import Candidates
 from propgrade.grading.sandbox.inside.loops import stopping_at_a_loop
@@ -35,10 +35,23 @@ from propgrade.kit.forms import FORM_KINDS, ClassForm, Form
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import names_exported
 from propgrade.kit.subjects import Invoke, Subject
-from propgrade.kit.trial import call_here, fresh
+from propgrade.kit.trial import as_raised, call_here, fresh
 from propgrade.model.policy import Policy
 
 PRINT = print
+
+
+class StudentsEnd(Channel):
+    def pack(self, result: Any, changed: list[int]) -> bytes:
+        """Reading a result can raise, as when it comes from a library that is missing."""
+        try:
+            return super().pack(result, changed)
+        except (NotPlain, MemoryError):
+            raise
+        except Exception as error:
+            if obstacle := obstacle_in(error):
+                self.send(NOTE, encode(("obstacle", obstacle)))
+            raise as_raised(error, is_theirs) from None
 
 
 class Kernel:
@@ -68,7 +81,7 @@ class Kernel:
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = scratch
         adjustments.seed_generators()
         self.shell.note = self.note
-        self.channel = Channel(connection, self.invocable, self.find)
+        self.channel = StudentsEnd(connection, self.invocable, self.find)
         self.channel.listen()
 
     def note(self, kind: str, content: Any) -> None:
