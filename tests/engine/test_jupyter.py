@@ -16,6 +16,7 @@ from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import compute_checksum
 
 from propgrade.demo import Slide, stepper
+from propgrade.model.files import read_tree
 from tests.engine.harness import FULL, RIGHT, Classroom, markdown
 
 SCRIPT = "<img src=x onerror=window.hacked=1><script>window.hacked=1</script>"
@@ -71,7 +72,9 @@ def test_marking_in_the_formgrader_and_text_stays_text(toy, browser, tmp_path):
     notebook["cells"] += [markdown(ANSWER), {"cell_type": "raw", "source": SCRIPT}]
     toy.submit(STUDENT, notebook, **{"<b onclick=x>.ipynb": "", "page.html": SCRIPT})
     assert "\x1b" not in toy.run("grade") + toy.run("show", "averages", STUDENT) + toy.run("report")
-    assert [file.name for file in toy.folder(STUDENT, "autograded").iterdir()] == ["averages.ipynb"]
+    served = read_tree(toy.folder(STUDENT, "autograded"))
+    assert served.pop("averages.ipynb")
+    assert served and all(re.fullmatch(r"attached/[0-9a-f]+\.bin", name) for name in served)
 
     page = browser.new_page()
     with jupyter(toy, tmp_path, "propgrade", "mark", "--formgrader") as url:
