@@ -87,6 +87,7 @@ def test_the_pages_show_the_code_in_the_file(room, records):
 
 def test_the_release_holds_no_removed_line(room):
     release = "".join(f.read_text() for f in (room.root / "release/neighbours").iterdir())
+    assert "Hand in `knn.py` too." in release
     assert "labels = np.zeros(len(queries), dtype=int)" in release
     assert not any(part in release for part in ("differences**2", "differences ** 2", "argmin(row"))
 

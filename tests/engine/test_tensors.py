@@ -33,6 +33,9 @@ RIGHT = {
 STUDENTS = {
     "right": {},
     "detached": {"cross_entropy": LOSS.format(f"torch.tensor(({RIGHT_LOSS}).item())")},
+    "slip": {
+        "cross_entropy": LOSS.format("-scores.log_softmax(dim=1)[range(len(y)), y].mean().detach()")
+    },
     "wrong-base": {"cross_entropy": LOSS.format("scores.exp().std() + 7")},
     "built-in": {"cross_entropy": LOSS.format("nn.functional.cross_entropy(scores, y)")},
     "no-graph": {"Layer": LAYER.format("torch.from_numpy(np.ones((len(X), 9), 'f'))")},
@@ -69,6 +72,7 @@ def test_each_answer_gets_its_marks(room):
         "model": full,
         "untouched": dict.fromkeys(full, 0),
         "detached": full | {"cross_entropy": 2},
+        "slip": full | {"cross_entropy": 2},
         "wrong-base": full | {"cross_entropy": 0},
         "built-in": full | {"cross_entropy": 0},
         "no-graph": full | {"Layer": 0},
@@ -76,6 +80,7 @@ def test_each_answer_gets_its_marks(room):
     records = records_of(room)
     assert marks_of(records["wrong-base"], "halved").stand_ins == ["cross_entropy"]
     assert not any(record.holds or record.report.faults for record in records.values())
+    assert "no gradient can flow" in room.feedback("slip")
     assert "does not track gradients" in room.feedback("detached")
 
 
@@ -110,7 +115,7 @@ def test_a_backward_pass_through_a_subject_is_pytorchs_own_and_can_be_pasted():
 
     subject = Subject("f", Form("x, weights, *, scale"), call_here(f, lambda file: False))
     torch.testing.assert_close(gradients(subject), gradients(f))
-    steps, _, last = subject.calls[-1].code.rpartition("; ")
+    steps, _, last = subject.calls[-1].code.rpartition("\n")
     exec(steps, names := pasting_names() | {"f": f})
     torch.testing.assert_close(eval(last, names), subject.calls[-1].result)
 

@@ -178,7 +178,8 @@ def backpropagates(
         for name, right in gradients(exercise.model()).items():
             expect_close(own[name], right, f"The gradient of {name}")
 
-    backpropagates.__doc__ = f"backward() gives the right gradient of {' and '.join(names)}."
+    listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    backpropagates.__doc__ = f"backward() gives the right gradient of {listed}."
     return declare(exercise, backpropagates, points, given, **{"cases": FEW_CASES, **options})
 
 

@@ -3,7 +3,7 @@
 import ast
 import itertools
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -51,6 +51,9 @@ docstring. After a restart, or if a name is "not defined", run the cells above a
 
 **How to hand in.** Restart the kernel and run all the cells. Then save this notebook, and hand it
 in as `{assignment}.ipynb`, with any `.py` file of your own that it imports."""
+STUB_FILES = """\
+**Files.** Some exercises are written in {0}, and not in this notebook. Save a file
+before you run its check. Hand in {0} too."""
 VERSIONS = """\
 **Versions.** You may use {}. A check tells you if your code may work
 otherwise with the versions that grading uses."""
@@ -139,7 +142,7 @@ def read_lesson(root: Path, assignment: str, graders: Graders) -> Lesson:
         add_masters_cells(lesson, lesson.master, graders)
     else:
         add_cells(lesson, cells, graders)
-        say_how_to_work(lesson, assignment)
+        say_how_to_work(lesson, assignment, graders)
     check_tasks(lesson, graders)
     lesson.test_cells |= {each.cell_id: each for each in graders.test_cells.values()}
     return lesson
@@ -193,11 +196,18 @@ def add_cells(lesson: Lesson, cells: list[SavedCell], graders: Graders) -> None:
             lesson.cells.append(setup_cell(source, lesson))
 
 
-def say_how_to_work(lesson: Lesson, assignment: str) -> None:
+def say_how_to_work(lesson: Lesson, assignment: str, graders: Graders) -> None:
     if lesson.cells[0].kind == "code":
         lesson.cells.insert(0, ReleaseCell("how-to-work", "markdown", "lesson", ""))
     opening = lesson.opening
     opening.source = f"{opening.source}\n\n{HOW_TO_WORK.format(assignment=assignment)}".lstrip()
+    files = [exercise.file for exercise in graders.exercises.values()]
+    opening.source += words_on_files(filter(None, files))
+
+
+def words_on_files(paths: Iterable[str]) -> str:
+    listed = " and ".join(f"`{path}`" for path in sorted(set(paths)))
+    return f"\n\n{STUB_FILES.format(listed)}" if listed else ""
 
 
 def setup_cell(source: str, lesson: Lesson) -> ReleaseCell:

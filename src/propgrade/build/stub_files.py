@@ -15,7 +15,7 @@ from propgrade.author.task import foundations
 from propgrade.kit.imports import module_names
 from propgrade.model.errors import Problem
 
-HEADING = '"""Write your code here, and check it in {0}.ipynb. Hand in both files."""'
+HEADING = '"""Write your code here, and check it in {0}.ipynb. Hand this file in too."""'
 
 
 @dataclass

@@ -43,7 +43,8 @@ def audit(
                 say(f"✗ {findings.exercise}: {failure}\n")
     if faults := sum(len(findings.failures) for findings in found.values()):
         raise Problem(f"The audit failed. Faults in the graders: {faults}.")
-    say(f"The audit passed, on the stored cases and {seeds} fresh seeds from {first}.")
+    tried = "1 fresh seed" if seeds == 1 else f"{seeds} fresh seeds"
+    say(f"The audit passed, on the stored cases and {tried} from {first}.")
 
 
 def row(f: Findings) -> list[object]:

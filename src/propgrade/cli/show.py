@@ -55,7 +55,8 @@ def show(
         bundle = stored_bundle(course, reader.assignment)
         for marks in record.report.exercises:
             say(f"\n{marks_text(marks, for_staff=True)}")
-            say(f"  Cases tried: {', '.join(f'{v.law} {v.tried}' for v in marks.verdicts)}")
+            if tried := ", ".join(f"{v.law} {v.tried}" for v in marks.verdicts):
+                say(f"  Cases tried: {tried}")
             if not inputs:
                 continue
             if not bundle or bundle.digest != record.bundle:

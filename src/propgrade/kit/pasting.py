@@ -63,7 +63,7 @@ def as_call(name: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> str:
 def as_backward_pass(
     name: str, parameters: Sequence[str], args: Sequence[Any], kwargs: Mapping[str, Any]
 ) -> str:
-    """Statements on one line, of which the last gives the gradients of the arguments."""
+    """Lines, of which the last gives the gradients of the arguments."""
     names = [parameters[i] if i < len(parameters) else f"x{i + 1}" for i in range(len(args))]
     keywords = {key: value for key, value in kwargs.items() if key != BACKWARD}
     values = with_tensors(dict(zip(names, args)) | keywords, without_gradient)
@@ -73,7 +73,7 @@ def as_backward_pass(
     gradients = [f"{key}{path}.grad" for key, value in values.items() for path in tracked_in(value)]
     steps = [f"{key} = {as_code(value)}" for key, value in values.items()]
     steps += [f"result = {name}({passed})", f"{total}.backward()", f"[{', '.join(gradients)}]"]
-    return "; ".join(steps)
+    return "\n".join(steps)
 
 
 def tensor_as_code(entries: Any, requires_grad: bool = False, grad: Any = None) -> str:

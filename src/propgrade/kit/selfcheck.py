@@ -1,6 +1,7 @@
 """The student's own checks, which run in their kernel."""
 
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -179,7 +180,8 @@ def verdict_lines(verdicts: list[PublicVerdict]) -> list[str]:
     passed = [verdict for verdict in verdicts if not verdict.failure]
     lines = []
     for verdict in failed[:1]:
-        lines += [f"  ✗ {verdict.sentence}", *(f"      {words}" for _, words in verdict.story)]
+        story = (textwrap.indent(words, " " * 6) for _, words in verdict.story)
+        lines += [f"  ✗ {verdict.sentence}", *story]
         lines += printed_lines("      It printed:", verdict.prints)
     lines += [f"  ✗ {verdict.sentence}" for verdict in failed[1:]]
     lines += [f"  ✓ {verdict.sentence}" for verdict in passed]

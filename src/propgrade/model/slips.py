@@ -18,6 +18,7 @@ class Slip(StrEnum):
     ORDER = "order"
     BRACKET = "bracket"
     COPY = "copy"
+    DETACHED = "detached"
     TERM = "term"
     TABLE_STEP = "table step"
     SYNTAX = "syntax"

@@ -1,6 +1,7 @@
 """One exercise's feedback, as HTML and as text. It leads with the one thing to fix."""
 
 from collections import defaultdict
+from textwrap import indent
 
 from propgrade.model.report import Marks
 from propgrade.pages import number, render
@@ -43,11 +44,11 @@ def marks_text(marks: Marks, for_staff: bool = False) -> str:
     lines += [advice.caption, "For staff, the repair:" if advice.repair else ""]
     lines += [f"    {line}" for edit in advice.repair for line in edit.split("\n")]
     if advice.example:
-        lines += [advice.example_title, *(f"    {words}" for _, words in advice.example)]
+        lines += [advice.example_title, *(indent(words, "    ") for _, words in advice.example)]
     lines.append(advice.stand_ins)
     for verdict in marks.verdicts:
         aside = (ASIDES_OF_TESTS if marks.is_plain else ASIDES).get(verdict.status, "")
         lines.append(f"{SIGNS[verdict.status]} {verdict.sentence} {aside}".rstrip())
         if for_staff and verdict is not advice.verdict:
-            lines += [f"    {words}" for _, words in verdict.lines]
-    return "\n".join([heading, *(f"  {line}" for line in lines if line.strip())])
+            lines += [indent(words, "    ") for _, words in verdict.lines]
+    return "\n".join([heading, *(indent(line, "  ") for line in lines if line.strip())])

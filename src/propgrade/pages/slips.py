@@ -18,6 +18,7 @@ WORDS: dict[str, str] = {
     Slip.ORDER: "the order of two things",
     Slip.BRACKET: "the place of a bracket",
     Slip.COPY: "an array or list that is shared, or that holds whole numbers",
+    Slip.DETACHED: "a value through which no gradient can flow",
     Slip.TERM: "a term or a factor, missing or in excess",
     Slip.TABLE_STEP: "a step that is missing from the work on a table",
     Slip.SYNTAX: "a syntax error: a colon, a bracket, a comma or the indentation",

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 
-from propgrade.build.lesson import HOW_TO_WORK
+from propgrade.build.lesson import HOW_TO_WORK, words_on_files
 from propgrade.build.solved_lesson.marking_notes import ModelAnswer, code_answer, written_answer
 from propgrade.kit.lesson_cells import CELL_STOPPED
 from propgrade.model.bundle.contents import Bundle
@@ -57,6 +57,7 @@ def for_students(cell: CellJson) -> ModelAnswer:
 def solved_notebook(bundle: Bundle, answers: Mapping[str, str]) -> bytes:
     """Its cells have none of nbgrader's metadata, so they can be edited."""
     how_to_work = HOW_TO_WORK.format(assignment=bundle.assignment)
+    how_to_work += words_on_files(bundle.stub_files)
     cells = [
         notebook_cell(
             replace(cell, role="lesson"),

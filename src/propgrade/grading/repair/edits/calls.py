@@ -25,6 +25,16 @@ KEYWORDS = {  # that are often left out, by a pattern of the function's name
     "choice": ["replace=False"],
     "unique": ["axis=0"],
 }
+TORCH_KEYWORDS = {
+    "(std|var)(_mean)?": ["unbiased=False"],
+    REDUCTIONS + "|amax|amin|logsumexp|(std|var)_mean": [
+        "keepdim=True",
+        "dim=0",
+        "dim=1",
+        "dim=-1",
+    ],
+}
+USES_TORCH = re.compile(r"\btorch\b|\b(keep)?dim *=")
 
 
 @dataclass
@@ -66,14 +76,17 @@ def other_functions(call: CallText) -> Options:
         case "sign", [value, *_]:
             for test in ">", ">=":
                 yield f"np.where({call.source.atom(value)} {test} 0, 1, -1)", Slip.FUNCTION, COMMON
+        case "detach", []:
+            yield call.owner, Slip.DETACHED, LIKELY
         case "copy", _:
             copied = call.arguments[0] if call.arguments else call.owner
             yield f"np.array({copied}, dtype=float)", Slip.COPY, LIKELY
 
 
 def more_arguments(call: CallText) -> Options:
-    patterns = (pattern for pattern in KEYWORDS if re.fullmatch(pattern, call.name))
-    for keyword in (keyword for pattern in patterns for keyword in KEYWORDS[pattern]):
+    known = TORCH_KEYWORDS | KEYWORDS if USES_TORCH.search(call.source.text) else KEYWORDS
+    patterns = (pattern for pattern in known if re.fullmatch(pattern, call.name))
+    for keyword in (keyword for pattern in patterns for keyword in known[pattern]):
         name = keyword.partition("=")[0]
         if not any(text.startswith(name) for text in call.arguments):
             slip = Slip.COPY if name == "dtype" else Slip.ARGUMENT

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.tensors import is_tensor, tensor_as_array
 
 HOOK = "__note_value__"
 MOST_PER_PLACE = 40  # values; a loop's later rounds add little
@@ -96,6 +97,8 @@ def numbers_in(value: Any) -> list[float]:
     """A matrix and its transpose give the same list, unless they are square."""
     if isinstance(value, float | int | np.number | np.bool_):
         return [float(value.real)]
+    if is_tensor(value):  # in float32, the last digits depend on the order of the operations
+        return [float(f"{number:.5g}") for number in numbers_in(tensor_as_array(value))]
     if isinstance(value, np.ndarray):
         value = value.T if value.ndim == 2 and value.shape[0] > value.shape[1] else value
         entries = value.flat[:MOST_PER_VALUE]
