@@ -12,7 +12,7 @@ from propgrade.model.errors import Problem
 MOST_BYTES = 50 * 2**20
 
 
-def shipped_files(lesson: Lesson, stubs: Collection[str]) -> dict[str, bytes]:
+def shipped_files(lesson: Lesson, stubs: Collection[str] = ()) -> dict[str, bytes]:
     """By their paths from the lesson's folder, which are also their paths from the notebook.
 
     `stubs` are the files that the build writes itself. The lesson may link to them too.
