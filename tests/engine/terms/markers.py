@@ -114,14 +114,12 @@ class Visit:
         self.term.story.append(f"{self.marker}, at {at}: {words}")
 
     def note(self, kind, owners=None, **details):
-        week, details["automatic"] = self.week, self.automatic
-        seen = [(week.people(owner), week.graded[owner][0]) for owner in owners or [self.owner]]
-        week.note(
-            *(
-                Action(kind, people, self.question, self.marker, work, **details)
-                for people, work in seen
-            )
-        )
+        actions = []
+        for owner in owners or [self.owner]:
+            people, (work, _) = self.week.people(owner), self.week.graded[owner]
+            seen = {"work": work, "automatic": self.automatic}
+            actions.append(Action(kind, people, self.question, self.marker, **seen, **details))
+        self.week.note(*actions)
 
     def fresh_words(self, start):
         return f"{start} {len(self.term.story)}."
