@@ -96,8 +96,12 @@ class Term(CheckedCourse):
 
     # Running
 
-    def do(self, command, change):
-        """Runs a command, and makes its change to the model. It may be killed first."""
+    def do(self, command, change, depends_on_grading=False):
+        """Runs a command, and makes its change to the model.
+
+        It may be killed first. `grade` may then run before it is repeated, unless that would change
+        what the command means.
+        """
         if self.dies_after is None:
             command()
             change()
@@ -107,7 +111,7 @@ class Term(CheckedCourse):
         if not is_killed:
             return
         self.compare_after_kill(before)
-        if is_regraded := self.random.random() < 0.3:
+        if is_regraded := self.random.random() < 0.3 and not depends_on_grading:
             self.run("grade")
             self.compare_after_kill(before)
         command()
@@ -289,7 +293,9 @@ class Term(CheckedCourse):
                 week.release(student, verdict)
 
         if verdict.has_total or week.work(student):
-            self.do(lambda: self.run("release", week.name, student), change)
+            self.do(
+                lambda: self.run("release", week.name, student), change, depends_on_grading=True
+            )
 
     def total(self, week):
         if student := self.anyone_enrolled():
@@ -297,7 +303,7 @@ class Term(CheckedCourse):
             score = float(share * (week.built.f + week.built.why))
             total = Action("total", self.model.ids[student], work=week.work(student), share=share)
             arguments = "total", week.name, student, score, "--reason", "Agreed."
-            self.do(lambda: self.run(*arguments), lambda: week.note(total))
+            self.do(lambda: self.run(*arguments), lambda: week.note(total), depends_on_grading=True)
 
     def clear_total(self, week):
         student = self.random.choice([*filter(week.totals, sorted(week.ids)), self.anyone()])
