@@ -261,7 +261,7 @@ class Week:
             marks = self.all_of("mark", question=question)
             for earlier in self.last_for_each(self.people(student), marks):
                 if self.is_missed(earlier, automatic):
-                    verdict.holds.add(("answer changed", earlier))
+                    verdict.holds.add(("answer changed", earlier.step))
         verdict.marks[question] = mark
         return self.score(mark, question, automatic)
 
@@ -274,12 +274,12 @@ class Week:
         last, marks = actions[-1], {self.mark_of(action) for action in actions}
         scores = {self.score(mark, last.question, automatic) for mark in marks}
         if len(scores) > 1:
-            verdict.holds.add(("marks differ", *actions))
+            verdict.holds.add(("marks differ", *(action.step for action in actions)))
         verdict.may_wait |= len(scores) == 1 < len(marks)  # only their words differ
         manual = self.mark_of(last).manual
         has_moved = manual is not None and automatic != last.automatic
         if has_moved and manual < max(automatic, last.automatic):
-            verdict.holds.add(("grader mended", last, automatic))
+            verdict.holds.add(("grader mended", last.step, automatic))
 
     def is_missed(self, earlier, automatic):
         """Whether a person must see that this mark, given to another answer, no longer counts."""
