@@ -8,6 +8,7 @@ from propgrade.author.kinds.plot import Plot
 from propgrade.author.kinds.questions import CodeQuestion, Question
 from propgrade.author.kinds.stored import StoredAnswer
 from propgrade.author.kinds.test_cell import TestCell
+from propgrade.author.like import like
 from propgrade.author.strategies import Array, example
 from propgrade.kit import (
     Callback,
@@ -43,5 +44,6 @@ __all__ = [
     "expect_table",
     "expect_unchanged",
     "generators",
+    "like",
     "show",
 ]

@@ -53,6 +53,7 @@ def import_master(
     say_some("Not copied, as the notebook never names them", left_behind(notebook, files))
     say_notes(bundles)
     say(f"From now on, edit {lesson.relative_to(course.root)}. Students get release/{name}/.")
+    say(f"Next, run `propgrade audit {name}`, to see which wrong answers your tests accept.")
 
 
 def checked_id(name: str) -> str:
