@@ -32,7 +32,7 @@ def refusal(result):
 
 
 def test_generate_does_not_ignore_an_edit(api):
-    (source := Path("source/one")).mkdir(parents=True)
+    source = Path("source/one")
     (source / "one_support.py").write_text("")
     os.utime(source / "one_support.py", (0, 0))
     (source / "one.ipynb").write_text("edited")
