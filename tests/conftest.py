@@ -23,8 +23,9 @@ gc.set_threshold(50_000)
 TOY = Path(__file__).parent / "engine" / "toy"
 LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
 # These files start first, and the quick ones of tests/course last, so the workers end together.
-LONGEST = """whole_course install jupyter nothing_lost authoring classic submissions confinement
-    honest_work tensors bonus kinds"""
+LONGEST = """whole_course install laws_of_marking authoring jupyter practice nothing_lost released
+    confinement kinds pure_grading classic term tensors marking_browser random_terms versions bonus
+    submissions honest_work"""
 
 
 def pytest_collection_modifyitems(items):
