@@ -28,14 +28,12 @@ def propgrade(root: Path, *arguments: str | Path) -> str:
 def submit(root: Path, name: str, student: str, answers: dict[str, str]) -> None:
     """The solved notebook, with these answers in place of its functions."""
     notebook = json.loads((root / "source" / name / f"{name}.ipynb").read_text())
-    for cell in notebook["cells"]:
-        function = cell["metadata"].get("nbgrader", {}).get("grade_id")
-        if function in answers:
-            statements = ast.parse("".join(cell["source"])).body
-            cell["source"] = "\n".join(
-                answers[function] if getattr(node, "name", "") == function else ast.unparse(node)
-                for node in statements
-            )
+    cells = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in notebook["cells"]}
+    for function, answer in answers.items():
+        statements = ast.parse("".join(cells[function]["source"])).body
+        at = [getattr(node, "name", "") for node in statements].index(function)
+        texts = [ast.unparse(node) for node in statements]
+        cells[function]["source"] = "\n".join([*texts[:at], answer, *texts[at + 1 :]])
     file = root / "submitted" / student / name / f"{name}.ipynb"
     write_file(file, json.dumps(notebook).encode())
 

@@ -10,14 +10,14 @@ from tests.engine.harness import Classroom, code
 
 SOLUTIONS = {
     "fee": "def fee(age):\n    return 5 if age < 18 else 9",
-    "pair": "def pair(age):\n    return 2 * fee(age)",
+    "pair": "def pair(age):\n    return fee(age), 0",
     "share": "def share(n):\n    return 60 // (n - 5)",
     "letters": "def letters(word):\n    return list(dict.fromkeys(word))",
     "longest": "def longest(words):\n    return max(words, key=len)",
 }
 TESTS = {
     "fee": "assert [fee(10), fee(15), fee(21)] == [5, 5, 9]",
-    "pair": "assert pair(3) == 10 and pair(30) == 18",
+    "pair": "assert pair(3) == (5, 0) and pair(30) == (9, 0)",
     "share": "assert share(1) == -15 and share(9) == 15",
     "letters": "assert sorted(letters('abca')) == ['a', 'b', 'c']",
     "longest": "assert longest(['a', 'bc']) == 'bc' and longest(['abc', 'b']) == 'abc'",

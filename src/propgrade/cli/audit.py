@@ -71,7 +71,7 @@ def row(f: Findings) -> list[object]:
 
 def say_functions(assignment: str, functions: list[FunctionFindings]) -> None:
     if not functions:
-        say(f"{assignment}: no plain test names a function that students write. None was audited.")
+        say(f"{assignment}: its plain tests were not audited, as no function rests on them alone.")
         return
     say_table(f"{assignment}: plain tests", MASTER_COLUMNS, map(function_row, functions))
     for function in (function for function in functions if function.accepted):

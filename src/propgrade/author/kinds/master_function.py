@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import linecache
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -62,11 +63,13 @@ class MasterFunction(FunctionExercise):
         super().__init__(self.run_solution(name), returns, given=given, points=points, **options)
 
     def run_solution(self, name: str) -> Any:
+        file, lines = str(self.code_file), self.solution.splitlines(keepends=True)
+        linecache.cache[file] = (len(self.solution), None, lines, file)  # for `inspect.getsource`
         namespace: dict[str, Any] = {}
         sys.path.insert(0, str(self.lesson_folder))
         try:
             with contextlib.chdir(self.lesson_folder):
-                exec(compile(self.solution, self.code_file, "exec"), namespace)
+                exec(compile(self.solution, file, "exec"), namespace)
         finally:
             sys.path.remove(str(self.lesson_folder))
         return namespace[name]
