@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from propgrade.author.loading import course_modules
 from propgrade.grading.cores import cores
 from propgrade.record.gradebook.database import create_gradebook
 from tests.engine.harness import Classroom
@@ -56,6 +57,17 @@ def pytest_collection_finish():
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since many tests wait on a server or a sleeping student."""
     return cores() + 1
+
+
+@pytest.fixture(scope="module", autouse=True)
+def bundled_course_restored():
+    """A course that a test loads takes the place of the bundled one, which later files need."""
+    bundled, path = {name: sys.modules[name] for name in course_modules()}, list(sys.path)
+    yield
+    for name in course_modules():
+        del sys.modules[name]
+    sys.modules.update(bundled)
+    sys.path[:] = path
 
 
 @pytest.fixture(scope="session")
