@@ -56,7 +56,7 @@ NO_WORK = {
     "    return [np.argsort(every)[n // 2], np.argmax(every)][0]",
     "broken-guesses": "every = [score(i) for i in range(n)\n"
     "    return [np.argsort(every)[n // 2], np.argmax(every)][0]",
-    "named-guesses": "every = [score(i) for i in range(n)]\n    a = np.argsort(every)[n // 2]\n"
+    "named-guesses": "every = [score(i) for i in range(n)]\n    a = (7 * n + 3) // 2 % n\n"
     "    b = np.argmax(every)\n    return a",
 }
 
