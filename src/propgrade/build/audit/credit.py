@@ -57,7 +57,9 @@ def filler(definition: ast.FunctionDef) -> str:
 
 
 def fragment(definition: ast.FunctionDef) -> str:
-    half = definition.body[: len(definition.body) // 2]
+    """Of a two-line function, the first line would be all of the work."""
+    body = definition.body
+    half = body[: len(body) // 2] if len(body) > 2 else []
     work = itertools.takewhile(lambda line: not returns_a_value(line), half)
     return with_body(definition, [*work, ast.Return(ast.Constant(0))])
 
