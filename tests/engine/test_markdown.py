@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from propgrade.model.submission.notebook import Cell
 from propgrade.model.submission.outputs import Output
+from propgrade.pages import with_code
 from propgrade.pages.cells import Formatter
 from propgrade.pages.markdown import safe_html
 from tests.engine.harness import REPOSITORY
@@ -125,3 +126,7 @@ def test_text_stays_text(pieces, markup):
     page = safe_html("".join(pieces).replace("+", " "), {}, markup)
     Inert().feed(page)
     assert "\n" not in page and "$" not in page  # the formgrader would read it as Markdown again
+
+
+def test_words_between_backticks_are_code_and_stay_text():
+    assert with_code("Use `a < b`, <b>`") == "Use <code>a &lt; b</code>, &lt;b&gt;`"

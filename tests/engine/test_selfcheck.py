@@ -145,7 +145,28 @@ def test_a_lessons_cell_that_fails_after_a_wrong_answer_is_brief(student):
 
 def test_the_lessons_own_calls_are_tried(student):
     told = student.check(MEDIAN.replace("    v =", "    assert max(values) < 100\n    v ="))
-    assert "1 of 2 public checks pass" in told and "median([31, 28, 45, 39, 900])" in told
+    assert "2 of 3 public checks pass" in told and "median([31, 28, 45, 39, 900])" in told
+    assert "0 of 3 public checks pass" in student.check("median = lambda values: 1 / 0")
+
+
+def test_an_endless_loop_is_blamed_on_the_function_that_holds_it(student):
+    helper = "def step(v):\n    return sum(range(9999))\n"
+    told = student.check(helper + "def median(values):\n    while True: step(values)")
+    assert "never left your median. It was at: while True: step(values)" in told
+    helper = "def step(v):\n    while v: pass\n"
+    told = student.check(helper + "def median(values):\n    return step(values)")
+    assert "never left your step. It was at: while v: pass" in told
+
+
+def test_a_def_that_was_mistyped_after_a_right_one_is_pointed_out(student):
+    assert "You have since defined medain" in student.check(MEDIAN, MEDIAN.replace("dian", "dain"))
+    assert "!" not in student.check(MEDIAN)
+
+
+def test_a_missing_file_of_the_release_is_named_with_no_traceback(student):
+    student.run("import averages_support as s; s.HANDOUT.files = ['data/rain.csv']")
+    assert student.run("open('data/rain.csv')").startswith("data/rain.csv is missing. Put it")
+    assert "Traceback" in student.run("open('mine.csv')")
 
 
 def test_a_propertys_own_exception_is_not_the_students(student):

@@ -10,6 +10,8 @@ from propgrade.author.loading import Graders, files_used, graders_files, load_gr
 from propgrade.author.masters.master import Master
 from propgrade.build.calibrate import calibrate
 from propgrade.build.cases import LawCases, stored_cases
+from propgrade.build.checks.choosing import choose_checks
+from propgrade.build.fetching import add_fetching
 from propgrade.build.leaks import refuse_leaks
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.masters.files import Files, files_needed
@@ -60,6 +62,7 @@ def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
             bundle.support += lesson_calls_source(rehearsal.lesson_calls)
         if lesson.master or bundle.test_cells:
             rehearsal = try_test_cells(course, server, bundle, lesson.places, solved, rehearsal)
+    add_fetching(bundle, course.settings.releases_url)
     needed = math.ceil(HEADROOM * rehearsal.slowest)
     bundle.lesson_seconds = max(bundle.limits.cell_seconds, needed)
     if (percent := course.settings.near_miss_percent) is not None:
@@ -114,6 +117,10 @@ def make_bundle(
         with ReferenceRunner(server, models, data) as runner:
             least = settings.limits.call_seconds
             exercises = {name: calibrate(runner, cases[name], least) for name in order}
+            checks = {}
+            for name, bundled in exercises.items():
+                checks[name], missed = choose_checks(runner, cases[name], bundled, settings.seed)
+                bundled.missed_by_check = missed
     except GraderFault as fault:
         raise Problem(str(fault)) from fault
     for exercise in graders.exercises.values():
@@ -129,7 +136,7 @@ def make_bundle(
     budgets = {name: exercise.budget for name, exercise in exercises.items()}
     support = ""
     if exercises or not lesson.master:
-        support = support_source(course.root, lesson, graders, cases, budgets, settings.seed)
+        support = support_source(course.root, lesson, graders, checks, budgets, files.shipped)
     support = masters_support(lesson, support)
     refuse_leaks(lesson, "\n".join([support, *stubs.values()]), graders, cases, settings.seed)
     limits = {**vars(settings.limits)}

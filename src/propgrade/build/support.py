@@ -4,7 +4,7 @@ import inspect
 import json
 import math
 import pprint
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,10 @@ from propgrade.author.exercise import Exercise
 from propgrade.author.loading import Graders
 from propgrade.author.places import PACKAGES
 from propgrade.author.sources import CourseSource, check_flattens
-from propgrade.build.cases import LawCases
-from propgrade.build.examples import examples_for
+from propgrade.build.checks.choosing import Checks
 from propgrade.build.lesson import SUPPORT, Lesson
 from propgrade.kit.pasting import as_code, imports_for
-from propgrade.kit.trial import Case, keys_used
+from propgrade.kit.trial import keys_used
 from propgrade.model.errors import Problem
 from propgrade.model.home import ENGINE
 
@@ -37,7 +36,8 @@ HANDOUT.exercises = {{
 HANDOUT.origins = {origins}
 HANDOUT.variables = {variables!r}
 HANDOUT.versions = {versions!r}
-explain_name_errors()
+HANDOUT.files = {files!r}
+explain_errors()
 follow_saved_files()
 
 
@@ -49,7 +49,7 @@ KIT_NAMES = {  # that the template and the cases use, by module
     "handout": ["HANDOUT", "PublicExercise"],
     "forms": ["Form"],
     "selfcheck": ["sys", "check_exercise"],
-    "lesson_cells": ["explain_name_errors"],
+    "lesson_cells": ["explain_errors"],
     "saved_files": ["follow_saved_files"],
     "pasting": ["np"],
 }
@@ -57,16 +57,14 @@ HEADING = '"""The public tests of the notebook {assignment}.ipynb. Keep this fil
 PUBLIC_FIELDS = "style", "source", "expected", "reads_prints", "success_message", "failure_message"
 LEAST_SECONDS = 5  # for one call in a student's check, on a machine that may be slow
 
-Checks = list[tuple[Callable[..., None], list[Case]]]
-
 
 def support_source(
     root: Path,
     lesson: Lesson,
     graders: Graders,
-    cases: Mapping[str, Sequence[LawCases]],
+    checks_of: Mapping[str, Checks],
     budgets: Mapping[str, float],
-    seed: int,
+    files: Iterable[str],
 ) -> str:
     source = CourseSource(root, SUPPORT)
     wanted = [
@@ -78,7 +76,7 @@ def support_source(
         wanted.append((file, name))
     entries = []
     for name, exercise in graders.exercises.items():
-        checks = public_checks(cases[name], seed)
+        checks = checks_of[name]
         needed: list[Callable[..., Any]] = [type(exercise.form), *(check for check, _ in checks)]
         wanted += [(Path(inspect.getfile(each)), each.__name__) for each in needed]
         entries += public_exercise(exercise, checks, budgets[name])
@@ -97,6 +95,7 @@ def support_source(
         origins=as_literal(lesson.origins()),
         variables=lesson.variables(),
         versions=lesson.versions,
+        files=sorted(files),
     )
 
 
@@ -133,16 +132,6 @@ def public_exercise(exercise: Exercise, checks: Checks, budget: float) -> list[s
         lines += [f"            ({check.__name__}, [", *rows, "            ]),"]
     rest = max(LEAST_SECONDS, math.ceil(budget)), exercise.given, exercise.file
     return [*lines, "        ],", *(f"        {value!r}," for value in rest), "    ),"]
-
-
-def public_checks(laws: Sequence[LawCases], seed: int) -> Checks:
-    """The public properties; or else a few examples, if there is a law to draw them from."""
-    public = [(each.law.function, each.public_cases()) for each in laws if each.law.public]
-    drawn = [each for each in laws if each.law.given is not None and not each.law.weak]
-    if public or not drawn:
-        return public
-    check, examples = examples_for(drawn[0], laws, seed)
-    return [(check, examples)] if examples else []
 
 
 def lesson_calls_source(calls: Mapping[str, Sequence[str]]) -> str:

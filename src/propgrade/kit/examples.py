@@ -1,8 +1,11 @@
-"""The student's check of an exercise whose properties are all hidden."""
+"""The checks on examples that the build has picked."""
 
+from collections.abc import Collection
 from typing import Any
 
-from propgrade.kit.expectations import expect_close
+from propgrade.kit.expectations import expect_close, expect_table
+from propgrade.kit.failures import KnownMistake
+from propgrade.kit.objects import ObjectNumber
 from propgrade.kit.pasting import pasting_names
 from propgrade.kit.subjects import Subject
 from propgrade.kit.tensors import tolerance_for
@@ -13,9 +16,33 @@ def runs_on_examples(answer: Subject, lines: list[str]) -> None:
     exec("\n".join(lines), pasting_names() | {answer.name: answer})
 
 
-def matches_examples(answer: Subject, lines: list[str], result: Any, tolerance: float) -> None:
+def matches_examples(
+    answer: Subject, lines: list[str], result: Any, tolerance: float, ignore: Collection[str] = ()
+) -> None:
     """It gives the right result on a few examples."""
     runs_on_examples(answer, lines)
     call = answer.calls[-1]
     tolerance = tolerance_for([call.args, call.kwargs], tolerance)
-    expect_close(call.result, result, "The result", tolerance=tolerance)
+    if ignore:
+        expect_table(call.result, result, "The result", ignore=ignore, tolerance=tolerance)
+    else:
+        expect_close(call.result, result, "The result", tolerance=tolerance)
+
+
+def avoids_known_mistakes(answer: Subject, calls: list[tuple[list[str], Any]], words: str) -> None:
+    """It gives none of the results that known mistakes give."""
+    for lines, wrong in calls:
+        answer.forget()
+        runs_on_examples(answer, lines)
+        try:
+            expect_close(results_of(answer), wrong, "", tolerance=1e-11)
+        except (AssertionError, TypeError, ValueError):
+            return
+    raise KnownMistake(f"That is wrong, in the same way as a known mistake: {words}")
+
+
+def results_of(answer: Subject) -> list[dict[str, Any]]:
+    return [
+        {"result": None if isinstance(c.result, ObjectNumber) else c.result, "changed": c.changed}
+        for c in answer.calls
+    ]

@@ -45,6 +45,10 @@ class Imprecise(AssertionError):
     """A result is wrong only in digits that are not usually shown."""
 
 
+class KnownMistake(AssertionError):
+    """In the student's check, the answer gives the very results of a known mistake."""
+
+
 class Unusable(AssertionError):
     """A property could not use a result whose form leaves its size or its columns open."""
 

@@ -27,6 +27,7 @@ class Handout:
     variables: list[str] = field(default_factory=list)  # those names that hold the lesson's data
     lesson_calls: dict[str, list[str]] = field(default_factory=dict)  # as code, by exercise
     versions: dict[str, list[str]] = field(default_factory=dict)  # oldest allowed, and grading's
+    files: list[str] = field(default_factory=list)  # the data that comes with it
     endless: list[Any] = field(default_factory=list)  # the functions that a check had to stop
 
     def cell_to_run(self, error: BaseException | None) -> str:
@@ -37,6 +38,15 @@ class Handout:
         if is_in_exercise and error.name in self.variables:  # it should not use that at all
             return ""
         return f"{error.name} is not defined yet. Run {self.origins[error.name]}, then try again."
+
+    def file_to_bring(self, error: BaseException) -> str:
+        """Advice, if the error is that of a file of the release that is missing."""
+        name = getattr(error, "filename", None)
+        if not isinstance(error, FileNotFoundError) or not isinstance(name, str | os.PathLike):
+            return ""
+        if (path := os.path.relpath(name).replace(os.sep, "/")) not in self.files:
+            return ""
+        return f"{path} is missing. Put it in this notebook's folder, and run this cell again."
 
 
 HANDOUT = Handout()  # the support file fills it in

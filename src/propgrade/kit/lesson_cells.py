@@ -63,7 +63,7 @@ def exercises_used_by(cell: FrameType) -> list[str]:
 
 
 def cell_failure(error: Exception, used: list[str], notebook: dict[str, Any]) -> str:
-    if advice := HANDOUT.cell_to_run(error):
+    if advice := HANDOUT.cell_to_run(error) or HANDOUT.file_to_bring(error):
         missing = getattr(error, "name", "")
         is_exercise = missing in HANDOUT.exercises
         cause = is_exercise and why_unfinished(missing, students_code(notebook), HANDOUT.exercises)
@@ -83,8 +83,14 @@ def discard_figures() -> None:
         pyplot.close("all")
 
 
-def explain_name_errors() -> None:
-    """From now on, a NameError in any cell is followed by the cell to run, if that is known."""
+def explain_errors() -> None:
+    """From now on, a NameError in any cell is followed by the cell to run, if that is known, and
+    a missing file of the release is named with no traceback."""
+
+    def on_missing_file(shell: Any, kind: type, error: Exception, *_: Any, **__: Any) -> None:
+        if advice := HANDOUT.file_to_bring(error):
+            vars(error)["_render_traceback_"] = lambda: [advice]
+        shell.showtraceback((kind, error, error.__traceback__))
 
     def after_cell(result: Any = None) -> None:
         if advice := HANDOUT.cell_to_run(getattr(result, "error_in_exec", None)):
@@ -92,3 +98,4 @@ def explain_name_errors() -> None:
 
     if hasattr(builtins, "get_ipython") and not is_being_graded():
         builtins.get_ipython().events.register("post_run_cell", after_cell)
+        builtins.get_ipython().set_custom_exc((FileNotFoundError,), on_missing_file)

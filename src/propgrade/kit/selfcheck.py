@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from propgrade.kit.failures import Stopped, is_unattempted, lines_behind
+from propgrade.kit.failures import KnownMistake, Stopped, is_unattempted, lines_behind
 from propgrade.kit.handout import HANDOUT, is_being_graded
 from propgrade.kit.imports import module_names
 from propgrade.kit.lesson_calls import suits_the_lesson
@@ -17,7 +17,13 @@ from propgrade.kit.shortcuts import find_shortcuts
 from propgrade.kit.stray_globals import stray_globals
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, Discard, attempt, explain
-from propgrade.kit.unfinished import Unfinished, stub_behind, syntax_trouble, why_unfinished
+from propgrade.kit.unfinished import (
+    Unfinished,
+    newer_namesake,
+    stub_behind,
+    syntax_trouble,
+    why_unfinished,
+)
 from propgrade.kit.versions import version_notes, warnings_of_change
 from propgrade.kit.watched import KeptPrints, WatchedFunction
 from propgrade.kit.wording import show
@@ -33,8 +39,9 @@ class PublicVerdict:
     prints: list[str] = field(default_factory=list)  # on the failing case, or the first to print
 
     @property
-    def size(self) -> int:
-        return sum(len(words) for kind, words in self.story if kind == "code")
+    def rank(self) -> tuple[bool, int]:
+        size = sum(len(words) for kind, words in self.story if kind == "code")
+        return not isinstance(self.failure, KnownMistake), size
 
 
 def sentence_of(check: Callable[..., None]) -> str:
@@ -75,9 +82,10 @@ def check_result(name: str, notebook: Mapping[str, Any]) -> tuple[bool, list[str
             HANDOUT.endless.append(function)
             break
     failed = [verdict for verdict in verdicts if verdict.failure]
-    total = max(len(verdicts), len(HANDOUT.exercises[name].laws))
+    total = len(HANDOUT.exercises[name].laws) + bool(HANDOUT.lesson_calls.get(name))
     heading = f"{name}: {len(verdicts) - len(failed)} of {total} public checks pass"
     notes = stray_globals(function, HANDOUT.variables, bool(failed))
+    notes += newer_namesake(name, students_code(notebook), HANDOUT.exercises)
     return not failed, [heading, *(f"  ! {note}" for note in notes), *verdict_lines(verdicts)]
 
 
@@ -133,7 +141,7 @@ def unfinished_lines(name: str, stub: str, notebook: Mapping[str, Any]) -> list[
         cause = with_its_line(why_unfinished(name, students_code(notebook), HANDOUT.exercises))
         return cause or [f"{name}: {stub} is not attempted. If it is written, run its cell first."]
     if stub != name:
-        return [f"{name}: needs {stub}", *cause]
+        return [f"{name} needs {stub}. Finish that first, and run its cell.", *cause]
     return cause or [f"{name}: not attempted. If you have written it, run its cell first."]
 
 
@@ -175,8 +183,8 @@ def own_lines(failure: Exception) -> list[tuple[str, str]]:
 
 
 def verdict_lines(verdicts: list[PublicVerdict]) -> list[str]:
-    """One bug is told once: by its smallest counterexample, which comes first."""
-    failed = sorted((v for v in verdicts if v.failure), key=lambda verdict: verdict.size)
+    """One bug is told once: by its name, or else by its smallest counterexample."""
+    failed = sorted((v for v in verdicts if v.failure), key=lambda verdict: verdict.rank)
     passed = [verdict for verdict in verdicts if not verdict.failure]
     lines = []
     for verdict in failed[:1]:

@@ -35,7 +35,7 @@ def stray_globals(function: Any, lessons: Collection[str], has_failed: bool) -> 
                 continue
             is_suspect = value is not None and (unused or isinstance(value, np.ndarray | list))
             if name in lessons or (has_failed and is_suspect):
-                meant = [other for other in arguments if other.lower() == name.lower()] or unused
+                meant = [other for other in unused if other.lower() == name.lower()] or unused
                 guess = f" Did you mean {' or '.join(meant)}?" if meant else ""
                 notes.append(
                     f"{reader.__name__} uses {name}, which is a variable of the notebook and not "

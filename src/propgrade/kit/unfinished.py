@@ -2,6 +2,7 @@
 
 import ast
 import difflib
+import itertools
 import re
 import traceback
 from collections.abc import Collection, Mapping, Sequence
@@ -70,6 +71,18 @@ def mistyped_name(name: str, cells: Sequence[str], exercises: Collection[str]) -
     function, cell = found
     words = f"You defined {function.name}, but it must be named {name}."
     return Unfinished("misnamed", words, cell.split("\n")[function.lineno - 1].strip())
+
+
+def newer_namesake(name: str, cells: Sequence[str], exercises: Collection[str]) -> list[str]:
+    """A note, if what the kernel holds may be left from before its `def` was mistyped."""
+    old = last_cell_with(name, cells)
+    newer = list(itertools.takewhile(lambda cell: cell is not old, reversed(cells)))
+    if not (found := old and mistyped_function(name, newer, exercises)):
+        return []
+    return [
+        f"You have since defined {found[0].name}, and this check tried your older {name}. "
+        "If that is a typo, correct it: grading will not have the older one."
+    ]
 
 
 def mistyped_function(

@@ -1,14 +1,21 @@
 """Everything that is shown as HTML. Students' text is escaped or cleaned here, and only here."""
 
 import base64
+import re
 from collections.abc import Callable
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 
 def number(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 2) + 0.0:g}"
+
+
+def with_code(words: str) -> str:
+    """Plain words, of which those between backticks are shown as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(words)))
 
 
 TEMPLATES = jinja2.Environment(
@@ -21,6 +28,7 @@ TEMPLATES = jinja2.Environment(
 )
 FILTERS: dict[str, Callable[[Any], str]] = {
     "number": number,
+    "with_code": with_code,
     "base64": lambda data: base64.b64encode(data).decode(),
 }
 TEMPLATES.filters.update(FILTERS)

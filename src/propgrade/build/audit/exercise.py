@@ -168,6 +168,9 @@ class Audit:
             lost = ", ".join(v.law for v in marks.verdicts if v.status != "pass")
             kept = f"{marks.score:g} of {marks.points:g}"
             self.fail(f"{subject} is minor but keeps only {kept}. It fails {lost}.", source)
+        if not mistake.minor and mistake.name in self.bundled.missed_by_check:
+            cure = "Make a property that it fails public, or declare the mistake minor."
+            self.fail(f"{subject} passes the student's own check. {cure}", source)
         invoke = self.runner.load(self.exercise, source, self.bundled.budget)
         known = diagnose(self.suite, invoke, marks, self.bundled.fingerprints)
         if not findings.named.count(known and known.mistake == mistake.name):

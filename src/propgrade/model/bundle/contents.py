@@ -146,6 +146,7 @@ class BundledExercise(Struct):
     given: list[str] = []  # the statements that its stub holds
     file: str = ""  # the .py file that holds its stub, if the notebook does not
     work: KnownWork = field(default_factory=KnownWork)
+    missed_by_check: list[str] = []  # the known mistakes that pass the student's own check
 
 
 class Bundle(Struct):
@@ -172,6 +173,7 @@ class Bundle(Struct):
     stub_files: dict[str, bytes] = {}  # the .py files that students fill in
     solved_files: dict[str, bytes] = {}  # the same, with the model solutions
     files: dict[str, bytes] = {}  # the graders, and all of the course that they import or read
+    releases_url: str = ""  # from which its notebook fetches what is missing
     is_practice: bool = False  # its cases are a pool for practice, and its marks are no grade
     engine: str = ""  # the digest of the engine that built it
     digest: str = ""  # of everything above

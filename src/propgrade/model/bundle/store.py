@@ -66,6 +66,8 @@ def current_bundle(course: Course, assignment: str) -> Bundle | None:
         return None
     if bundle.older_libraries != older_libraries(course):
         return None
+    if bundle.releases_url != course.settings.releases_url:
+        return None
     if any((course.root / name).exists() for name in bundle.awaited):
         return None
     made = [

@@ -161,6 +161,12 @@ def package_name(text: str) -> str:
     return text.lower()
 
 
+def web_address(text: str) -> str:
+    if not re.fullmatch(r"https?://[^\s?#]+", text, re.IGNORECASE):
+        raise ValueError("write the address of a folder, such as https://example.org/release")
+    return text
+
+
 Package = Annotated[str, AfterValidator(package_name)]
 Version = Annotated[str, AfterValidator(version_number)]
 
@@ -175,6 +181,7 @@ class Settings(Section):
     limits: Limits = Limits()
     libraries: Annotated[list[str], BeforeValidator(listed)] = []  # that students may use
     oldest_versions: dict[Package, Version] = {}  # these join `versions.USUALLY_OLDEST`
+    releases_url: Annotated[str, AfterValidator(web_address)] = ""  # where release/ is served
     assignments: list[Annotated[AssignmentSettings, BeforeValidator(entry_or_id)]]
 
     @model_validator(mode="after")
