@@ -66,8 +66,9 @@ def outcomes(root: Path, answers: list[dict[str, Any]], assignment: str) -> list
             passed, told = check(name, exercise.source(mistake))
             kind, which = "minor" if mistake.minor else "serious", f"{name}: {mistake.name}"
             found.append((f"{kind} mistakes fail", not passed, which))
-            found.append(("mistakes are named", f"mistake: {mistake.name}." in told, which))
-            is_misnamed = "known mistake: " in told and f"mistake: {mistake.name}." not in told
+            is_named = f": {mistake.name}." in told
+            found.append(("mistakes are named", is_named, which))
+            is_misnamed = "known mistake: " in told and not is_named
             found.append(("mistakes are not misnamed", not is_misnamed, which))
         for mutant in mutants(exercise.source(), exercise.given):
             if mutant.name not in exercise.equivalents:

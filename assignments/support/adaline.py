@@ -40,6 +40,12 @@ def zero_is_negative(output: Subject) -> None:
     expect_close(outputs, [-1, -1], "Both analogue outputs are 0, so the binary outputs")
 
 
+def keeps_fractions(output: Subject) -> None:
+    """Integer inputs may have analogue outputs that are fractions."""
+    outputs = output(np.array([[1, 0], [0, 1]]), np.array([0.25, 0.5, -0.75]))
+    expect_close(outputs, [1, -1], "The analogue outputs are 0.75 and -0.5, so the binary outputs")
+
+
 def fits_and(wiener: Subject) -> None:
     """The Wiener weights of AND are (-0.5, 0.5, 0.5)."""
     X = np.array([[1.0, -1.0, -1.0], [1.0, -1.0, 1.0], [1.0, 1.0, -1.0], [1.0, 1.0, 1.0]])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from propgrade.kit import Callback, Subject, expect_close, expect_table, show
+from propgrade.kit import Callback, Subject, expect_close, expect_table, expect_unchanged, show
 
 Numbers = NDArray[Any]
 Reduction = Callable[[Numbers, Numbers, Numbers], tuple[Numbers, Numbers]]
@@ -85,6 +85,24 @@ def spreads_each_class(
         assert max(counts) - min(counts) <= 1, f"The folds hold {counts} rows of {show(label)}."
 
 
+def folds_with(stratified_folds: Subject, seed: int) -> list[int]:
+    labels = pd.Series(["one"] * 9 + ["six"] * 6)
+    return list(stratified_folds(labels, 3, np.random.default_rng(seed)))
+
+
+def follows_its_generator(stratified_folds: Subject) -> None:
+    """Two generators with one seed give the same folds."""
+    assert folds_with(stratified_folds, 0) == folds_with(stratified_folds, 0), (
+        "The folds differ. Draw from rng, and not from np.random."
+    )
+
+
+def shuffles(stratified_folds: Subject) -> None:
+    """Generators with other seeds give other folds."""
+    first, *others = (folds_with(stratified_folds, seed) for seed in range(3))
+    assert any(other != first for other in others), "The folds are always the same."
+
+
 def projects_onto_a_line(KLTransform: Subject) -> None:
     """Points on a line through (1, 2), along (3, 4), keep their distances from that mean."""
     kl = KLTransform(1)
@@ -131,3 +149,23 @@ def counts_one_miss(held_out_error: Subject) -> None:
     X = np.array([[0.0], [1], [8], [9], [10], [7]])
     labels, folds = np.array([3, 3, 5, 5, 5, 3]), np.array([0, 1, 0, 1, 2, 2])
     expect_close(held_out_error(all_features(), X, labels, folds), 1 / 6, "The error")
+
+
+def holds_each_fold_out(error: Subject, X: Numbers, labels: Numbers, folds: Numbers) -> None:
+    """reduce learns from the other folds alone, and inputs are left unchanged."""
+    seen = []
+
+    def rows(X: Numbers, labels: Numbers) -> list[Any]:
+        return sorted(zip(np.asarray(X).tolist(), np.asarray(labels).tolist()))
+
+    def watch(X_train: Numbers, labels_train: Numbers, X_test: Numbers) -> tuple[Numbers, Numbers]:
+        seen.append(rows(X_train, labels_train))
+        return X_train, X_test
+
+    error(Callback(watch, "lambda X, labels, Z: print(len(X), 'rows') or (X, Z)"), X, labels, folds)
+    wanted = [rows(X[folds != fold], labels[folds != fold]) for fold in np.unique(folds)]
+    assert all(training in wanted for training in seen) and all(w in seen for w in wanted), (
+        f"reduce should get training sets of {[*map(len, wanted)]} rows, each without one fold. "
+        f"It got {[*map(len, seen)]}."
+    )
+    expect_unchanged(error)

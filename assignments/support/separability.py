@@ -74,6 +74,11 @@ def refuses_overlapping_hulls(
     )
 
 
+def separates_close_sets(separate: Subject) -> None:
+    """A point that is just off a segment is separated from it."""
+    finds_a_witness(separate, np.array([[2, 1.0005]]), np.array([[0.0, 0], [4, 2]]))
+
+
 def tells_and_from_xor(separate: Subject) -> None:
     """AND is separable, and XOR is not."""
     finds_a_witness(separate, *split_corners("0001"))

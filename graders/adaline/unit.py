@@ -33,8 +33,9 @@ MIXED_TYPES = [
     example(X=[[0, 1], [3, 1]], w=[-4, 1, 2]),
     example(X=[[0.0, 1.0], [3.0, 1.0]], w=[-4.0, 1.0, 2.0]),
 ]
+output.public(public.keeps_fractions, points=0.25)
 laws.takes_integers(
-    output, 0.5, examples=MIXED_TYPES, unchanged=True, name="output_respects_inputs"
+    output, 0.25, examples=MIXED_TYPES, unchanged=True, name="output_respects_inputs"
 )
 
 output.mistake_table("""

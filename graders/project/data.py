@@ -113,7 +113,11 @@ def labelled_rows(dice: draw.Dice) -> draw.Case:
 
 folds = Exercise(reference.stratified_folds, forbid=NO_LIBRARIES)
 folds.public(public.spreads_each_class, points=2, given=labelled_rows(), cases=20)
-laws.repeats(folds, 1, labelled_rows(), cases=10).says("The same generator gives the same folds.")
+folds.public(public.follows_its_generator, points=0.25)
+folds.public(public.shuffles, points=0.25)
+laws.repeats(folds, 0.75, labelled_rows(), cases=10).says(
+    "The same generator gives the same folds."
+)
 
 
 @folds.law(points=0.5, given=labelled_rows(), cases=10, weak=True)
@@ -124,7 +128,7 @@ def keeps_the_index(folds: Subject, labels: pd.Series, k: int, rng: np.random.Ge
     expect_unchanged(folds)
 
 
-@folds.law(points=1.5, given=draw.arguments(seed=draw.integer(0, 1000)), cases=1)
+@folds.law(points=1.25, given=draw.arguments(seed=draw.integer(0, 1000)), cases=1)
 def is_random(folds: Subject, seed: int) -> None:
     """Every even split of a class is equally likely."""
     labels = pd.Series(["one", "six", "one", "one", "six", "one"])

@@ -245,25 +245,7 @@ def counts_the_misses(error: Subject, X: Array, labels: Array, folds: Array) -> 
     expect_close(error(first_feature, X, labels, folds), wanted, "The error")
 
 
-@error.law(points=2, given=splits(), cases=10, weak=True)
-def holds_each_fold_out(error: Subject, X: Array, labels: Array, folds: Array) -> None:
-    """reduce learns from the other folds alone, and inputs are left unchanged."""
-    seen = []
-
-    def rows(X: Array, labels: Array) -> list[Any]:
-        return sorted(zip(np.asarray(X).tolist(), np.asarray(labels).tolist()))
-
-    def watch(X_train: Array, labels_train: Array, X_test: Array) -> tuple[Array, Array]:
-        seen.append(rows(X_train, labels_train))
-        return X_train, X_test
-
-    error(Callback(watch, "lambda X, labels, Z: print(len(X), 'rows') or (X, Z)"), X, labels, folds)
-    wanted = [rows(X[folds != fold], labels[folds != fold]) for fold in np.unique(folds)]
-    assert all(training in wanted for training in seen) and all(w in seen for w in wanted), (
-        f"reduce should get training sets of {[*map(len, wanted)]} rows, each without one fold. "
-        f"It got {[*map(len, seen)]}."
-    )
-    expect_unchanged(error)
+error.public(public.holds_each_fold_out, points=2, given=splits(), cases=10, weak=True)
 
 
 error.mistake(

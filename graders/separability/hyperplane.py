@@ -49,7 +49,8 @@ NARROW = [
     sets([[1, 1.00005]], [[0, 0], [2, 2]]),  # a margin of 1 needs weights of 40,000
     *(cases.narrow_gap(n, seed=n) for n in (2, 3, 5)),
 ]
-laws.passes(separate, 1, examples=NARROW, check=public.finds_a_witness).named(
+separate.public(public.separates_close_sets, points=0.25)
+laws.passes(separate, 0.75, examples=NARROW, check=public.finds_a_witness).named(
     "finds_a_narrow_gap", "Sets that almost touch are still separated."
 )
 

@@ -37,7 +37,7 @@ points = st.lists(st.integers(-9, 9), min_size=3, max_size=3, unique=True)
 queries = st.lists(st.integers(-9, 9).map(lambda q: q + 0.25), min_size=2, max_size=2)
 nearest = Exercise(reference.Nearest)
 
-@nearest.law(points=2, given=st.fixed_dictionaries({"points": points, "queries": queries}), cases=20)
+@nearest.law(2, st.fixed_dictionaries({"points": points, "queries": queries}), cases=20)
 def takes_the_nearest(Nearest, points, queries):
     """No point is nearer."""
     labels = Nearest().fit(points, [0, 1, 2]).predict(queries)

@@ -112,7 +112,7 @@ class Exercise(Task):
     value: Any = None  # what the build works out once, and the bundle keeps
     provided: Sequence[str] = ()
     file = ""
-    check_on_examples = staticmethod(matches_examples)  # in the student's check, with results
+    check_on_examples: Any = staticmethod(matches_examples)  # in the student's check
     essence: Callable[..., Any] | None = None
     picture: Callable[..., Any] | str | None = None
 

@@ -244,9 +244,12 @@ class LawCases:
         cases = self.graded()
         return self.size(cases[min(position, len(cases) - 1)].values) or Size(True, 0)
 
+    def shipped(self) -> list[bytes]:
+        """The cases of a public law that go out with it."""
+        return self.ordered(self.examples() if self.law.given is None else self.file.public)
+
     def public_cases(self) -> list[Case]:
-        cases = self.examples() if self.law.given is None else self.file.public
-        return [decode(case) for case in self.ordered(cases)]
+        return [decode(case) for case in self.shipped()]
 
 
 def size_of(calls: list[Call]) -> Size:

@@ -13,7 +13,8 @@ from propgrade.kit.tensors import tolerance_for
 
 def runs_on_examples(answer: Subject, lines: list[str]) -> None:
     """It runs on a few examples, with results of the right form. Grading tests their values."""
-    exec("\n".join(lines), pasting_names() | {answer.name: answer})
+    quiet = {"print": lambda *_, **__: None}  # a callback may print, for whoever pastes it
+    exec("\n".join(lines), pasting_names() | quiet | {answer.name: answer})
 
 
 def matches_examples(
@@ -38,7 +39,8 @@ def avoids_known_mistakes(answer: Subject, calls: list[tuple[list[str], Any]], w
             expect_close(results_of(answer), wrong, "", tolerance=1e-11)
         except (AssertionError, TypeError, ValueError):
             return
-    raise KnownMistake(f"That is wrong, in the same way as a known mistake: {words}")
+    known = f"That is wrong, in the same way as a known mistake: {words}"
+    raise KnownMistake(known if words else "That result is wrong.")
 
 
 def results_of(answer: Subject) -> list[dict[str, Any]]:

@@ -1,17 +1,22 @@
 """Puts together one exercise's checks."""
 
+import contextlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from propgrade.author.exercise import KnownAnswer
 from propgrade.build.calibrate import suite_of
 from propgrade.build.cases import LawCases
 from propgrade.build.checks.right_results import choices_of_examples
 from propgrade.build.checks.spare_cases import Check, SpareCases, as_written, passes
-from propgrade.build.checks.wrong_results import Hunt
+from propgrade.build.checks.wrong_results import Hunt, with_names
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.grading.suite import Suite
 from propgrade.kit.examples import avoids_known_mistakes
-from propgrade.kit.trial import Case
+from propgrade.kit.failures import KnownMistake
+from propgrade.kit.subjects import Subject
+from propgrade.kit.trial import Case, attempt
 from propgrade.model.bundle.contents import HEADROOM, BundledExercise
 
 Checks = list[tuple[Check, list[Case]]]
@@ -26,43 +31,54 @@ def choose_checks(
     runner: ReferenceRunner, laws: list[LawCases], bundled: BundledExercise, seed: int
 ) -> Chosen:
     public = [(each.law.function, each.public_cases()) for each in laws if each.law.public]
-    suite, spare = suite_of(laws), SpareCases(laws, seed)
-    exercise = suite.exercise
-    if not exercise.form.is_called:  # any example would tell the answer
+    if not laws[0].exercise.form.is_called:  # any example would tell the answer
         return Chosen(public, [])
-    hunts, wrong = [], {}
-    for mistake, known in zip(exercise.mistakes, bundled.fingerprints):
-        invoke = runner.load(exercise, exercise.source(mistake), bundled.budget / HEADROOM)
-        hunts.append(Hunt(suite, spare, known, suite.subject(invoke)))
-        if example := hunts[-1].example(not mistake.minor):
-            wrong[mistake.name] = example
-    judge = Variations(runner, suite, bundled.budget)
-    kept = judge.passed(avoids_known_mistakes, list(wrong.values()))
-    shown = {name for name, example in wrong.items() if any(example is each for each in kept)}
-    missed = [
-        h.known.mistake for h in hunts if not (h.fails_a_public_law or h.known.mistake in shown)
-    ]
-    checks = [*public, *right_results(judge, spare), (avoids_known_mistakes, kept)]
-    return Chosen([(check, cases) for check, cases in checks if cases], missed)
+    chooser = Chooser(runner, suite_of(laws), SpareCases(laws, seed), bundled)
+    right = chooser.right_results()
+    wrong, missed = chooser.wrong_results(right)
+    return Chosen([*public, *right, *wrong], missed)
 
 
-class Variations(NamedTuple):
+@dataclass
+class Chooser:
     runner: ReferenceRunner
     suite: Suite
-    budget: float
+    spare: SpareCases
+    bundled: BundledExercise
 
-    def passed(self, check: Check, examples: Sequence[Case]) -> list[Case]:
+    def subject(self, answer: KnownAnswer, share_of_budget: float = 1) -> Subject:
+        exercise, budget = self.suite.exercise, self.bundled.budget * share_of_budget
+        return self.suite.subject(self.runner.load(exercise, exercise.source(answer), budget))
+
+    def fair(self, check: Check, examples: Sequence[Case]) -> list[Case]:
         """The examples that the reference passes, and each right variation too."""
         exercise = self.suite.exercise
         kept = [example for example in examples if passes(check, exercise.model(), example)]
-        for source in map(exercise.source, exercise.variations) if kept else ():
-            subject = self.suite.subject(self.runner.load(exercise, source, self.budget))
+        for subject in map(self.subject, exercise.variations if kept else ()):
             kept = [example for example in kept if passes(check, subject, example)]
         return kept
 
+    def right_results(self) -> Checks:
+        for check, examples in choices_of_examples(self.spare):
+            if kept := self.fair(check, list(filter(None, map(as_written, examples)))):
+                return [(check, kept)]
+        return []
 
-def right_results(judge: Variations, spare: SpareCases) -> Checks:
-    for check, examples in choices_of_examples(spare):
-        if kept := judge.passed(check, list(filter(None, map(as_written, examples)))):
-            return [(check, kept)]
-    return []
+    def wrong_results(self, right: Checks) -> Chosen:
+        hunts, found = [], []
+        for mistake, known in zip(self.suite.exercise.mistakes, self.bundled.fingerprints):
+            hunts.append(Hunt(self.suite, self.spare, mistake, self.subject(mistake, 1 / HEADROOM)))
+            found.append(hunts[-1].example(known.outcome))
+        kept = self.fair(avoids_known_mistakes, list(filter(None, found)))
+        examples, missed = [(example, list[KnownAnswer]()) for example in kept], []
+        for hunt in (hunt for hunt in hunts if not (hunt.has_hung and hunt.found)):
+            subject, fails = self.subject(hunt.mistake, 1 / HEADROOM), hunt.fails_a_public_law
+            for example, mistakes in examples:
+                with contextlib.suppress(NameError, SyntaxError):
+                    failure = attempt(avoids_known_mistakes, subject, example)
+                    mistakes += [hunt.mistake] if isinstance(failure, KnownMistake) else []
+                    fails |= failure is not None
+            if not fails and all(passes(c, subject, e) for c, own in right for e in own):
+                missed.append(hunt.mistake.name)
+        named = list(with_names(examples))
+        return Chosen([(avoids_known_mistakes, named)] if named else [], missed)

@@ -49,12 +49,12 @@ class SpareCases:
 
 def as_written(example: Case) -> Case | None:
     """As the support file will hold it, if it can."""
-    code = as_code(example)
+    if len(code := as_code(example)) > MOST_CHARACTERS:
+        return None
     try:
-        written: Case = eval(code, pasting_names()) if len(code) <= MOST_CHARACTERS else None
+        return dict(eval(code, pasting_names()))
     except (NameError, SyntaxError):
         return None
-    return written
 
 
 def passes(check: Check, subject: Subject, example: Any) -> bool:

@@ -3,77 +3,82 @@ gives them, however much choice it has."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
+from propgrade.author.exercise import KnownAnswer
 from propgrade.build.cases import LawCases
 from propgrade.build.checks.spare_cases import MOST_CALLS, SpareCases, as_written, passes
 from propgrade.grading.suite import Suite
-from propgrade.kit.examples import avoids_known_mistakes, results_of
+from propgrade.kit.examples import avoids_known_mistakes, results_of, runs_on_examples
 from propgrade.kit.failures import Stopped
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case
-from propgrade.model.bundle.contents import Fingerprint
 
 USUAL_CASES = 6
-RARE_CASES = 150  # for a serious mistake that nothing else has shown
+RARE_CASES = {True: 30, False: 150}  # for a mistake that those did not show, by whether it is minor
 
 
 @dataclass
 class Hunt:
-    """For one mistake."""
+    """For calls on which one mistake goes wrong."""
 
     suite: Suite
     spare: SpareCases
-    known: Fingerprint
+    mistake: KnownAnswer
     subject: Subject
     fails_a_public_law: bool = False
     has_hung: bool = False
-    found: list[Case] = field(default_factory=list)
+    found: list[Any] = field(default_factory=list)  # each set of calls, with its results
 
-    def example(self, is_serious: bool) -> Case | None:
-        """It has two sets of calls where it can, since on one another mistake may look the same."""
-        for cases, tried in self.candidates(is_serious):
+    def example(self, outcome: Sequence[str]) -> Case | None:
+        """It has two sets of calls where it can, since on one another bug may look the same."""
+        for cases, tried in self.candidates(outcome or ["stopped"] * len(self.spare.laws)):
             self.search(cases, tried)
             if self.found or self.has_hung:
                 break
-        calls = [example["calls"][0] for example in self.found]
-        return {"calls": calls[::-1], "words": self.words} if calls else None
+        return {"calls": self.found[::-1], "words": ""} if self.found else None
 
-    @property
-    def words(self) -> str:
-        return f"{self.known.mistake}. {self.known.hint}".strip()
-
-    def candidates(self, is_serious: bool) -> Iterator[tuple[LawCases, Sequence[bytes]]]:
-        outcome = self.known.outcome or ["stopped"] * len(self.spare.laws)
+    def candidates(self, outcome: Sequence[str]) -> Iterator[tuple[LawCases, Sequence[bytes]]]:
         failed = [cases for cases, ended in zip(self.spare.laws, outcome) if ended != "pass"]
-        for cases in (cases for cases in failed if cases.law.public):
-            yield (
-                cases,
-                cases.ordered(cases.examples() if cases.law.given is None else cases.file.public),
-            )
+        yield from ((cases, cases.shipped()) for cases in failed if cases.law.public)
         yield from ((cases, self.spare.of(cases, USUAL_CASES)) for cases in failed)
-        if is_serious and not self.fails_a_public_law:
-            yield from ((cases, self.spare.of(cases, RARE_CASES)) for cases in failed)
+        if not self.fails_a_public_law:
+            count = RARE_CASES[self.mistake.minor]
+            yield from ((cases, self.spare.of(cases, count)) for cases in failed)
 
     def search(self, cases: LawCases, tried: Sequence[bytes]) -> None:
         """Finds the smallest case that will do, and the largest."""
         rest = list(tried)
         for end in 0, -1:
-            while rest and not self.has_hung and not self.tries(cases, rest.pop(end)):
-                pass
+            while rest and not self.has_hung:
+                if calls := self.wrong_calls(cases, rest.pop(end)):
+                    self.found.append(calls)
+                    break
 
-    def tries(self, cases: LawCases, case: bytes) -> bool:
+    def wrong_calls(self, cases: LawCases, case: bytes) -> Any:
         if not (failure := self.suite.try_case(cases.law, self.subject, case)):
-            return False
-        is_shipped = case in cases.file.public or cases.law.given is None
-        self.fails_a_public_law |= cases.law.public and is_shipped
+            return None
+        self.fails_a_public_law |= cases.law.public and case in cases.shipped()
         self.has_hung = isinstance(failure, Stopped)
         lines = [call.code for call in self.subject.calls]
+        if not self.has_hung and any(call.is_backward for call in self.subject.calls):
+            passes(runs_on_examples, self.subject, {"lines": lines})  # which go forward once more
         example = as_written({"calls": [(lines, results_of(self.subject))], "words": ""})
         if len(lines) > MOST_CALLS or not example:
-            return False
-        if not passes(avoids_known_mistakes, cases.exercise.model(), example):
-            return False
-        if self.has_hung or not passes(avoids_known_mistakes, self.subject, example):
-            self.found.append(example)
-            return True
-        return False
+            return None
+        is_fair = passes(avoids_known_mistakes, cases.exercise.model(), example)
+        if is_fair and (self.has_hung or not passes(avoids_known_mistakes, self.subject, example)):
+            return example["calls"][0]
+        return None
+
+
+def with_names(examples: Sequence[tuple[Case, list[KnownAnswer]]]) -> Iterator[Case]:
+    """Each comes with the mistakes that give its results. The check stops at the first failure,
+    so the least ambiguous go first, and the later ones need not name the same mistakes again."""
+    named: list[KnownAnswer] = []
+    for example, mistakes in sorted(examples, key=lambda pair: len(pair[1])):
+        new = [mistake for mistake in mistakes if mistake not in named]
+        named += new
+        if new or not mistakes:  # on which a mistake raises an error, or hangs
+            words = "\nOr: ".join(f"{mistake.name}. {mistake.hint}".strip() for mistake in new)
+            yield {**example, "words": words}
