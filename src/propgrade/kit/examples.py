@@ -10,6 +10,8 @@ from propgrade.kit.pasting import pasting_names
 from propgrade.kit.subjects import Subject
 from propgrade.kit.tensors import tolerance_for
 
+REPEATS = 20
+
 
 def runs_on_examples(answer: Subject, lines: list[str]) -> None:
     """It runs on a few examples, with results of the right form. Grading tests their values."""
@@ -32,15 +34,33 @@ def matches_examples(
 
 def avoids_known_mistakes(answer: Subject, calls: list[tuple[list[str], Any]], words: str) -> None:
     """It gives none of the results that known mistakes give."""
-    for lines, wrong in calls:
+    for lines, wrong in calls:  # None, for a mistake whose results vary where they should not
         answer.forget()
         runs_on_examples(answer, lines)
-        try:
-            expect_close(results_of(answer), wrong, "", tolerance=1e-11)
-        except (AssertionError, TypeError, ValueError):
+        if not (varies(answer, lines) if wrong is None else are_same(results_of(answer), wrong)):
             return
     known = f"That is wrong, in the same way as a known mistake: {words}"
     raise KnownMistake(known if words else "That result is wrong.")
+
+
+def are_same(results: Any, others: Any) -> bool:
+    try:
+        expect_close(results, others, "", tolerance=1e-11)
+    except (AssertionError, TypeError, ValueError):
+        return False
+    return True
+
+
+def varies(answer: Subject, lines: list[str]) -> bool:
+    """Whether making the same calls again gives other results. If so, it holds both sets."""
+    first, calls = results_of(answer), answer.calls
+    for _ in range(REPEATS):
+        answer.forget()
+        runs_on_examples(answer, lines)
+        if not are_same(results_of(answer), first):
+            answer.calls[:0] = calls
+            return True
+    return False
 
 
 def results_of(answer: Subject) -> list[dict[str, Any]]:

@@ -14,10 +14,13 @@ from propgrade.grading.sandbox.codec import decode
 from propgrade.kit.fields import as_array
 from propgrade.kit.subjects import Invoke
 from propgrade.kit.tables import is_pandas_table
+from propgrade.kit.tensors import is_tensor
 from propgrade.kit.trial import attempt
 
 TOLERANCE = 1e-4  # of an example; the law must refuse a result that is off by half as much
 MOST_ENTRIES = 16
+
+MISFITS = TypeError, ValueError, LookupError, AttributeError, ArithmeticError  # of a change
 
 Change = Callable[[Any], Any]
 
@@ -26,7 +29,10 @@ def is_only_result(cases: LawCases, case: bytes, position: int) -> bool:
     """Whether the law fails every change that is tried on the result of one of its calls. Each is
     also made to all its calls at once, since a law may only compare them with each other."""
     right = cases.calls[case][position].raw
-    changes = [c for c in changes_of(right) if not alike(c(right), right, TOLERANCE / 100)]
+    try:
+        changes = [c for c in changes_of(right) if not alike(c(right), right, TOLERANCE / 100)]
+    except MISFITS:
+        return False
     trials = itertools.product(changes, (position, None))
     return bool(changes) and not any(is_accepted(cases, case, *trial) for trial in trials)
 
@@ -38,7 +44,7 @@ def is_accepted(cases: LawCases, case: bytes, change: Change, position: int | No
     def changed(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
         result, positions = invoke(args, kwargs)
         if position in (None, len(model.calls) - 1):
-            with contextlib.suppress(TypeError, ValueError, LookupError, AttributeError):
+            with contextlib.suppress(*MISFITS):
                 result = change(result)
         return result, positions
 
@@ -53,14 +59,22 @@ def changes_of(result: Any) -> list[Change]:
     if is_pandas_table(result):
         return [lambda table: table.iloc[:-1], *table_changes(result)]
     if not isinstance(result, tuple):
-        return list(array_changes(result))
+        return [partial(in_kind, change) for change in array_changes(result)]
     parts = [list(array_changes(part)) for part in result]
     changes = [partial(in_part, at, change) for at, own in enumerate(parts) for change in own]
     return [*changes] if all(parts) else []
 
 
 def in_part(at: int, change: Change, parts: tuple[Any, ...]) -> tuple[Any, ...]:
-    return *parts[:at], change(parts[at]), *parts[at + 1 :]
+    return *parts[:at], in_kind(change, parts[at]), *parts[at + 1 :]
+
+
+def in_kind(change: Change, value: Any) -> Any:
+    """A changed list or tensor stays one, or the law would refuse it for its type alone."""
+    changed = np.array(change(as_array(value)))
+    if is_tensor(value):
+        return value.new_tensor(changed.copy()).requires_grad_(value.requires_grad)
+    return changed if isinstance(value, np.ndarray) else changed.tolist()
 
 
 def array_changes(result: Any) -> Iterator[Change]:
@@ -92,9 +106,9 @@ def others_for(entry: Any, array: Any) -> list[Any]:
 
 
 def with_entry(at: int, entry: Any, values: Any) -> Any:
-    array = as_array(values).copy()
+    array = values.copy()
     array.flat[at] = entry
-    return array if array.ndim else array.item()
+    return array
 
 
 def table_changes(table: Any) -> Iterator[Change]:

@@ -9,7 +9,7 @@ from propgrade.author.exercise import KnownAnswer
 from propgrade.build.cases import LawCases
 from propgrade.build.checks.spare_cases import MOST_CALLS, SpareCases, as_written, passes
 from propgrade.grading.suite import Suite
-from propgrade.kit.examples import avoids_known_mistakes, results_of, runs_on_examples
+from propgrade.kit.examples import are_same, avoids_known_mistakes, results_of, runs_on_examples
 from propgrade.kit.failures import Stopped
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case
@@ -55,6 +55,13 @@ class Hunt:
                     self.found.append(calls)
                     break
 
+    @property
+    def results(self) -> list[Any]:
+        return results_of(self.subject)
+
+    def varies(self) -> bool:
+        return not are_same(*self.results)
+
     def wrong_calls(self, cases: LawCases, case: bytes) -> Any:
         if not (failure := self.suite.try_case(cases.law, self.subject, case)):
             return None
@@ -63,7 +70,9 @@ class Hunt:
         lines = [call.code for call in self.subject.calls]
         if not self.has_hung and any(call.is_backward for call in self.subject.calls):
             passes(runs_on_examples, self.subject, {"lines": lines})  # which go forward once more
-        example = as_written({"calls": [(lines, results_of(self.subject))], "words": ""})
+        is_repeat = len(lines) == 2 and lines[0] == lines[1]  # whose results are to be the same
+        calls = (lines[:1], None) if is_repeat and self.varies() else (lines, self.results)
+        example = as_written({"calls": [calls], "words": ""})
         if len(lines) > MOST_CALLS or not example:
             return None
         is_fair = passes(avoids_known_mistakes, cases.exercise.model(), example)
