@@ -51,7 +51,7 @@ def squares_back(root, x):
     """Its square is x."""
     expect_close(root(x) ** 2, x, "The square")
 
-root.mistake("halved", "You halve it.", {"x**0.5": "x * 0.5"})
+root.mistake("halved", "You halve it. Take a power.", {"x**0.5": "x * 0.5"})
 root.mistake("rare", "You treat one number apart.", {"x**0.5": "x**0.5 - (x == 12345)"})
 '''
 LESSON = "# Two\n\n```python\n# exercise: Nearest\n```\n\n```python\n# exercise: root\n```\n"
@@ -108,7 +108,7 @@ def test_an_example_does_not_insist_on_one_of_several_right_results(told):
 
 def test_a_known_mistake_fails_and_is_named(told):
     passed, lines = told["halved"]
-    assert not passed and "known mistake: halved. You halve it." in "\n".join(lines)
+    assert not passed and "\n".join(lines).count("known mistake: halved. You halve it.\n") == 1
 
 
 def test_a_hidden_case_is_no_example_so_the_audit_says_what_the_check_misses(course):

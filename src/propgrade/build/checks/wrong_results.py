@@ -1,6 +1,7 @@
 """Examples that come with a known mistake's results. A law failed those, so no right answer
 gives them, however much choice it has."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -88,6 +89,10 @@ def with_names(examples: Sequence[tuple[Case, list[KnownAnswer]]]) -> Iterator[C
     for example, mistakes in sorted(examples, key=lambda pair: len(pair[1])):
         new = [mistake for mistake in mistakes if mistake not in named]
         named += new
-        if new or not mistakes:  # on which a mistake raises an error, or hangs
-            words = "\nOr: ".join(f"{mistake.name}. {mistake.hint}".strip() for mistake in new)
-            yield {**example, "words": words}
+        yield {**example, "words": "\nOr: ".join(map(described, new))}
+
+
+def described(mistake: KnownAnswer) -> str:
+    """Students can read the support file, so the rest of the hint, with the cure, stays out."""
+    what_it_does = re.split(r"(?<=[.?!])\s", mistake.hint.strip())[0]
+    return f"{mistake.name}. {what_it_does}".strip()
