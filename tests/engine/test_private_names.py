@@ -25,6 +25,7 @@ USED = [
     "matplotlib._pylab_helpers:Gcf.destroy_all",
     "matplotlib._pylab_helpers:Gcf.get_num_fig_managers",
     "random:_inst",
+    "sys:_current_frames",
     "sys:_getframe",
 ]
 REPLACED = {  # each with the code of the library that calls it

@@ -101,7 +101,7 @@ def test_the_check_follows_the_file_as_it_is_saved(room, tmp_path):
         notebook.cells += map(v4.new_code_cell, [saving, "check('distances')"])
     NotebookClient(notebook, resources={"metadata": {"path": folder}}).execute()
     told = ["".join(out.text for out in cell.outputs) for cell in notebook.cells[start + 1 :: 2]]
-    expected = "not attempted", "1 of 1", "syntax error", "0 of 1", "without a loop", "1 of 1"
+    expected = "not attempted", "2 of 2", "syntax error", "1 of 2", "without a loop", "2 of 2"
     for words, output in zip(expected, told, strict=True):
         assert words in output
 

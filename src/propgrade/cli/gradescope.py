@@ -20,9 +20,9 @@ from propgrade.pages.autograder import PackedPractice
 
 # What `pages/autograder.py` and the sandbox import, and SciPy for students. A test keeps it true.
 NEEDED = {
-    *("hypothesis", "ipython", "jinja2", "jupyter-core", "libcst", "matplotlib", "msgspec"),
+    *("hypothesis", "ipython", "jinja2", "jupyter-core", "libcst", "markupsafe", "matplotlib"),
     *("numpy", "psutil", "py-landlock", "pydantic", "pyseccomp", "python-dateutil", "pyyaml"),
-    *("math-core", "mistune", "nh3", "scipy", "traitlets"),
+    *("math-core", "mistune", "msgspec", "nh3", "scipy", "traitlets"),
 }
 PREAMBLE = """\
 #!/usr/bin/env bash

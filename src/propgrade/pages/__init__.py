@@ -15,7 +15,7 @@ def number(value: float | None) -> str:
 
 def with_code(words: str) -> str:
     """Plain words, of which those between backticks are shown as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(words)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(words))))
 
 
 TEMPLATES = jinja2.Environment(
