@@ -10,6 +10,7 @@ from tests.engine.harness import REPOSITORY, Classroom
 def course_from_guide(root, assignment):
     Classroom(root.parent).run("init", root.name, "--empty")
     room = Classroom(root, assignment)
+    room.edit("course.yml", "seed: ", "seed: 1 # ")
     room.append("course.yml", f"  - id: {assignment}\n")
     guide = (REPOSITORY / "docs" / "exercise-kinds.md").read_text()
     (root / "assignments" / "data").mkdir()
