@@ -23,7 +23,10 @@ from tests.engine.quick import QuickCourse
 from tests.engine.terms.commands import Term
 from tests.engine.terms.markers import Markers, Visit
 
-SEEDS = range(*map(int, os.environ.get("TERMS", "0:30").split(":")))
+# A score that equals its items; a total during a killed collect; one figure on two scales.
+RARE = [3253, 4067, 4100]
+TERMS = os.environ.get("TERMS")
+SEEDS = range(*map(int, TERMS.split(":"))) if TERMS else [*range(30), *RARE]
 STEPS = 10
 
 

@@ -108,3 +108,5 @@ class Gate:
             yield Hold(Reason.TOTALS_CONFLICT, details=(figures, *(t.action for t in totals)))
         if record.handed_in not in ("", total.work):
             yield Hold(Reason.WORK_CHANGED_SINCE_TOTAL, details=(total.action,))
+        elif total.work and not record.handed_in and self.hand_ins.is_unfinished(record.student):
+            yield Hold(Reason.COLLECT_UNFINISHED)  # between taking the old work and placing the new

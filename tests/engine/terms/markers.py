@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from tests.engine.markers import Marker, serve
 from tests.engine.terms.checks import CELLS
-from tests.engine.terms.model import Action, Given
+from tests.engine.terms.model import Action, Given, clamp
 
 NAMES = ("the instructor", "Tam")
 SHARES = [Fraction(eighths, 8) for eighths in (0, 3, 4, 6, 8)]
@@ -231,6 +231,9 @@ class Visit:
             changes.setdefault(
                 "items", [(k, rubric[k].share) for k, _ in given.items if k in rubric]
             )
+            total = clamp(given.start + sum(share for _, share in changes["items"]))
+            if changes["items"] and (changes["typed"], given.start) == (total, self.automatic):
+                changes["typed"] = None  # a score that the items add up to follows them
         self.note("mark", given=given._replace(**changes))
 
     def type_score(self):

@@ -30,8 +30,10 @@ def save_mark(
 
 
 def has_already(group: AnswerGroup, given: Given) -> bool:
-    decision = group.mark.decision
-    return group.is_done and bool(decision and decision.given == given)
+    """The same figure is another mark once the question's points have changed."""
+    if not (group.is_done and (decision := group.mark.decision)):
+        return False
+    return decision.given == given and decision.seen.points == group.mark.points
 
 
 def check_unchanged(group: AnswerGroup, form: MultiDict[str, str]) -> None:
