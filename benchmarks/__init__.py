@@ -1,1 +1,1 @@
-"""Timings. See docs/benchmarks.md."""
+"""Timings. See docs/explanation/benchmarks.md."""

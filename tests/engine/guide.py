@@ -1,4 +1,4 @@
-"""The assignments of docs/exercise-kinds.md, as they are written there."""
+"""The assignments of docs/guides/exercise-kinds.md, as they are written there."""
 
 import re
 
@@ -12,7 +12,7 @@ def course_from_guide(root, assignment):
     room = Classroom(root, assignment)
     room.edit("course.yml", "seed: ", "seed: 1 # ")
     room.append("course.yml", f"  - id: {assignment}\n")
-    guide = (REPOSITORY / "docs" / "exercise-kinds.md").read_text()
+    guide = (REPOSITORY / "docs" / "guides" / "exercise-kinds.md").read_text()
     (root / "assignments" / "data").mkdir()
     for file, _, text in re.findall(r"(?ms)^`(\S+)`:\n\n(`{3,})\w+\n(.*?)^\2\n", guide):
         room.append(file, f"{text}\n")

@@ -1,4 +1,4 @@
-"""The assignment of docs/exercise-kinds.md, built as it is written, and untidy answers to it."""
+"""The assignments of the guide to kinds of exercise, built as written, and untidy answers."""
 
 import json
 import re
