@@ -14,6 +14,11 @@ late:
   percent_per_day: 10
   cap_percent: 50
 
+# Only `propgrade tour` reads this: the assignment that it shows, and which simulated class.
+tour:
+  assignment: perceptron
+  class_seed: 16
+
 assignments:
   - id: separability
   - id: perceptron

@@ -15,7 +15,7 @@ from tests.engine.test_confinement import WITHOUT_LANDLOCK
 
 
 def test_the_tour_runs_from_a_wheel_whose_course_students_cannot_read(tmp_path):
-    room = Classroom(tmp_path, "separability")
+    room = Classroom(tmp_path, "perceptron")
     room.shell("uv", "build", "--wheel", "--python", sys.executable, "-o", tmp_path, REPOSITORY)
     room.shell(sys.executable, "-m", "venv", "--without-pip", "venv")
     room.shell("uv", "pip", "install", "--no-deps", "-p", "venv", *tmp_path.glob("*.whl"))
@@ -26,10 +26,13 @@ def test_the_tour_runs_from_a_wheel_whose_course_students_cannot_read(tmp_path):
         [str(tmp_path / "venv/bin"), room.environment["PATH"]]
     )
 
-    places = room.run("tour").partition("Where to look:\n")[2].splitlines()
-    assert len(places) == 4 and all(Path(line.split()[-1]).is_file() for line in places)
+    lines = room.run("tour").partition("Where to look:\n")[2].splitlines()
+    places = [Path(line.strip()) for line in lines[1::2]]
+    assert len(places) == 5 and all(place.is_file() for place in places)
+    assert "train_perceptron" in lines[0] and "Perceptron learning" in places[2].read_text()
+    told = places[0].read_text().partition('id="part-1"')[2].partition("<h2")[0]
+    assert "known mistake" in told and "<mark" in told and "picture of this counterexample" in told
     room.root /= "propgrade-tour"
-    assert "known mistake" in room.feedback("simulated-0002")
     secret = site / "propgrade" / "bundled" / "reference" / "lms.py"
     assert secret.is_file()
     room.submit("spy", room.notebook(f"open({str(secret)!r})", answers={}))

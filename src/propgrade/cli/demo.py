@@ -18,6 +18,7 @@ from propgrade.cli.arguments import (
     here,
 )
 from propgrade.demo import has_screen, present, save
+from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say
 
@@ -32,7 +33,10 @@ def demo(
         print(context.get_help())
         raise typer.Exit(0 if wants_help else 2)
     course, arguments = here(), ["--help"] if wants_help else context.args
-    (assignment,) = course.chosen([assignment])
+    run_demo(course, course.chosen([assignment])[0], arguments, out)
+
+
+def run_demo(course: Course, assignment: str, arguments: list[str], out: Path | None) -> None:
     function = import_afresh(course.root, f"demos.{assignment}").demo
     values = vars(parser_for(function, assignment).parse_args(arguments))
     if out is None and not has_screen():

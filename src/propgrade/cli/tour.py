@@ -1,11 +1,13 @@
 """`propgrade tour`: the main job, from nothing."""
 
 import contextlib
+import io
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
+from propgrade.cli.demo import run_demo
 from propgrade.cli.export import export
 from propgrade.cli.grade import grade
 from propgrade.cli.init import copy_course
@@ -15,7 +17,9 @@ from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.proof import prove_confinement
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
+from propgrade.model.report import Marks
 from propgrade.model.terminal import say
+from propgrade.record.opening import readers
 
 STUDENTS = 20
 
@@ -25,29 +29,57 @@ def tour(folder: Annotated[Path, Argument(metavar="[DIR]")] = Path("propgrade-to
         copy_course(folder, empty=False)
     course = Course.at(folder)
     course.state("tour").touch()
-    name = course.chosen(None)[0]
-    say(f"Touring {name}, with a simulated class of {STUDENTS}.")
+    plan = course.settings.tour
+    name = course.chosen([plan.assignment] if plan.assignment else None)[0]
+    slides = course.root / f"demo-{name}"
+    say(f"Touring “{course.title(name)}”, with a simulated class of {STUDENTS}.")
     with contextlib.chdir(course.root):
-        simulate([name], STUDENTS)
-        grade([name], unconfined=must_run_unconfined(course))
+        simulate([name], STUDENTS, plan.class_seed)
+        grade([name], unconfined=must_run_unconfined(course, name))
         export(course.root / "grades.csv", [name])
         report([name], course.root / "report.html")
+        with contextlib.redirect_stdout(io.StringIO()):  # its notes are on its page too
+            run_demo(course, name, [], slides)
+    student, exercise = best_explained_mistake(course, name)
+    feedback = course.folder("feedback", name, student) / f"{name}.html"
+    notebook = course.folder("release", name) / f"{name}.ipynb"
     places = {
-        "What students get": course.folder("release", name) / f"{name}.ipynb",
-        "Feedback on a mistake": course.folder("feedback", name, "simulated-0002") / f"{name}.html",
-        "The class report": course.root / "report.html",
-        "The grades": course.root / "grades.csv",
+        f"What a student reads about a mistake in {exercise} (open in a browser)": feedback,
+        "How the class did, and what to reteach (browser)": course.root / "report.html",
+        "The demo: slides for the lecture (browser)": slides / "index.html",
+        "The notebook that students get (Jupyter)": notebook,
+        "The grades so far (spreadsheet)": course.root / "grades.csv",
     }
-    say("\nWhere to look:\n" + "\n".join(f"  {what:22} {path}" for what, path in places.items()))
+    say("\nWhere to look:")
+    for number, (what, path) in enumerate(places.items(), start=1):
+        say(f"  {number}. {what}\n     {path}")
 
 
-def must_run_unconfined(course: Course) -> bool:
+def best_explained_mistake(course: Course, assignment: str) -> tuple[str, str]:
+    """The student and the exercise whose feedback shows the most."""
+    (reader,) = readers(course, [assignment])
+    answers = [
+        (student, marks)
+        for student, record in sorted(reader.current().items())
+        for marks in record.report.exercises
+    ]
+    student, marks = max(answers, key=lambda answer: how_much_it_shows(answer[1]))
+    return student, marks.exercise
+
+
+def how_much_it_shows(marks: Marks) -> tuple[float, ...]:
+    """Most telling first. Of two mistakes that are explained as fully, the costlier is plainer."""
+    has_line, has_picture = bool(marks.suspect_lines), bool(marks.picture)
+    return has_line, has_picture, bool(marks.mistake), marks.points - marks.score
+
+
+def must_run_unconfined(course: Course, assignment: str) -> bool:
     """Unconfined only while every submission is one of our own simulated ones."""
     try:
         with ForkServer(course.policy("landlock")) as server:
             prove_confinement(server)
     except Problem:
-        if len(course.students(course.chosen(None)[0])) > STUDENTS:
+        if len(course.students(assignment)) > STUDENTS:
             raise
         say("This machine cannot confine code. The tour goes on, since all its code is ours.")
         return True

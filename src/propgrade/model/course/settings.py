@@ -171,6 +171,13 @@ Package = Annotated[str, AfterValidator(package_name)]
 Version = Annotated[str, AfterValidator(version_number)]
 
 
+class Tour(Section):
+    """What `propgrade tour` shows."""
+
+    assignment: str = ""  # by default, the first
+    class_seed: int = 0  # as in `simulate --seed`
+
+
 class Settings(Section):
     title: str = ""
     seed: int
@@ -182,6 +189,7 @@ class Settings(Section):
     libraries: Annotated[list[str], BeforeValidator(listed)] = []  # that students may use
     oldest_versions: dict[Package, Version] = {}  # these join `versions.USUALLY_OLDEST`
     releases_url: Annotated[str, AfterValidator(web_address)] = ""  # where release/ is served
+    tour: Tour = Tour()
     assignments: list[Annotated[AssignmentSettings, BeforeValidator(entry_or_id)]]
 
     @model_validator(mode="after")
