@@ -112,6 +112,27 @@ def test_a_withheld_property_is_not_a_failed_one():
     assert page.count("1 failed") == 1
 
 
+def test_the_charts_count_everyone_and_set_unfinished_grades_apart():
+    scores = {"ada": 100, "bob": 90, "cy": 0, "held": 100, "waiting": 55, "broken": None}
+    records = {name: record(name, score, [failure()]) for name, score in scores.items()}
+    records["held"].is_stale = True
+    for name, each in records.items():
+        mark = Mark(Seen("", "", Answer("", ""), 0, None if name == "waiting" else 0, False))
+        each.marks["a"]["why"] = mark
+    found = summary(records.values(), missing=["gone"])
+    bars = re.findall(r'aria-label="(.*?)"', report_page("", [found, found], {}))
+    assert {
+        "a: 90–100% (2), 50–89% (1), 0–49% (1), not handed in (1), held (1), ungraded (1)",
+        "0–9%: graded (1)",
+        "10–19%: nobody",
+        "50–59%: awaiting marking (1)",
+        "90–100%: graded (2), held (1)",
+        "No mark: ungraded (1), not handed in (1)",
+        "f: full marks (1), some marks (2), zero (1), held (1), ungraded (1)",
+        "why: not attempted (3), awaiting marking (1), held (1), ungraded (1)",
+    } <= set(bars)
+
+
 def test_failures_are_grouped_by_name_repair_or_behaviour():
     failures = {
         "unrepaired": failure("1"),

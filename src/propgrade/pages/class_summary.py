@@ -1,7 +1,7 @@
 """How a class did on one assignment. Every count is kept as its list of students."""
 
 import statistics
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -16,6 +16,7 @@ from propgrade.record.student_record import StudentRecord
 
 BINS = 10
 LOW = 0.5  # of the marks
+HIGH = 0.9
 LOWEST = 5  # so many are named even if nobody's mark is low
 NAMED_PARTS = 4  # more are only counted
 OUTCOMES = {"pass": "passed", "fail": "failed", "stopped": "failed", "withheld": "withheld"}
@@ -36,19 +37,23 @@ class Part:
     outcomes: dict[str, str] = field(default_factory=dict)  # of each student without full marks
     properties: dict[str, dict[str, list[str]]] = field(default_factory=lambda: defaultdict(lists))
     failures: dict[str, Marks] = field(default_factory=dict)
+    results: dict[str, str] = field(default_factory=dict)  # of each student, for the chart
     is_marked: bool = True  # for everyone
 
     def add(self, student: str, mark: Mark, marks: Marks | None) -> None:
         if mark.score is None:
             self.is_marked = False
+            self.results[student] = "awaiting marking"
             return
         is_blank_answer = not mark.is_automatic and mark.manual is None
         is_blank = marks.is_unattempted if marks else is_blank_answer
         if is_blank and not mark.score:
-            self.outcomes[student] = "not attempted"
+            self.outcomes[student] = self.results[student] = "not attempted"
             return
         self.shares.append(min(1, mark.score / mark.points) if mark.points else 1)
+        self.results[student] = "full marks"
         if mark.score < mark.points - 1e-6:
+            self.results[student] = "some marks" if mark.score > 0 else "zero"
             self.outcomes[student] = "lost marks"
             if marks and not marks.is_full:
                 self.failures[student] = marks
@@ -141,6 +146,31 @@ class ClassSummary:
             bins[min(int(part * BINS + 1e-9), BINS - 1)].append(student)
         return bins
 
+    def columns(self) -> list[Counter[str]]:
+        """The statuses in each bin, and last those of everyone without a mark."""
+        unbinned = [student for student in self.grades if student not in self.shares]
+        groups = [*self.bins(), unbinned]
+        columns = [Counter[str](self.grades[s].status for s in group) for group in groups]
+        columns[-1] += Counter({"not handed in": len(self.missing)})
+        return columns
+
+    def results(self, part: Part) -> Counter[str]:
+        """Of every submission. A held one counts apart, since its marks may change."""
+        return Counter(
+            "held" if record.status == "held" else part.results.get(record.student, "ungraded")
+            for record in self.records.values()
+        )
+
+    def bands(self) -> Counter[str]:
+        """The class in a few groups, to be set beside other assignments."""
+        bands = Counter({"not handed in": len(self.missing)})
+        for student, record in self.grades.items():
+            if record.status in ("held", "ungraded") or student not in self.shares:
+                bands[record.status] += 1
+            else:
+                bands[band(self.shares[student])] += 1
+        return bands
+
     def lowest(self) -> list[str]:
         """All with a low mark, and at least the lowest few of those below the median."""
         ranked = sorted(self.shares, key=self.shares.__getitem__)
@@ -163,6 +193,12 @@ class ClassSummary:
         if record.penalty:
             told.append("It was late.")
         return " ".join(told)
+
+
+def band(part: float) -> str:
+    if part + 1e-9 >= HIGH:
+        return "90–100%"
+    return "50–89%" if part + 1e-9 >= LOW else "0–49%"
 
 
 def share(record: StudentRecord) -> float | None:
