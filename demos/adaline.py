@@ -1,22 +1,21 @@
 """ADALINE, quadratic ADALINE and MADALINE: their diagrams, boundaries and learning curves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Annotated
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from assignments.support.adaline import island
 from assignments.support.plots.adaline import plot_fit, plot_signed, plot_units, shade_positive
-from assignments.support.plots.canvas import COLOURS, Array, label_axes, panels, plot_curves
+from assignments.support.plots.canvas import Array, label_axes, panels, plot_curves
+from assignments.support.plots.diagrams import madaline_diagram, unit_diagram
 from propgrade.demo import Slide
 from propgrade.kit import show
 from reference import adaline
 from reference.lms import learning_curve, lms
 
-Point = tuple[float, float]
 PATTERNS = adaline.bipolar_patterns(2)
 AND, XOR = np.array([-1, -1, -1, 1]), np.array([-1, 1, 1, -1])
 OR_AND_NAND = np.array([[-1, 1], [1, 1], [1, 1], [1, -1]])
@@ -38,69 +37,6 @@ def demo(
     yield Slide("conic", conic_boundaries(seed))
     yield Slide("two-lines", two_line_boundary())
     yield Slide("learning-curve", learning_curves(eta, runs, seed))
-
-
-def blank(title: str) -> tuple[Figure, Axes]:
-    figure = plt.figure(figsize=(10, 5.6))
-    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, 10), ylim=(0, 5.6))
-    ax.set_axis_off()
-    ax.text(5, 5.25, title, fontsize=18, ha="center", va="center")
-    return figure, ax
-
-
-def node(ax: Axes, at: Point, text: str, shape: str = "", colour: str = "white") -> None:
-    """Text, in a "circle" or a "round" box if a shape is given."""
-    edge = "black" if shape else "white"
-    box = {"boxstyle": f"{shape or 'square'},pad={0.45 if shape else 0.15}", "ec": edge}
-    ax.text(*at, text, fontsize=15, ha="center", va="center", bbox={**box, "fc": colour}, zorder=4)
-
-
-def wire(ax: Axes, start: Point, end: Point, gap: float = 0, colour: str = "black") -> None:
-    """An arrow that stops `gap` points short of its end."""
-    style = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": gap, "lw": 1.3}
-    ax.annotate("", end, start, arrowprops={**style, "mutation_scale": 16})
-
-
-def unit_diagram(title: str, inputs: Sequence[str]) -> Figure:
-    figure, ax = blank(title)
-    total, threshold, error = (4.3, 3.0), (7.3, 3.0), (5.8, 1.0)
-    for i, (name, height) in enumerate(zip(inputs, np.linspace(4.7, 1.3, len(inputs)))):
-        wire(ax, (0.8, height), total, 18)
-        node(ax, (0.8, height), name)
-        node(ax, (2.2, 0.6 * height + 0.4 * total[1]), f"w{'₀₁₂₃₄₅'[i]}")
-    wire(ax, total, threshold, 38)
-    wire(ax, threshold, (9.3, 3.0), 16)
-    wire(ax, (5.8, 3.0), error, 28)
-    wire(ax, (8.3, 1.0), error, 28)
-    ax.plot([5.8, 2.2], [0.8, 0.8], color=COLOURS[1], lw=1.3)
-    wire(ax, (2.2, 0.8), (2.2, 1.7), colour=COLOURS[1])
-    ax.text(3.7, 0.4, "the error e adapts the weights", color=COLOURS[1], size=13, ha="center")
-    node(ax, total, "Σ", "circle", COLOURS[5])
-    node(ax, (5.8, 3.3), "y")
-    node(ax, threshold, "y > 0?", "round", COLOURS[4])
-    node(ax, (9.3, 3.0), "±1")
-    node(ax, error, "d − y", "circle")
-    node(ax, (8.3, 1.0), "target d")
-    return figure
-
-
-def madaline_diagram() -> Figure:
-    figure, ax = blank("MADALINE for XOR")
-    inputs = {"1": (0.8, 4.2), "x₁": (0.8, 2.6), "x₂": (0.8, 1.0)}
-    for height, weights in ((3.7, "(1, 1, 1)"), (1.5, "(1, −1, −1)")):
-        for start in inputs.values():
-            wire(ax, start, (3.6, height), 18)
-        wire(ax, (3.6, height), (5.4, height), 38)
-        wire(ax, (5.8, height), (7.7, 2.6), 30)
-        node(ax, (3.6, height), "Σ", "circle", COLOURS[5])
-        node(ax, (5.4, height), "y > 0?", "round", COLOURS[4])
-        node(ax, (4.4, height + np.sign(height - 2.6) * 0.7), f"w = {weights}")
-    for name, at in inputs.items():
-        node(ax, at, name)
-    wire(ax, (7.7, 2.6), (9.3, 2.6), 16)
-    node(ax, (7.7, 2.6), "AND", "round", COLOURS[3])
-    node(ax, (9.3, 2.6), "±1")
-    return figure
 
 
 def fitted(name: str, inputs: Array, d: Array) -> Array:

@@ -40,10 +40,10 @@ def demo(
 def projection(shift: float) -> Slide:
     X = example_points()
     Y, restored, error = kl_compress(X, 1)
-    print(f"Example 8-2: eigenvalues {kl_transform(X, 1)[1].round(4)}, error {error:.4g}")
+    print(f"Ten points: eigenvalues {kl_transform(X, 1)[1].round(4)}, error {error:.4g}")
     print(f"  projections × √2: {(Y[:, 0] * np.sqrt(2)).round(4)}")
     figure, (left, right) = panels(2, 6, 5.4)
-    plot_projection(left, X, restored, f"Example 8-2: error {error:.4g}")
+    plot_projection(left, X, restored, f"Ten points: error {error:.4g}")
     moved = X + np.array([shift, -shift])
     _, restored, error = kl_compress(moved, 1, center=False)
     title = f"Moved by ({shift:g}, {-shift:g}), not centred: error {error:.4g}"

@@ -9,7 +9,7 @@ import numpy as np
 
 from assignments.support.datasets import WINE_FEATURES, load_wine
 from assignments.support.plots.canvas import panels
-from assignments.support.plots.selection import plot_feature_pair, plot_search_tree
+from assignments.support.plots.selection import plot_feature_pair, plot_search_tree, tree_layout
 from assignments.support.selection import three_features, watch, wine_scatter
 from propgrade.demo import Slide
 from reference.selection import (
@@ -64,10 +64,15 @@ def pruning(worths: list[float], m: int) -> Slide:
 def misled() -> Slide:
     j4 = partial(subset_score, np.diag([6, 7, 1]), np.diag([8, 2, 4]), kind="J4")
     _, J4, calls = watch(branch_and_bound, j4, 3, 1)
-    title = f"Under J4, pruning returns {J4:.3f}; the best is {exhaustive_search(j4, 3, 1)[1]:g}"
+    (best,), score = exhaustive_search(j4, 3, 1)
+    title = f"Under J4, pruning returns {J4:.3f}; the best is {score:g}"
     print(title)
     figure, (ax,) = panels(width=7, height=4.4)
     plot_search_tree(ax, 3, 1, calls, title=title)
+    leaf = tree_layout(3, 1)[tuple(i for i in range(3) if i != best)]
+    ax.plot(*leaf, "o", color="black", fillstyle="none", markersize=18)
+    words = f"J={score:g}: the best,\nnever visited"
+    ax.annotate(words, leaf, (-16, 0), textcoords="offset points", ha="right", va="center")
     return Slide("misled-by-j4", figure)
 
 

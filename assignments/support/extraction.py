@@ -11,7 +11,7 @@ Array = NDArray[Any]
 
 
 def example_points() -> Array:
-    """Example 8-2: five samples of one class, then their negatives."""
+    """Ten points: five samples of one class, then their negatives."""
     first = np.array([[-5.0, -5], [-5, -4], [-4, -5], [-5, -6], [-6, -5]])
     return np.vstack([first, -first])
 
@@ -43,7 +43,7 @@ def _symmetric(upper_triangle: str, n: int) -> Array:
 
 
 def transforms_the_example(kl_transform: Subject) -> None:
-    """Example 8-2, moved by (10, −10), has eigenvalues 50.4 and 0.4 and the axis ±(1, 1)/√2."""
+    """The ten points, moved by (10, −10), have eigenvalues 50.4 and 0.4 and axis ±(1, 1)/√2."""
     A, eigenvalues, mean = kl_transform(example_points() + np.array([10, -10]), 1)
     expect_close(mean, [10, -10], "The mean")
     expect_close(eigenvalues, [50.4, 0.4], "The eigenvalues")
@@ -84,7 +84,7 @@ def expect_eigenvectors(
 
 
 def compresses_the_example(kl_compress: Subject) -> None:
-    """Example 8-2, moved by (10, −10), has error 0.4 with m = 1, and 50.4 without centring."""
+    """The ten points, moved by (10, −10), have error 0.4 with m = 1, or 50.4 without centring."""
     X = example_points() + np.array([10, -10])
     expect_close(kl_compress(X, 1)[2], 0.4, "The error")
     expect_close(kl_compress(X, 1, center=False)[2], 50.4, "Without centring, the error")

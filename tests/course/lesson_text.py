@@ -17,7 +17,7 @@ from tests.engine.harness import REPOSITORY
 
 # Not part of a name, a subscript or a power: J2, x_1 and e^2 hold no number.
 NUMBER = re.compile(r"(?<![\w^{.])-?(?:\d+/\d+|\d+(?:\.\d+)?(?:e[-+]\d+)?)")
-NO_QUANTITY = re.compile(r"(?<!\.)\b19\d\d\b|Example 8[-.]2|\*\*Sources?\.\*\*.*", re.DOTALL)
+NO_QUANTITY = re.compile(r"(?<!\.)\b19\d\d\b|Example 8\.2|\*\*Sources?\.\*\*.*", re.DOTALL)
 
 
 def plain(text):

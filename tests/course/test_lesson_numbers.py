@@ -16,7 +16,7 @@ from pytest import approx
 from assignments.support.datasets import hold_out, load_iris, load_wine
 from assignments.support.lms import ECHO_GAINS
 from assignments.support.wines import training_scatter
-from propgrade.author import Question
+from propgrade.author import Exercise, Question
 from propgrade.author.exercise import declared_in
 from reference import adaline, criteria, extraction, hebbian, lms, perceptron, selection, sgd
 from reference import separability as units
@@ -37,11 +37,15 @@ def check_separability(lesson):
     says("Expect a posterior of", after("P(+ |").printed[-1])
     says("four lengths for", np.unique(np.bincount(load_iris()[1])))
     assert after("Versicolor against").plane is None
-    digits = after("load_digits()")
+    digits = after("units = {")
     bayes, bayes_held, plane, _ = digits.printed
     says("Here are", len(digits.pixels))
     says("Naive Bayes should get", bayes, len(digits.X), bayes_held, len(digits.X_held))
     assert plane == len(digits.X)
+    shuffled = after("shuffles")
+    rank, separable = shuffled.printed
+    says("separable only because", digits.X.shape[1], rank, len(digits.X), len(shuffled.planes))
+    assert separable == 0
 
     positives, negatives = after("tables").split_corners("0001")
     says("Equally good:", after("tables").split_corners("0110")[0].mean(axis=0))
@@ -132,6 +136,9 @@ def check_lms(lesson):
     says("level off higher, at", levels, len(start.X_runs), after("curves").printed[2::3])
     eta, share, _ = np.reshape(after("lms_memory(").printed, (2, 3)).T
     says("two thirds of the weight:", share[0], eta[0], share[1], eta[1])
+    says("an input twice as large makes it four times shorter")
+    start_left = lms.lms(np.full((1, 1), 2), [0], [1], 0.05, 10)[0]
+    assert start_left == approx(lms.lms_memory(4 * 0.05, 10)[0])
     by_lms, by_wiener, by_mean = after("load_iris()").printed
     says("expect a typical error of", by_lms, by_mean)
     assert by_wiener == by_lms
@@ -181,6 +188,11 @@ def check_sgd(lesson):
     right = np.sum(adaline.adaline_output(iris.X_held, w) == iris.y_held)
     says("We train on", len(iris.X), len(iris.X_held), right)
     assert abs(iris.right - right) <= 1
+    network = after("def backpropagate")
+    zero, equal, drawn = np.reshape(network.printed, (3, 4))
+    says("From the random start, expect the targets", drawn)
+    assert not zero.any() and not equal.any() and drawn.tolist() == [-1, 1, 1, -1]
+    assert not network.backpropagate(np.zeros((4, 3)), np.zeros(4)).any()
 
 
 def check_stability(lesson):
@@ -190,6 +202,14 @@ def check_stability(lesson):
     identity, raw, scaled = np.reshape(after("load_wine()").printed[1::2], (3, 2))
     says("R = I_2, expect", identity, load_wine()[0].shape[::-1], raw[0], scaled)
     assert raw[0] == raw[1]
+    eta, spectrum = 0.3, np.array([0.7, 0.2])
+    moves = [np.eye(2) - eta * np.outer(x, x) for x in adaline.bipolar_patterns(2)]
+    F = np.mean([np.kron(B, B) for B in moves], axis=0)
+    assert approx((1 - eta) ** 2 * np.eye(4) + eta**2 * np.eye(4)[::-1]) == F
+    z = eta * spectrum
+    G, k = np.diag(1 - 2 * z + 2 * z**2) + np.outer(z, z), np.array([1.0, 2.0])
+    stepped = steps.gaussian_learning_curve(spectrum, k, eta, 0.1, 1)[1]
+    assert stepped == approx(0.1 + spectrum @ (G @ k + eta**2 * 0.1 * spectrum))
     limits = after("inputs: η*").printed[1::4]
     says("which mean nothing. Expect", limits[1])
     says(
@@ -344,6 +364,8 @@ def check_hebbian(lesson):
     says("rows of `U`, with eigenvalues", spectrum, second.power)
     lateral = np.transpose(second.history)[3]
     assert 0 < lateral.argmax() < 20 and lateral[-1] < lateral.max() / 10
+    third, passes = np.reshape(after("for third").printed, (3, 2)).T
+    says("towards it. For", third, passes)
     says("M = \\max(N, 20),")
     says("hence the 20")
     says("\\max(N, 20) |")
@@ -354,6 +376,10 @@ def check_hebbian(lesson):
     says("managed without the 20.", np.sum(flat.flat**2, axis=1) / 4)
     says("With M = 20 it finds", flat.power, 20)
     assert flat.printed == [4, 20, 0.03]  # nan is no number
+    steep, step = np.sqrt(4 * np.array([[1], [0.004], [0.002], [0.001]])) * flat.U, 1 / (20 * 0.004)
+    with np.errstate(all="ignore"):
+        run = hebbian.train_neuron(steep, flat.U[:2], np.eye(4)[2], [0, 0], step, step, 1e-3, 100)
+    assert np.isnan(run[2])
     for i, power in enumerate(spectrum[:2], start=1):
         step, start = 1 / (4 * power), (np.eye(4)[i], np.zeros(i))
         run = hebbian.train_neuron(flat.samples, flat.U[:i], *start, step, step, 1e-3, 200)
@@ -369,6 +395,15 @@ def check_project(lesson):
     says("You should be left with", len(end.digits))
     says("K-L should misread about", 100 * errors["K-L"][9])
     says("Here is K-L at m = 24")
+    says("cost anything? With all", end.pixels.shape[1], end.unreduced)
+    assert errors["K-L"].min() < end.unreduced == errors["scatter"][9]
+    targets = np.where(end.words[:, None] == np.unique(end.words), 1, -1)
+    nine = end.by_scatter(9)(end.pixels, end.words, end.pixels)[0]
+    outputs = [
+        X @ np.linalg.lstsq(X, targets)[0] for X in map(adaline.with_bias, (nine, end.pixels))
+    ]
+    assert np.allclose(*outputs)
+    assert np.linalg.matrix_rank(criteria.scatter_matrices(end.pixels, end.words)[0]) < 64
     says("Errors of 0.07 and 0.09")
     as_good = errors[["K-L", "selection"]].le(errors["scatter"][9]).idxmax()
     assert (as_good / 9).round().tolist() == [4, 4]
@@ -394,6 +429,18 @@ def test_a_rubric_adds_up_to_its_questions_points(name):
     for question in declared_in(vars(import_module(f"graders.{name}")), Question).values():
         assert 2 <= len(question.rubric) <= 4
         assert sum(points for points in question.rubric.values() if points > 0) == question.points
+
+
+@pytest.mark.parametrize("name", CHECKS)
+def test_the_syllabus_has_each_assignments_exercises_and_points(name):
+    syllabus = (REPOSITORY / "docs/course/syllabus.md").read_text()
+    graders = vars(import_module(f"graders.{name}"))
+    exercises, questions = (declared_in(graders, kind) for kind in (Exercise, Question))
+    automatic, by_hand = (sum(part.points for part in p.values()) for p in (exercises, questions))
+    row = next(line for line in syllabus.splitlines() if f"| `{name}` |" in line)
+    assert row.endswith(f"| {automatic:g} | {by_hand:g} | {automatic + by_hand:g} |")
+    section = syllabus.partition(f"(`{name}`)\n")[2].partition("\n#")[0]
+    assert [exercise for exercise in exercises if f"`{exercise}`" not in section] == []
 
 
 def test_the_lessons_come_in_the_order_that_they_speak_of():
