@@ -117,7 +117,9 @@ def tries_every_subset(search: Subject, n: int, m: int) -> None:
         return 2.0 if key == best and not untried else 1.0
 
     criterion = Callback(
-        score, lambda: f"lambda s: 1.0 + (set(s) == {set(max(untried, default=best))})"
+        score,
+        lambda: f"lambda s: 1.0 + (set(s) == {set(max(untried, default=best))})",
+        constant_for=total - 1,
     )
     subset, _ = search(criterion, n, m)
     assert not untried, (

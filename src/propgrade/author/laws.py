@@ -24,11 +24,12 @@ from propgrade.kit import Subject, expect_close, expect_unchanged
 from propgrade.kit.fields import as_array
 from propgrade.kit.selfcheck import sentence_of
 from propgrade.kit.tensors import is_tensor, tensor_as_array, tolerance_for, with_tensors
-from propgrade.kit.trial import Case
+from propgrade.kit.trial import Case, fresh
 from propgrade.model.errors import Problem
 
 Given = st.SearchStrategy[Case] | None
 Part = str | int  # a field of the result, by name or position
+MOST_KNOWN = 1000  # of the reference's results, kept for each law
 FEW_CASES = 20  # for a fault that nearly any case shows
 
 
@@ -70,15 +71,17 @@ def agrees(
     relative: the tolerance is a share of that magnitude, however small it is.
     """
 
-    @functools.lru_cache(maxsize=1000)  # every student meets the same cases
-    def expected_for(pickled: bytes, returns: str) -> dict[str, Any]:
-        """`returns` is in the key because the build may derive the form after a first run."""
-        return outcome(exercise, exercise.model(), pickle.loads(pickled), part)
+    known: dict[object, dict[str, Any]] = {}  # every student meets the same cases
 
     def agrees(subject: Subject, /, **case: Any) -> None:
         """The result matches the docstring."""
         actual = outcome(exercise, subject, case, part)
-        expected = expected_for(pickle.dumps(case), subject.form.returns)
+        # The form is in the key because the build may derive it after a first run.
+        key = subject.form.returns, *case, *map(content_of, case.values())
+        if not (expected := known.get(key)):
+            expected = outcome(exercise, exercise.model(), case, part)
+            if len(known) < MOST_KNOWN:
+                known[key] = expected
         expect_same(actual, expected, tolerance_for(case, tolerance), relative)
 
     if part is not None:
@@ -320,8 +323,15 @@ def trimmer(function: Callable[..., Any]) -> Callable[[Case], Case]:
     return trim
 
 
-def copied(case: Case) -> Any:
-    return pickle.loads(pickle.dumps(case))  # several times faster than `deepcopy`
+def content_of(value: Any) -> object:
+    """As a key. Pickling an array would take longer than most laws do."""
+    if type(value) is np.ndarray and value.dtype != object:
+        return value.dtype, value.shape, value.tobytes()
+    return pickle.dumps(value)
+
+
+def copied(case: Case) -> dict[str, Any]:
+    return {name: fresh(value) for name, value in case.items()}
 
 
 def call(exercise: Exercise, subject: Subject, case: Case) -> Any:

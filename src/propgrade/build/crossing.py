@@ -24,7 +24,7 @@ def obstacle_to(value: Any, may_call: bool = False, is_result: bool = False) -> 
     if stray := first_stray(value, may_call, is_result):
         return f"an object of type {stray[0].__name__}. {ADVICE}"
     try:
-        encode(value, export=lambda function: 0)
+        encode(value, export=lambda function: (0, 0))
     except NotPlain as error:
         return f"{error}. {ADVICE}"
     return ""

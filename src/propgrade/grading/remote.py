@@ -6,11 +6,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from propgrade.author.exercise import Exercise
+from propgrade.grading.sandbox.channel import calling
 from propgrade.grading.sandbox.meter import TOTAL_BUDGETS
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Session
 from propgrade.kit.failures import Stopped
 from propgrade.model.bundle.contents import HEADROOM
+
+BEGIN_LAW = calling(".begin_law", (), {})
 
 
 class RemoteFunction:
@@ -55,8 +58,7 @@ class RemoteFunction:
         return []
 
     def begin_law(self) -> None:
-        with contextlib.suppress(Stopped):  # the first call then reports it
-            self.sandbox.command("begin_law")
+        self.sandbox.channel.tell(BEGIN_LAW)
 
     def __call__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, list[int]]:
         request = self.sandbox.channel.request(self.target, args, kwargs)

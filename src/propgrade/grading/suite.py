@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import itertools
 import pkgutil
 import random
 from collections.abc import Callable, Iterator, Sequence
@@ -30,13 +29,13 @@ from propgrade.kit.failures import (
 )
 from propgrade.kit.subjects import Call, Invoke, Subject
 from propgrade.kit.tensors import seed_torch
-from propgrade.kit.trial import Case, Discard, attempt, explain
+from propgrade.kit.trial import IMMUTABLE, Case, Discard, attempt, explain
 from propgrade.model.bundle.contents import BundledCase, BundledExercise
 from propgrade.model.report import Cause, Failure, Marks, Status, Verdict
 
 FIRST_BATCH = 4  # cases; most wrong answers fail on one of the smallest
 BATCH_BYTES = 200_000
-READ_ONLY = {np.ndarray, int, float, bool, str, type(None)}  # as they come from the codec
+READ_ONLY = {np.ndarray, *IMMUTABLE}  # as they come from the codec
 CAUSES: dict[type, Cause] = {
     Imprecise: Cause.IMPRECISE,
     ChangedArgument: Cause.CHANGED_ARGUMENT,
@@ -66,11 +65,10 @@ class Suite:
         return Subject(self.exercise.name, self.exercise.form, invoke)
 
     def try_case(self, law: Law, subject: Subject, values: bytes) -> Exception | None:
-        if values not in self.decoded:
-            self.decoded[values] = decode(values)
-        case = self.decoded[values]
-        if not {*map(type, case.values())} <= READ_ONLY:
-            case = decode(values)  # so that nothing a law does to it reaches another student
+        if (case := self.decoded.get(values)) is None:
+            case = decode(values)
+            if {*map(type, case.values())} <= READ_ONLY:  # so nothing reaches another student
+                self.decoded[values] = case
         try:
             failure = attempt(law.function, subject, case)
             return self.misfit(subject, failure) if isinstance(failure, Unusable) else failure
@@ -207,10 +205,10 @@ def unsettled(invoke: Invoke, cases: Sequence[BundledCase]) -> Iterator[int]:
         return
     invoke.begin_law()
     for batch in batches(cases):
-        replies = iter(invoke.call_all([r for index in batch for r in cases[index].requests]))
+        replies, end = invoke.call_all([r for index in batch for r in cases[index].requests]), 0
         for index in batch:
             case = cases[index]
-            own = list(itertools.islice(replies, len(case.requests)))
+            own = replies[end : (end := end + len(case.requests))]
             if not own or own != case.replies:
                 invoke.expect(zip(case.requests, own))
                 try:
@@ -222,7 +220,7 @@ def unsettled(invoke: Invoke, cases: Sequence[BundledCase]) -> Iterator[int]:
 def batches(cases: Sequence[BundledCase]) -> Iterator[range]:
     start = size = 0
     for end, case in enumerate(cases, 1):
-        size += sum(map(len, case.requests)) + sum(map(len, case.replies))
+        size += case.size
         if end in (FIRST_BATCH, 5 * FIRST_BATCH, len(cases)) or size > BATCH_BYTES:
             yield range(start, end)
             start, size = end, 0

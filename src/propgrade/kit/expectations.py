@@ -40,6 +40,8 @@ def expect_close(
     The default scale is the largest expected magnitude, and at least 1. Text must be equal, and
     tables, dicts and uneven lists are compared part by part.
     """
+    if is_plainly_close(actual, expected, tolerance * (1.0 if scale is None else scale)):
+        return
     tolerance = tolerance_for([actual, expected], tolerance)
     if is_tensor(actual) and is_tensor(expected):
         shapes = tuple(expected.shape), tuple(actual.shape)
@@ -52,6 +54,16 @@ def expect_close(
         own = as_number_array(actual)
         assert own is not None, f"{what} should be {show(expected)}, not {show(actual)}."
         expect_numbers_close(own, numbers, what, tolerance, scale)
+
+
+def is_plainly_close(actual: Any, expected: Any, margin: float) -> bool:
+    """A quick test for what most calls compare: two floats, or two arrays of them."""
+    if isinstance(actual, float) and isinstance(expected, float):
+        return abs(actual - expected) <= margin
+    are_arrays = type(actual) is type(expected) is np.ndarray and actual.shape == expected.shape
+    if are_arrays and actual.dtype == expected.dtype == float:
+        return bool(np.abs(actual - expected).max(initial=0.0) <= margin)
+    return False
 
 
 def expect_table(
@@ -139,14 +151,26 @@ class Callback:
 
     `code` is how a counterexample spells it: an expression that the student can paste. An
     exception in `function` is raised in the answer that called it.
+
+    constant_for: so many first calls all give one number or string, whatever their arguments.
+        Grading then has no need to wait for each, which is several times faster.
     """
 
-    def __init__(self, function: Callable[..., Any], code: str | Callable[[], str]) -> None:
+    def __init__(
+        self, function: Callable[..., Any], code: str | Callable[[], str], constant_for: int = 0
+    ) -> None:
         self.function, self.code, self.calls = function, code, 0
+        self.constant_for = constant_for
+        self.first_results: set[Any] = set()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         self.calls += 1
-        return self.function(*args, **kwargs)
+        result = self.function(*args, **kwargs)
+        if self.calls <= self.constant_for:
+            self.first_results.add(result)
+            if len(self.first_results) > 1:
+                raise RuntimeError(f"the callback is not constant for {self.constant_for} calls")
+        return result
 
     def __repr__(self) -> str:
         return self.code if isinstance(self.code, str) else self.code()

@@ -46,6 +46,8 @@ def is_text(item: Any) -> bool:
 
 def as_array(value: Any) -> Any:
     """Text in a list stays as objects: NumPy would pad every entry to the longest."""
+    if type(value) is np.ndarray and value.dtype != object:
+        return value
     value = with_tensors(value, tensor_as_array)
     if hasattr(value, "dtypes") or getattr(value, "dtype", None) == np.dtype(object):
         array = np.asarray(value)

@@ -18,8 +18,8 @@ def is_stub(node: ast.AST | None) -> bool:
 
 def adds_nothing(node: ast.AST, given: Sequence[str]) -> bool:
     """Whether it holds no work beyond these statements of the release."""
-    statements = (each for each in ast.walk(node) if isinstance(each, ast.stmt))
-    return Counter(first_line(each) for each in statements if not is_idle(each)) <= Counter(given)
+    work = [each for each in ast.walk(node) if isinstance(each, ast.stmt) and not is_idle(each)]
+    return len(work) <= len(given) and Counter(map(first_line, work)) <= Counter(given)
 
 
 def statements_given(stub: str) -> list[str]:

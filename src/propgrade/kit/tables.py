@@ -16,7 +16,7 @@ COLUMN_KINDS = {
 
 def is_pandas(value: Any, *classes: str) -> bool:
     pandas = sys.modules.get("pandas")
-    return any(isinstance(value, getattr(pandas, name, ())) for name in classes)
+    return bool(pandas) and any(isinstance(value, getattr(pandas, name, ())) for name in classes)
 
 
 def is_pandas_table(value: Any) -> bool:

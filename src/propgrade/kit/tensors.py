@@ -71,7 +71,7 @@ def holds_tensors(value: Any) -> bool:
 
 def with_tensors(value: Any, change: Callable[[Any], Any]) -> Any:
     """The value, with each tensor in it changed."""
-    if not holds_tensors(value):
+    if "torch" not in sys.modules or not holds_tensors(value):
         return value
     if is_tensor(value):
         return change(value)
@@ -83,6 +83,8 @@ def with_tensors(value: Any, change: Callable[[Any], Any]) -> Any:
 
 def tolerance_for(values: Any, tolerance: float) -> float:
     """Two right ways to compute in float32 differ in the last few of its seven digits."""
+    if "torch" not in sys.modules:
+        return tolerance
     floats = (tensor for _, tensor in tensors_in(values) if tensor.is_floating_point())
     is_coarse = any(tensor.element_size() < 8 for tensor in floats)
     return max(tolerance, FLOAT32_TOLERANCE) if is_coarse else tolerance
@@ -107,7 +109,7 @@ def joined_to_graph(result: Any, arguments: Any, backward: Callable[[dict[str, A
 
     `backward` makes the call for a backward pass, given the gradient of the result.
     """
-    if not (outputs := tracked_in(result)):
+    if "torch" not in sys.modules or not (outputs := tracked_in(result)):
         return result
     torch, inputs = sys.modules["torch"], list(tracked_in(arguments).values())
     expected = [(tensor.shape, tensor.dtype) for tensor in inputs]

@@ -24,6 +24,7 @@ from propgrade.kit.tensors import (
 from propgrade.kit.wording import clip, show
 
 Case = Mapping[str, Any]
+IMMUTABLE = frozenset({int, float, bool, str, type(None)})
 MOST_LINES = 24  # of a counterexample that makes objects
 
 
@@ -108,15 +109,15 @@ def changed_arguments(before: list[Any], after: list[Any]) -> list[int]:
 
 
 def is_intact(old: Any, new: Any) -> bool:
+    if isinstance(old, np.ndarray):
+        same_layout = isinstance(new, np.ndarray) and new.shape == old.shape
+        return same_layout and new.tobytes() == old.tobytes()
     if isinstance(old, np.random.Generator):  # it is there to be drawn from
         return True
     if is_pandas_table(old):
         return bool(old.equals(new) and old.index.names == new.index.names)
     if is_tensor(old):
         return is_tensor(new) and is_intact(tensor_as_array(old), tensor_as_array(new))
-    if isinstance(old, np.ndarray):
-        same_layout = isinstance(new, np.ndarray) and new.shape == old.shape
-        return same_layout and new.tobytes() == old.tobytes()
     if isinstance(old, list | tuple):
         return type(new) is type(old) and len(new) == len(old) and all(map(is_intact, old, new))
     if isinstance(old, dict):
@@ -127,6 +128,10 @@ def is_intact(old: Any, new: Any) -> bool:
 def fresh(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return value.copy()
+    if type(value) in IMMUTABLE:
+        return value
+    if type(value) in (list, tuple):  # several times faster than `deepcopy`
+        return type(value)(map(fresh, value))
     if holds_tensors(value):  # PyTorch copies only those that belong to no graph
         return copy.deepcopy(with_tensors(value, copy_of_tensor))
     is_mutable = isinstance(value, (list, tuple, dict, set, np.random.Generator))
@@ -138,10 +143,10 @@ def call_copying(
 ) -> tuple[Any, list[int]]:
     if BACKWARD in kwargs:
         return backward_pass(function, args, kwargs), []
-    originals = [*args, *kwargs.values()]
-    copies = [fresh(value) for value in originals]
-    result = function(*copies[: len(args)], **dict(zip(kwargs, copies[len(args) :])))
-    return result, changed_arguments(originals, copies)
+    copies = [*map(fresh, args)]
+    named = {name: fresh(value) for name, value in kwargs.items()} if kwargs else kwargs
+    result = function(*copies, **named)
+    return result, changed_arguments([*args, *kwargs.values()], [*copies, *named.values()])
 
 
 def call_here(function: Callable[..., Any], is_theirs: Callable[[str], bool]) -> Invoke:

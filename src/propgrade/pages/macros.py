@@ -8,6 +8,7 @@ COMMENT = re.compile(r"(?<![\\\d])(?<!\d )%.*")  # in "50%", a percentage is mea
 NEW_COMMANDS = (r"\newcommand", r"\renewcommand", r"\providecommand")
 DEFS = (r"\def", r"\gdef", r"\edef", r"\xdef")
 DEFINERS = (*NEW_COMMANDS, *DEFS, r"\let", r"\DeclareMathOperator")
+DEFINER = re.compile("|".join(map(re.escape, DEFINERS)))
 
 Tokens = list[str]
 
@@ -24,7 +25,7 @@ class Macro:
 
 
 def defines_macros(latex: str) -> bool:
-    return any(definer in latex for definer in DEFINERS)
+    return bool(DEFINER.search(latex))
 
 
 def tokens_of(latex: str) -> Tokens:

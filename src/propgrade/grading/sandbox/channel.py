@@ -7,7 +7,8 @@ import socket
 from collections.abc import Callable
 from typing import Any
 
-from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
+from propgrade.grading.sandbox.codec import Adopt, Export, Garbled, Handle, NotPlain, decode, encode
+from propgrade.kit.expectations import Callback
 from propgrade.kit.failures import Raised, Undefined, WrongForm
 from propgrade.kit.subjects import Invoke
 from propgrade.kit.tensors import differentiable
@@ -15,7 +16,8 @@ from propgrade.kit.trial import fresh
 
 MAX_MESSAGE = 4 * 2**20
 MAX_NESTED_CALLS = 16
-CALL, REPLY, NOTE = b"?", b"=", b"!"  # a note gets no reply
+CALL, REPLY, NOTE, TOLD = b"?", b"=", b"!", b"."  # the last two get no reply
+MOST_TOLD = 50_000  # bytes of calls that wait to go out
 RELAYED = {kind.__name__: kind for kind in (ValueError, TypeError, IndexError, KeyError)}
 
 
@@ -38,6 +40,9 @@ class Channel:
         self.exported: dict[int, Invoke] = {}
         self.buffer = b""
         self.depth = 0
+        self.told: list[bytes] = []  # calls that go out with the next message
+        self.told_bytes = 0
+        self.error = b""  # of a call that got no reply; it takes the place of the next reply
 
     def request(self, target: str | int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bytes:
         return calling(target, args, kwargs, self.export)
@@ -47,17 +52,42 @@ class Channel:
         self.send(CALL, request)
         return self.listen()
 
+    def tell(self, request: bytes) -> None:
+        """Makes a call whose result is not needed, and does not wait for it."""
+        self.told.append(request)
+        self.told_bytes += len(request)
+        if self.told_bytes > MOST_TOLD:
+            self.write(self.take_told())
+
+    def take_told(self) -> bytes:
+        told, self.told, self.told_bytes = self.told, [], 0
+        return framed(TOLD, encode(told)) if told else b""
+
     def listen(self) -> bytes:
         while True:
             kind, body = self.receive()
             if kind == REPLY:
-                return body
+                return self.take_error() or body
             if kind == NOTE:
                 self.hear(decode(body))
+            elif kind == TOLD:
+                self.obey(decode(body))
             else:
-                self.send(REPLY, self.reply_to(body))
+                self.send(REPLY, self.take_error() or self.reply_to(body))
 
-    def reply_to(self, request: bytes) -> bytes:
+    def obey(self, requests: Any) -> None:
+        if type(requests) is not list or {*map(type, requests)} != {bytes}:
+            raise Garbled("not calls")
+        for request in requests:
+            self.watch(False)
+            self.error = self.error or self.reply_to(request, is_wanted=False)
+
+    def take_error(self) -> bytes:
+        error, self.error = self.error, b""
+        return error
+
+    def reply_to(self, request: bytes, is_wanted: bool = True) -> bytes:
+        """If the result is not wanted, the reply is empty unless the call fails."""
         target, args, kwargs = call_in(request, self.adopt)
         if type(target) is str and self.find:
             invoke = self.find(target)
@@ -67,7 +97,8 @@ class Channel:
             raise Garbled("not a call")
         self.depth += 1
         try:
-            return within_limit(self.pack(*invoke(args, kwargs)))
+            outcome = invoke(args, kwargs)
+            return within_limit(self.pack(*outcome)) if is_wanted else b""
         except Undefined as error:
             return encode(("undefined", error.name))
         except Raised as error:
@@ -80,21 +111,34 @@ class Channel:
     def pack(self, result: Any, changed: list[int]) -> bytes:
         return returning(result, changed)
 
-    def export(self, function: Callable[..., Any]) -> int:
-        self.exported[handle := len(self.exported)] = self.wrap(function)
-        return handle
+    def export(self, function: Callable[..., Any]) -> Handle:
+        self.exported[number := len(self.exported)] = self.wrap(function)
+        return number, function.constant_for - function.calls if type(function) is Callback else 0
 
-    def adopt(self, handle: int) -> Callable[..., Any]:
+    def adopt(self, number: int, constant_for: int) -> Callable[..., Any]:
+        """While its result is constant, only the first call waits for the other end."""
+        results: list[Any] = []
+
         def remote(*args: Any, **kwargs: Any) -> Any:
-            try:
-                return fresh(outcome_of(self.ask(self.request(handle, args, kwargs)))[0])
-            except Raised as error:
-                raise RELAYED.get(error.kind, RuntimeError)(error.message) from None
+            nonlocal constant_for
+            request = self.request(number, args, kwargs)
+            constant_for -= 1
+            if results and constant_for >= 0:
+                self.tell(request)
+            else:
+                try:
+                    results[:] = [outcome_of(self.ask(request))[0]]
+                except Raised as error:
+                    raise RELAYED.get(error.kind, RuntimeError)(error.message) from None
+            return fresh(results[0])
 
         return differentiable(remote)
 
     def send(self, kind: bytes, body: bytes) -> None:
-        unsent = framed(kind, body)
+        message = framed(kind, body)
+        self.write(self.take_told() + message)
+
+    def write(self, unsent: bytes) -> None:
         while unsent:
             try:
                 unsent = unsent[self.connection.send(unsent) :]
@@ -138,14 +182,14 @@ def calling(
     target: str | int,
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
-    export: Callable[[Any], int] | None = None,
+    export: Export | None = None,
 ) -> bytes:
     """Calls and replies are flat, since each level of nesting takes time to encode."""
     return encode((target, kwargs or None, *args), export)
 
 
 def call_in(
-    request: bytes, adopt: Callable[[int], Any] | None = None
+    request: bytes, adopt: Adopt | None = None
 ) -> tuple[Any, tuple[Any, ...], dict[str, Any]]:
     call = decode(request, adopt)
     if type(call) is not tuple or len(call) < 2 or not (call[1] is None or type(call[1]) is dict):

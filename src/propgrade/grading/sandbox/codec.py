@@ -42,6 +42,10 @@ NOT_A_MESSAGE = (
     RecursionError,
 )
 
+Handle = tuple[int, int]  # a function's number, and for how many calls its result is constant
+Export = Callable[[Any], Handle]
+Adopt = Callable[[int, int], Any]
+
 
 class NotPlain(Exception):
     """A value cannot cross the boundary."""
@@ -51,7 +55,7 @@ class Garbled(Exception):
     """Bytes are not a valid message."""
 
 
-def encode(value: Any, export: Callable[[Any], int] | None = None) -> bytes:
+def encode(value: Any, export: Export | None = None) -> bytes:
     """`export` gives a callable its handle; without it, callables are refused."""
     try:
         data = PACK(lower(value, export, MAX_DEPTH))
@@ -67,7 +71,7 @@ def has_too_many_columns(data: bytes) -> bool:
     return len(data) > tables.MOST_MARKS and data.count(MARK) > tables.MOST_MARKS
 
 
-def decode(data: bytes, adopt: Callable[[int], Any] | None = None) -> Any:
+def decode(data: bytes, adopt: Adopt | None = None) -> Any:
     """Arrays come back read-only. `adopt` turns a handle into a callable."""
     if has_too_many_columns(data):
         raise Garbled("too many columns")
@@ -77,7 +81,7 @@ def decode(data: bytes, adopt: Callable[[int], Any] | None = None) -> Any:
         raise Garbled(str(error)) from None
 
 
-def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
+def lower(value: Any, export: Export | None, depth: int) -> Any:
     kind = type(value)
     if kind in SCALARS:
         return value
@@ -109,7 +113,7 @@ def lower(value: Any, export: Callable[[Any], int] | None, depth: int) -> Any:
     if kind is dict or isinstance(value, Mapping):
         return [DICT, *[lower(part, export, depth - 1) for pair in value.items() for part in pair]]
     if export and callable(value):
-        return [FUNCTION, export(value)]
+        return [FUNCTION, *export(value)]
     if kind is complex:
         return [COMPLEX, value.real, value.imag]
     rare_tag, content = as_tagged(value)
@@ -161,7 +165,7 @@ def as_builtin(value: Any) -> Any:
     raise NotPlain(f"an object of type {type(value).__name__}")
 
 
-def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
+def lift(item: Any, adopt: Adopt | None, depth: int) -> Any:
     if type(item) in LIFTED:
         return item
     if type(item) is not list or not item or type(tag := item.pop(0)) is not int or depth < 0:
@@ -183,8 +187,8 @@ def lift(item: Any, adopt: Callable[[int], Any] | None, depth: int) -> Any:
             return complex(real, imaginary)
         case [str(digits)] if tag == BIG_INT and len(digits) < 3000:
             return int(digits, 16)
-        case [int(handle)] if tag == FUNCTION and adopt:
-            return adopt(handle)
+        case [int(number), int(constant_for)] if tag == FUNCTION and adopt:
+            return adopt(number, constant_for)
         case [int(number)] if tag == OBJECT:
             return ObjectNumber(number)
         case [(np.ndarray(ndim=0) as time, bool(is_pythons))] if tag == TIME:

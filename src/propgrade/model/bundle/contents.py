@@ -1,6 +1,7 @@
 """What a bundle holds."""
 
 import re
+from functools import cached_property
 from typing import Any, Literal
 
 from msgspec import Struct, field
@@ -82,7 +83,7 @@ class BundledTests(Struct):
         return round(sum(test.points for test in self.tests), 6)
 
 
-class BundledCase(Struct, array_like=True):
+class BundledCase(Struct, array_like=True, dict=True):
     """A law's inputs, and the calls that the law makes when the answer is the reference.
 
     All are encoded. No calls are kept where one passes a function.
@@ -91,6 +92,11 @@ class BundledCase(Struct, array_like=True):
     values: bytes
     requests: list[bytes] = []
     replies: list[bytes] = []
+
+    @cached_property
+    def size(self) -> int:
+        """In bytes, of all that crosses the boundary."""
+        return sum(map(len, self.requests)) + sum(map(len, self.replies))
 
 
 class Probe(Struct):

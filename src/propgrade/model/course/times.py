@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from dateutil import parser
@@ -46,6 +46,7 @@ def abbreviated_zone(name: str, year: int, nearby: tuple[tzinfo, ...]) -> tzinfo
     return timezone(offsets.pop() or timedelta()) if offsets else None
 
 
+@lru_cache(maxsize=64)  # one student's time is asked for many times
 def parse_time(text: str, zone: tzinfo, *nearby: tzinfo) -> datetime:
     """`zone` applies unless the text names its own. A bare date means the end of that day."""
     text, zone = without_zone_name(text.strip().strip("\"'"), zone, nearby)
