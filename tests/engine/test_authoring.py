@@ -149,9 +149,7 @@ def test_a_fault_in_a_grader_is_ours(toy):
 
 
 def test_the_authors_guide_can_be_followed_to_the_letter(tmp_path):
-    guide = (
-        (REPOSITORY / "docs" / "guides" / "authors.md").read_text().partition("\n## The whole")[0]
-    )
+    guide = (REPOSITORY / "docs" / "guides" / "authors.md").read_text()
     room, printed = Classroom(tmp_path), ""
     for file, language, text in re.findall(
         r"(?ms)(?:`(\S+)`:\n\n)?^`{3,}(\w+)\n(.*?)^`{3,}\n\n(?!`)", guide

@@ -168,7 +168,7 @@ def test_a_week_with_the_exchange(toy, monkeypatch):
     assert counterexample(first) != counterexample(second)
     assert "pass: 3 of 3" in right and "not yet answered why_median" in right
     assert "no verdicts" in too_many and "pass" not in too_many.replace("passing", "")
-    assert "needs a library that the grader lacks" in fetched("bob")[0]
+    assert "needs a library that the grading machine lacks" in fetched("bob")[0]
     assert Path("gradebook.db").read_bytes() == gradebook and not Path("submitted").exists()
 
     hand_in("bob", toy.notebook(median=UNSORTED), "mine.ipynb")

@@ -16,7 +16,7 @@ from propgrade.model.errors import Problem
 SECTIONS = {
     "To start": [
         ("tour", "tour:tour", "Make a course, simulate a class and grade it."),
-        ("init", "init:init", "Copy the bundled course, with a fresh seed."),
+        ("init", "init:init", "Make a course of your own, as a copy of the bundled one."),
         (
             "import",
             "import_master:import_master",
@@ -25,34 +25,38 @@ SECTIONS = {
         ("update", "update:update", "Bring in the bundled course's improvements."),
     ],
     "Before an assignment goes out": [
-        ("build", "build:build", "Write the releases, and enter them in the gradebook."),
-        ("audit", "audit:audit", "Grade the graders."),
-        ("versions", "versions:versions", "List the library versions, or install the oldest."),
+        ("build", "build:build", "Write the students' handouts, in release/."),
+        ("audit", "audit:audit", "Test the graders with right and wrong answers."),
+        ("versions", "versions:versions", "List the library versions that students may use."),
         ("simulate", "simulate:simulate", "Fill submitted/ with a simulated class."),
-        ("demo", "demo:demo", "Show a demo. `demo ID --help` lists its options."),
+        ("demo", "demo:demo", "Show an assignment's lecture slides."),
         ("gradescope", "gradescope:gradescope", "Pack an assignment as a Gradescope autograder."),
     ],
     "When work comes in": [
-        ("watch", "watch:watch", "Answer each new attempt with a practice page."),
-        ("collect", "collect:collect", "Put an LMS's download, or work in Canvas, in submitted/."),
+        ("watch", "watch:watch", "Give feedback on each attempt before the deadline."),
+        ("collect", "collect:collect", "Put students' work from your LMS in submitted/."),
         ("grade", "grade:grade", "Grade what is new in submitted/, and write the feedback."),
-        ("mark", "mark:mark", "Open the marking page."),
-        ("report", "report:report", "Write the class report."),
+        ("mark", "mark:mark", "Open the page on which people mark written answers."),
+        ("report", "report:report", "Write the class report: what to reteach, whom to talk to."),
     ],
     "To hand back": [
         ("feedback", "feedback:feedback", "Update the feedback pages; with -o, zip them."),
-        ("export", "export:export", "Write the grades as CSV, or into the LMS's own sheet."),
+        ("export", "export:export", "Write the grades as CSV, or into your LMS's grade sheet."),
         ("post", "post:post", "Post grades and feedback pages to Canvas."),
         ("solutions", "solutions:solutions", "Write the solved lessons, after the deadline."),
     ],
     "To settle one student's grade": [
-        ("show", "show:show", "Show one student's verdicts, with the inputs behind them."),
+        ("show", "show:show", "Show one student's marks, and the reasons for them."),
         (
             "history",
             "history:show_history",
-            "List every hand-in, mark and decision behind a grade.",
+            "List every attempt, mark and decision behind a grade.",
         ),
-        ("release", "release:release", "Let held grades go out as they stand."),
+        (
+            "release",
+            "release:release",
+            "Let grades that are held for a person go out as they stand.",
+        ),
         ("total", "total:total", "Set a student's grade by hand."),
     ],
     "To keep the roster": [
@@ -95,7 +99,9 @@ class LazyGroup(TyperGroup):
 
 app = typer.Typer(
     cls=LazyGroup,
-    help="Property-based autograding for nbgrader. Run commands in a course's folder.",
+    help="Grades Python notebooks, and shows students where their code went wrong. Start with "
+    "`tour`. Run the commands after `init` in a course's folder.",
+    epilog="An LMS is a learning management system: Canvas, Moodle, Blackboard or Brightspace.",
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     **PLAIN,

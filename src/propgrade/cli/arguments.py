@@ -9,21 +9,32 @@ from propgrade.model.course.classic import is_classic_course
 from propgrade.model.course.folders import Course
 from propgrade.model.course.sharing import share
 
-Id = Annotated[str, Argument(metavar="ID", help="An assignment.")]
-Ids = Annotated[list[str] | None, Argument(metavar="[ID]...", help="Assignments; default: all.")]
-Jobs = Annotated[int | None, Option(min=1, help="Processes; default: one per core.")]
+Id = Annotated[str, Argument(metavar="ID", help="An assignment's id, as in course.yml.")]
+Ids = Annotated[
+    list[str] | None, Argument(metavar="[ID]...", help="Assignments' ids. Default: all.")
+]
+Jobs = Annotated[int | None, Option(min=1, help="How many processes. Default: one per core.")]
 Student = Annotated[str | None, Option(help="Only this student.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
-Students = Annotated[list[str], Argument(metavar="STUDENT...")]
-Partial = Annotated[bool, Option("--partial", help="Also totals that still lack manual marks.")]
-Overwrite = Annotated[bool, Option("--overwrite", help="Also over grades that we did not write.")]
+Students = Annotated[list[str], Argument(metavar="STUDENT...", help="Ids, as `roster` lists them.")]
+Partial = Annotated[
+    bool, Option("--partial", help="Also send grades that are still awaiting marking.")
+]
+Overwrite = Annotated[
+    bool, Option("--overwrite", help="Also replace grades that propgrade did not write.")
+]
 EvenIfOpen = Annotated[
-    bool, Option("--even-if-open", help="Also pages for students who can still hand in.")
+    bool, Option("--even-if-open", help="Also send feedback to students who can still hand in.")
 ]
 Unconfined = Annotated[
-    bool, Option("--unconfined", envvar="PROPGRADE_UNCONFINED", help="For trusted code only.")
+    bool,
+    Option(
+        "--unconfined",
+        envvar="PROPGRADE_UNCONFINED",
+        help="Run students' code without the sandbox. Only for code that you trust.",
+    ),
 ]
-StudentId = Annotated[str, Argument(metavar="STUDENT")]
+StudentId = Annotated[str, Argument(metavar="STUDENT", help="An id, as `roster` lists it.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask first.")]
 OptionalOutput = Annotated[Path | None, Option("--output", "-o", help="The file to write.")]
 

@@ -29,8 +29,12 @@ MOST_SHOWN = 3  # of the wrong mutants that one function's tests accept
 
 def audit(
     ids: Ids = None,
-    seeds: Annotated[int, Option(min=0, help="Fresh seeds for the right answers.")] = 2,
-    first_seed: Annotated[int | None, Option(help="To repeat a run; default: random.")] = None,
+    seeds: Annotated[
+        int, Option(min=0, help="How many fresh sets of cases to try right answers on.")
+    ] = 2,
+    first_seed: Annotated[
+        int | None, Option(help="Repeat an earlier run. Default: random.")
+    ] = None,
     jobs: Jobs = None,
 ) -> None:
     course = here()

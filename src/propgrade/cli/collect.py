@@ -35,12 +35,18 @@ LINES = {
 
 def collect(
     assignment: Id,
-    source: Annotated[str, Argument(metavar="ZIP_DIR_OR_URL")],
+    source: Annotated[
+        str,
+        Argument(
+            metavar="ZIP_DIR_OR_URL",
+            help="A download of submissions, or the assignment's address in Canvas.",
+        ),
+    ],
     worksheet: Annotated[
-        Path | None, Option("--sheet", help="The LMS's worksheet, if it has times and teams.")
+        Path | None, Option("--sheet", help="Moodle's worksheet, for its times and groups.")
     ] = None,
     student: Student = None,
-    force: Annotated[bool, Option("--force", help="Take it, whatever is there now.")] = False,
+    force: Annotated[bool, Option("--force", help="Replace even later or corrected work.")] = False,
 ) -> None:
     course = here(or_classic=True)
     (assignment,) = course.chosen([assignment])

@@ -26,8 +26,12 @@ from propgrade.model.terminal import say
 def demo(
     context: typer.Context,
     assignment: Annotated[str | None, Argument(metavar="ID", help="An assignment.")] = None,
-    out: Annotated[Path | None, Option(metavar="DIR", help="Write pages, not a window.")] = None,
-    wants_help: Annotated[bool, Option("--help", help="With an ID, that demo's options.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write web pages here, and open no window.")
+    ] = None,
+    wants_help: Annotated[
+        bool, Option("--help", help="With an ID, list that demo's options.")
+    ] = False,
 ) -> None:
     if assignment is None:
         print(context.get_help())

@@ -48,12 +48,14 @@ QUESTION_HEADER = (
 def export(
     output: Output,
     ids: Ids = None,
-    template: Annotated[Path | None, Option(help="The LMS's grade sheet, to fill in.")] = None,
+    template: Annotated[
+        Path | None, Option(help="The grade sheet to fill in, as you downloaded it.")
+    ] = None,
     column: Annotated[str | None, Option(help="The title of the column to fill in.")] = None,
     partial: Partial = False,
     overwrite: Overwrite = False,
     per_question: Annotated[
-        bool, Option("--per-question", help="A row for each mark, with its comments.")
+        bool, Option("--per-question", help="Write a row for each mark, with its comments.")
     ] = False,
 ) -> None:
     if per_question and (template or column):

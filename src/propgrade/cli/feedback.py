@@ -27,7 +27,7 @@ def feedback(
         Option(
             exists=True,
             file_okay=False,
-            help="Release the pages into this folder of nbgrader's exchange.",
+            help="Put the pages in this folder of nbgrader's exchange.",
         ),
     ] = None,
     even_if_open: EvenIfOpen = False,
@@ -67,7 +67,7 @@ def write_zip(output: Path, pages: dict[str, Path]) -> None:
 
 def release(course: Course, exchange: Path, pages: dict[str, Path]) -> None:
     if not pages:
-        raise Problem("No feedback was released: no graded work is ready for the exchange.")
+        raise Problem("No feedback was sent: no graded work is ready for the exchange.")
     for name, page in pages.items():
         write_file(exchange / name, page.read_bytes())
         (exchange / name).chmod(0o664 if course.is_group_shared else 0o644)

@@ -34,8 +34,10 @@ superseded/
 
 
 def init(
-    folder: Annotated[Path, Argument(metavar="DIR")],
-    empty: Annotated[bool, Option("--empty", help="A tiny course to write your own from.")] = False,
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the course.")],
+    empty: Annotated[
+        bool, Option("--empty", help="Make a tiny course, for your own assignments.")
+    ] = False,
 ) -> None:
     copy_course(folder, empty)
     print(f"The course is in {folder}. Go there and run `propgrade build`.")

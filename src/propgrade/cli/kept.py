@@ -27,7 +27,7 @@ HEADINGS = {
         "Left as it was: {place} gives the whole group one grade, as that group is today, and "
         "ours differ or wait. Let it grade the students individually"
     ),
-    Why.GROUP_PAGES_DIFFER: "Not sent: the team's grades differ. Send these pages from feedback/",
+    Why.GROUP_PAGES_DIFFER: "Not sent: the group's grades differ. Send these pages from feedback/",
     Why.STILL_OPEN: (
         "No page yet: it shows hidden cases, and they can still hand in (--even-if-open sends it)"
     ),

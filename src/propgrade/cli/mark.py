@@ -34,12 +34,17 @@ LOOPBACK, PORT = "127.0.0.1", 8750
 
 def mark(
     context: typer.Context,
-    port: Annotated[int | None, Option(min=0, max=65535, help="Default: 8750.")] = None,
-    url: Annotated[str | None, Option(help="The https:// address of your proxy for it.")] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help="The port to listen on. Default: 8750.")
+    ] = None,
+    url: Annotated[
+        str | None, Option(help="The address of your HTTPS proxy, for other markers.")
+    ] = None,
     host: Annotated[str | None, Option(help="Listen here, for a proxy on another machine.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
     formgrader: Annotated[
-        bool, Option("--formgrader", help="Open nbgrader's page. Options go to JupyterLab.")
+        bool,
+        Option("--formgrader", help="Open nbgrader's own page. Further options go to JupyterLab."),
     ] = False,
 ) -> None:
     if formgrader:

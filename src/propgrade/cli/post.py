@@ -19,7 +19,9 @@ from propgrade.record.gradebook.facts import InLms
 
 def post(
     assignment: Id,
-    address: Annotated[str | None, Argument(metavar="[URL]", help="Default: as collected.")] = None,
+    address: Annotated[
+        str | None, Argument(metavar="[URL]", help="Its address in Canvas. Default: as collected.")
+    ] = None,
     partial: Partial = False,
     overwrite: Overwrite = False,
     even_if_open: EvenIfOpen = False,

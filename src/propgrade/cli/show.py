@@ -26,7 +26,7 @@ def show(
     assignment: Id,
     student: StudentId,
     inputs: Annotated[bool, Option("--inputs", help="List every case that was tried.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print the report as JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print the results as JSON.")] = False,
 ) -> None:
     course = here(or_classic=True)
     for reader in readers(course, [assignment]):

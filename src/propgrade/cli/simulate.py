@@ -33,12 +33,19 @@ COPY = "simulated"  # the folder of the course's copy, which keeps them apart fr
 def simulate(
     ids: Ids = None,
     students: Annotated[int, Option(min=1, max=100_000, help="The size of the class.")] = 30,
-    seed: int = 0,
+    seed: Annotated[int, Option(help="Another number gives another class.")] = 0,
     answers: Annotated[
         Path | None,
-        Option(metavar="DIR", exists=True, file_okay=False, help="More right answers, as ID.py."),
+        Option(
+            metavar="DIR",
+            exists=True,
+            file_okay=False,
+            help="Also use the right answers in DIR/ID.py.",
+        ),
     ] = None,
-    tidy: Annotated[bool, Option("--tidy", help="No saved outputs or scratch cells.")] = False,
+    tidy: Annotated[
+        bool, Option("--tidy", help="Leave out saved outputs and scratch cells.")
+    ] = False,
 ) -> None:
     with (course := course_for_simulation(here())).locked():
         for bundle in build_course(course, ids)[0]:

@@ -22,7 +22,9 @@ ADVICE = "If they have handed nothing in yet, add --new."
 def total(
     assignment: Id,
     student: StudentId,
-    score: Annotated[str | None, Argument(metavar="[SCORE]", help="As it is exported.")] = None,
+    score: Annotated[
+        str | None, Argument(metavar="[SCORE]", help="The grade, as it is to be exported.")
+    ] = None,
     reason: Annotated[str, Option(help="Why. The student sees it.")] = "",
     new: Annotated[bool, Option("--new", help="The student is not on the roster yet.")] = False,
     clear: Annotated[bool, Option("--clear", help="Go back to the marks.")] = False,

@@ -41,10 +41,11 @@ superseded/), or with --keep NAME to keep your files as they are and update the 
 
 def update(
     take: Annotated[
-        list[str] | None, Option(metavar="NAME", help="The bundled version, over your edits.")
+        list[str] | None, Option(metavar="NAME", help="Take the bundled version, over your edits.")
     ] = None,
     keep: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Your edited files, and the rest updated.")
+        list[str] | None,
+        Option(metavar="NAME", help="Keep your edited files, and update the rest."),
     ] = None,
     skip: Annotated[list[str] | None, Option(metavar="NAME", help="Leave it as it is.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what would change.")] = False,

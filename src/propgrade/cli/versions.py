@@ -12,7 +12,7 @@ from propgrade.model.terminal import say, say_table
 
 def versions(
     install: Annotated[
-        bool, Option("--install", help="Install the oldest, to try failing answers with.")
+        bool, Option("--install", help="Install the oldest, and try failing answers with them too.")
     ] = False,
 ) -> None:
     course = here()

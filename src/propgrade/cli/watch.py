@@ -21,13 +21,15 @@ from propgrade.model.terminal import say
 
 def watch(
     assignment: Annotated[
-        str | None, Argument(metavar="[ID]", help="An assignment; default: all.")
+        str | None, Argument(metavar="[ID]", help="An assignment's id. Default: all.")
     ] = None,
     address: Annotated[
-        str | None, Argument(metavar="[URL]", help="In Canvas. Default: as last given.")
+        str | None, Argument(metavar="[URL]", help="Its address in Canvas. Default: as last given.")
     ] = None,
     once: Annotated[bool, Option("--once", help="Answer what is there, and stop.")] = False,
-    jobs: Annotated[int | None, Option(min=1, help="Processes; default: two per core.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, help="How many processes. Default: two per core.")
+    ] = None,
     unconfined: Unconfined = False,
 ) -> None:
     course, ids = here(), [assignment] if assignment else None

@@ -28,8 +28,8 @@ from propgrade.pages.practice import PracticeResult, answers_in
 
 COUNTS = "counts_as_practice"  # a key of our own in the results
 HELD = (
-    "Your notebook needs something that the grader lacks, so its score is not final. Please tell "
-    "your instructor."
+    "Your notebook needs something that the grading machine lacks, so its score is not final. "
+    "Please tell your instructor."
 )
 
 

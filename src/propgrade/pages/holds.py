@@ -12,8 +12,8 @@ GIVE_TIME = "Put its time in {folder}/timestamp.txt."
 # `{0}` is a hold's first detail, and `{all}` is all of them.
 WORDS = {
     Reason.MISSING_LIBRARY: (
-        "{subject} needs a library, or a part of one, that the grader lacks ({0}). Install it, or "
-        "add the student's missing file, and grade with --force."
+        "{subject} needs a library, or a part of one, that the grading machine lacks ({0}). "
+        "Install it, or add the student's missing file, and grade with --force."
     ),
     Reason.OTHER_VERSION: (
         "{subject} may be right with another version of NumPy or pandas ({0}). Read it. If you "
@@ -24,8 +24,8 @@ WORDS = {
         "allowed. Unless the notebook asks which version it has, mark it by hand."
     ),
     Reason.NEWER_SYNTAX: (
-        "{subject} uses syntax that is newer than the grader's Python ({0}). Grade with a later "
-        "Python and --force, or respell that line in submitted/."
+        "{subject} uses syntax that is newer than the grading machine's Python ({0}). Grade with "
+        "a later Python and --force, or rewrite that line in submitted/."
     ),
     Reason.MISSING_FILE: (
         "{subject} needs a file that was not handed in ({0}). Put it beside the notebook."
@@ -38,17 +38,17 @@ WORDS = {
         "slow and not endless."
     ),
     Reason.SHELL_COMMAND: (
-        "{subject} may need the command `{0}`, which cannot run confined. " + UNCONFINED
+        "{subject} may need the command `{0}`, which the sandbox does not run. " + UNCONFINED
     ),
     Reason.REFUSED_BY_SANDBOX: (
-        "{subject} did something that confinement refuses ({0}). " + UNCONFINED
+        "{subject} did something that the sandbox refuses ({0}). " + UNCONFINED
     ),
     Reason.RIGHT_ELSEWHERE: (
         "{subject} is wrong where it is checked, but right at another place in the notebook. "
         "Decide which the student meant."
     ),
     Reason.EXERCISE_ABSENT: (
-        "{subject} is not in the notebook at all, which may come from a release before it was "
+        "{subject} is not in the notebook at all, which may have been handed out before it was "
         "added. Mark it by hand, or take the exercise out."
     ),
     Reason.RIVAL_FILES: (

@@ -25,12 +25,15 @@ WOULD_BE_HELD = (
 )
 # `{0}` is a hold's first detail, and `{all}` is all of them.
 TO_MEND = {
-    Reason.MISSING_LIBRARY: "{subject} needs a library that the grader lacks ({0}). Do without it.",
+    Reason.MISSING_LIBRARY: (
+        "{subject} needs a library that the grading machine lacks ({0}). Do without it."
+    ),
     Reason.OTHER_VERSION: (
         "{subject} may depend on your version of NumPy or pandas ({0}). Write that another way."
     ),
     Reason.NEWER_SYNTAX: (
-        "{subject} uses syntax that is newer than the grader's Python ({0}). Write it another way."
+        "{subject} uses syntax that is newer than the grading machine's Python ({0}). "
+        "Write it another way."
     ),
     Reason.MISSING_FILE: "{subject} needs a file that you did not hand in ({0}). Hand it in too.",
     Reason.RESOURCE_LIMIT: "{subject} ran into a limit ({0}). Use less memory or disk.",

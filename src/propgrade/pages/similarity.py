@@ -1,6 +1,6 @@
 """Students whose code is alike in ways that the rest of the class's is not.
 
-These are leads, not verdicts. docs/guides/class-report.md explains the method, and
+These are leads, not verdicts. docs/explanation/similarity.md explains the method, and
 benchmarks/similarity.py measures it.
 """
 
