@@ -1,7 +1,9 @@
 """The codec and the channel, on any plain value and on any bytes."""
 
 import contextlib
+import math
 import socket
+import threading
 from collections import namedtuple
 from dataclasses import make_dataclass
 from fractions import Fraction
@@ -13,12 +15,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from propgrade.grading.sandbox.channel import CALL, REPLY, Channel, framed, outcome_of
+from propgrade.grading.sandbox.channel import CALL, REPLY, TOLD, Channel, framed, outcome_of
 from propgrade.grading.sandbox.codec import Garbled, NotPlain, decode, encode
 from propgrade.grading.sandbox.process import serve_callback
+from propgrade.kit.expectations import Callback
 from propgrade.kit.failures import Raised
 from propgrade.kit.forms import Form
 from propgrade.kit.pasting import as_code
+from propgrade.kit.trial import call_here
 from propgrade.kit.wording import show
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -73,7 +77,9 @@ def test_a_damaged_message_is_refused_or_classic(value, data):
 
 
 @quick
-@given(st.lists(st.tuples(st.sampled_from([CALL, REPLY]), forged.map(msgspec.msgpack.encode))))
+@given(
+    st.lists(st.tuples(st.sampled_from([CALL, REPLY, TOLD]), forged.map(msgspec.msgpack.encode)))
+)
 def test_forged_replies_only_ever_fail_their_sender(messages):
     ours, theirs = socket.socketpair()
     with ours, theirs:
@@ -84,13 +90,55 @@ def test_forged_replies_only_ever_fail_their_sender(messages):
             outcome_of(channel.ask(channel.request("f", (abs,), {})))
 
 
+def across_the_boundary(answer, callback):
+    ours, theirs = socket.socketpair()
+    other_end = Channel(theirs, serve_callback, lambda name: call_here(answer, lambda file: False))
+    thread = threading.Thread(target=other_end.listen)
+    with ours, theirs:
+        thread.start()
+        channel = Channel(ours, serve_callback)
+        try:
+            return outcome_of(channel.ask(channel.request("f", (callback,), {})))[0]
+        finally:
+            channel.send(REPLY, b"")
+            thread.join()
+
+
+@quick
+@given(st.lists(st.integers(-1, 30), max_size=8), st.integers(0, 9), st.sampled_from([1, 20_000]))
+def test_a_constant_callback_sees_every_call_and_hides_no_error(asked, constant_for, padding):
+    seen = []
+
+    def score(number, _):
+        seen.append(number[0])
+        return math.sqrt(number[0]) * (len(seen) > constant_for)
+
+    def answer(score):
+        changing = [None]
+        return [score(changing, bytes(padding)) for changing[0] in asked]
+
+    if -1 in asked:
+        with pytest.raises(Raised, match="math domain error"):
+            across_the_boundary(answer, Callback(score, "", constant_for))
+        assert seen == asked[: asked.index(-1) + 1]
+    else:
+        results = across_the_boundary(answer, Callback(score, "", constant_for))
+        assert seen == asked
+        assert results == [math.sqrt(n) * (at >= constant_for) for at, n in enumerate(asked)]
+
+
+def test_a_callback_that_is_not_as_constant_as_it_says_is_an_error():
+    with pytest.raises(Raised, match="not constant for 3 calls"):
+        across_the_boundary(lambda f: [f(1), f(2)], Callback(abs, "abs", constant_for=3))
+
+
 @pytest.mark.parametrize(
     "message",
     [
         [4, "|O8", [1], bytes(8)],
         [4, "<f8", [10**9, 10**9, 0], b""],
         [4, "<U1", [1], b"\xff" * 4],
-        [7, 0],
+        [7, 0, 0],
     ],
 )
 def test_dangerous_arrays_and_unasked_functions_are_refused(message):

@@ -11,8 +11,11 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
+from propgrade.grading.sandbox.session import Step
+from propgrade.grading.worker import Worker
 from propgrade.model.bundle.store import current_bundle, stored_bundle
 from propgrade.model.course.folders import Course
+from propgrade.model.submission.files import Submission
 from propgrade.record.opening import readers
 from tests.engine.guide import course_from_guide
 from tests.engine.harness import Classroom, cell_named, code, markdown
@@ -215,6 +218,32 @@ def test_the_marker_sees_what_the_code_does(weather, reports):
     assert "OLD LESSON" not in chart_of(reports["earlier-release"]).source
     scores = weather.cell_scores()
     assert (scores["right"]["rain_chart"], scores["untouched"]["rain_chart"]) == (None, 0)
+
+
+def test_a_plot_and_the_answers_below_it_share_their_work_but_no_hidden_case(weather, monkeypatch):
+    logging = RIGHT["totals"].replace(":\n", ":\n    seen.append(readings)\n", 1)
+    slow = "sums = totals(readings)"
+    answers = {
+        "totals": f"seen = []\n{logging}",
+        "rain_chart": "print(len(seen), len(sums), Anomaly.__name__)",
+        "wettest": "wettest = sums.max()",
+    }
+    notebook = weather.notebook(answers=RIGHT | answers)
+    cells = notebook["cells"]
+    cells.remove(chart := cell_named(notebook, "rain_chart"))
+    cells.insert(cells.index(cell_named(notebook, "wettest")), chart)
+    cells.insert(cells.index(cell_named(notebook, "Anomaly")) + 2, code(slow))
+    ran, run = [], Step.run
+    monkeypatch.setattr(
+        Step, "run", lambda step, *rest: ran.append(step.source) or run(step, *rest)
+    )
+    course = Course.at(weather.root)
+    with Worker() as worker:
+        worker.open(stored_bundle(course, "weather"), course.policy("landlock"))
+        report = worker.grade(Submission("", {"weather.ipynb": json.dumps(notebook).encode()}))
+    assert {marks.exercise: marks.score for marks in report.exercises} == FULL
+    assert ran.count(slow) == 1
+    assert chart_of(report).outputs[1].text == "1 2 Anomaly\n"
 
 
 def test_the_release_holds_the_data_and_no_answer(weather):

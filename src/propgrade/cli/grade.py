@@ -34,7 +34,9 @@ def grade(
     jobs = 1 if student else min(jobs or cores(), max(map(len, handed_in.values())))
     pool, faults = Pool(policy, jobs, scheduler, not student), set()
     with course.locked(), pool:
-        if (student or force) and (ready := current_bundle(course, wanted[0])):
+        is_new = len(handed_in[wanted[0]]) > len(course.students(wanted[0], "feedback"))
+        expects_work = student or force or (is_new and not scheduler)
+        if expects_work and (ready := current_bundle(course, wanted[0])):
             pool.start(ready)
         # These load slowly, and by now the workers are loading theirs beside them.
         from propgrade.cli.building import prepare

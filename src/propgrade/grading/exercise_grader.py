@@ -207,7 +207,8 @@ class ExerciseGrader(ExitStack):
         lacks_a_name = marks.is_unattempted or any(f.raised == "NameError" for f in marks.failures)
         reach = {step.position for step in reading.program.reach}
         for step, notes in session.notes.items():
-            assert isinstance(step, Located)
+            if not isinstance(step, Located):  # a code answer, which ran cleanly
+                continue
             if step.position in reach or (step.statement.may_bind_any and lacks_a_name):
                 yield from notes.obstacles
                 is_its_work = step.is_edited or self.exercise.runs_in_its_cell

@@ -1,14 +1,17 @@
 """Grades one submission. The report follows from the bundle and the submission alone."""
 
+import py_compile
+import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from propgrade.author.loading import load_graders
 from propgrade.grading import layout
-from propgrade.grading.code_answers import outputs_of
+from propgrade.grading.code_answers import CodeAnswer
 from propgrade.grading.notebook_grader import NotebookGrader
 from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.fork_server import ForkServer
@@ -23,7 +26,7 @@ from propgrade.grading.written import gather_answers
 from propgrade.kit.imports import module_names
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.cell_ids import id_of_tests
-from propgrade.model.files import write_tree
+from propgrade.model.files import write_file, write_tree
 from propgrade.model.holds import Hold, Reason
 from propgrade.model.report import Report
 from propgrade.model.submission.attached import show_pictures
@@ -35,7 +38,7 @@ from propgrade.model.submission.notebook import MAX_CODE
 class OpenBundle(ExitStack):
     """A bundle with its graders imported, from its own copy of them, and its own fork server."""
 
-    def __init__(self, bundle: Bundle, server: ForkServer) -> None:
+    def __init__(self, bundle: Bundle, server: ForkServer, preloads: bool = False) -> None:
         super().__init__()
         self.contents, self.server = bundle, server
         root = Path(self.enter_context(tempfile.TemporaryDirectory(dir=server.private)))
@@ -43,7 +46,17 @@ class OpenBundle(ExitStack):
         self.graders = load_graders(root, bundle.assignment)
         exercises = self.graders.exercises
         self.suites = {n: open_suite(root, exercises[n], e) for n, e in bundle.exercises.items()}
+        self.bytecode = bytecode_of_support(bundle, root) if preloads and bundle.support else {}
         self.older = self.enter_context(OlderLibraries(bundle, self.suites, server.policy))
+
+
+def bytecode_of_support(bundle: Bundle, scratch: Path) -> dict[str, bytes]:
+    """It spares each sandbox the compiling. Python uses it only while the source is unchanged."""
+    write_file(source := scratch / bundle.support_file, bundle.support.encode())
+    name = f"__pycache__/{source.stem}.{sys.implementation.cache_tag}.pyc"
+    checked = py_compile.PycInvalidationMode.CHECKED_HASH
+    py_compile.compile(str(source), str(scratch / name), source.name, invalidation_mode=checked)
+    return {name: (scratch / name).read_bytes()}
 
 
 def grade(opened: OpenBundle, submission: Submission) -> Report:
@@ -63,14 +76,18 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     untested = [p for p in cells if not (p.released and p.released.id in bundle.test_cells)]
     code = layout.with_setup(bundle, stub_files.with_imports(untested))
     notebook = Notebook(bundle, code, modules_among(bundle, files))
-    files |= stub_files.runnable()
+    files |= stub_files.runnable() | opened.bytecode
     workspace = Workspace(opened.server, files, bundle.limits.submission_seconds)
     with NotebookGrader(bundle, opened.suites, notebook, workspace) as grader:
+        apart = replace(workspace)  # with time of its own, so that a slow plot costs no exercise
+        answers = {n: CodeAnswer(parts, notebook, apart) for n, (_, parts) in written.code.items()}
+        for answer in answers.values():
+            grader.offer(answer.run_as_written())
         report = grader.grade()
-        for name, (answer, parts) in written.code.items():
+        for name, answer in answers.items():
             bases = question.builds_on if (question := opened.graders.questions.get(name)) else []
-            with_stand_ins = partial(grader.readings.for_code_answer, bases)
-            answer.outputs = outputs_of(parts, notebook, workspace, with_stand_ins)
+            with_stand_ins = grader.readings.for_code_answer(bases, answer.program)
+            written.code[name][0].outputs = answer.outputs(with_stand_ins)
     hold_for_versions(report, bundle, opened.suites, notebook)
     opened.older.try_again(report, notebook, files)
     if bundle.test_cells:

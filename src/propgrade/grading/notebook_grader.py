@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import ExitStack
 
+from propgrade.grading.code_answers import HeadStart
 from propgrade.grading.exercise_grader import Context, ExerciseGrader
 from propgrade.grading.located import Program
 from propgrade.grading.programs import Notebook
@@ -35,9 +36,19 @@ class NotebookGrader(ExitStack):
         self.readings = Readings(notebook, {n: s.exercise for n, s in suites.items()}, model)
         self.report, self.position = Report(), 0
         self.context = Context(notebook, workspace, self.readings, self.report, self.shared)
+        self.head_start: HeadStart | None = None
+
+    def offer(self, head_start: HeadStart | None) -> None:
+        """Only the latest is kept."""
+        if head_start:
+            if self.head_start:
+                self.head_start.session.close()
+            self.enter_context(head_start.session)
+            self.head_start = head_start
 
     def grade(self) -> Report:
         for name, suite in self.suites.items():
+            self.take_head_start()
             try:
                 with ExerciseGrader(suite, self.context) as grader:
                     program = self.programs[name]
@@ -50,6 +61,16 @@ class NotebookGrader(ExitStack):
             self.report.exercises.append(marks)
         self.report.notes = self.failed_statements()[:5]
         return self.report
+
+    def take_head_start(self) -> None:
+        """It becomes the shared process, once it serves every exercise that is left."""
+        left = list(self.programs.values())[len(self.report.exercises) :]
+        ahead = self.head_start
+        if ahead and self.position < ahead.end and all(map(ahead.serves, left)):
+            self.shared.close()
+            self.shared = self.context.shared = ahead.session
+            self.position = ahead.end
+            self.waiting = [s for s in self.waiting if s.position >= self.position]
 
     def session_for(self, name: str, program: Program) -> Session:
         """The shared one, unless an earlier exercise's last check has taken it too far."""

@@ -43,7 +43,7 @@ class Worker(ExitStack):
             from propgrade.grading.grade import OpenBundle, grade
             from propgrade.grading.practice import grade_practice
 
-            opened = self.enter_context(OpenBundle(bundle, self.server))
+            opened = self.enter_context(OpenBundle(bundle, self.server, preloads))
             self.function = partial(grade_practice if bundle.is_practice else grade, opened)
         else:
             from propgrade.grading.test_cells.classic import grade_test_cells

@@ -138,7 +138,8 @@ class Channel:
         message = framed(kind, body)
         self.write(self.take_told() + message)
 
-    def write(self, unsent: bytes) -> None:
+    def write(self, data: bytes) -> None:
+        unsent = memoryview(data)
         while unsent:
             try:
                 unsent = unsent[self.connection.send(unsent) :]
@@ -157,15 +158,18 @@ class Channel:
 
     def fill(self, length: int) -> None:
         """Reads until the buffer is at least this long."""
-        while len(self.buffer) < length:
-            if self.buffer:
+        chunks, size = [self.buffer] if self.buffer else [], len(self.buffer)
+        while size < length:
+            if chunks:
                 self.watch(True)
             try:
                 if not (chunk := self.connection.recv(100_000)):
                     raise ConnectionResetError
-                self.buffer += chunk
+                chunks.append(chunk)
+                size += len(chunk)
             except BlockingIOError:
                 self.watch(True)
+        self.buffer = b"".join(chunks)
 
 
 def within_limit(body: bytes) -> bytes:

@@ -17,6 +17,7 @@ from propgrade.model.policy import Policy, library_paths
 # These describe the machine's libraries. The rest of the grader's environment stays out.
 KEPT_VARIABLES = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS")
+KEPT_MEMORY = 16 << 20  # bytes: freed arrays are used again, as fresh pages are slow to get
 # The installed paths go last, so that an old backport among them cannot hide the standard library.
 START = """import sys
 sys.path[:0] = filter(None, sys.argv[2:3])
@@ -65,6 +66,7 @@ class ForkServer:
             "LANG": "C.UTF-8",
             "PYTHONHASHSEED": "0",
             "MALLOC_ARENA_MAX": "1",
+            **dict.fromkeys(["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"], str(KEPT_MEMORY)),
             "JOBLIB_MULTIPROCESSING": "0",  # so that n_jobs runs in the one process
             "MPLBACKEND": "module://matplotlib_inline.backend_inline",
             "MPLCONFIGDIR": str(cache / "propgrade"),
