@@ -70,7 +70,7 @@ def scores(root: Path, name: str) -> dict[tuple[str, str], float]:
 
 
 def differences(ours: Course, stock: Path, name: str) -> list[str]:
-    """Each score on which baseline A disagrees, and what explains it."""
+    """Each score on which the baseline disagrees, and what explains it."""
     own, found = scores(ours.root, name), []
     with closing(sqlite3.connect(ours.root / "gradebook.db")) as db:
         query = "SELECT student, result FROM propgrade_result WHERE assignment = ?"
@@ -87,33 +87,23 @@ def differences(ours: Course, stock: Path, name: str) -> list[str]:
                 else why
             )
             found.append(
-                f"{name} {student} {cell}: A {score:g}, ours {own[student, cell]:g} ({why})"
+                f"{name} {student} {cell}: stock {score:g}, ours {own[student, cell]:g} ({why})"
             )
     return found
 
 
-def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) -> list[float]:
-    costs = []
-    for option in "--tidy", "":
-        run(ours.root, f"propgrade simulate {name} --students {count} --answers {ANSWERS} {option}")
-        costs.append(run(ours.root, f"propgrade grade {name}"))
-    tidy, untidy = costs
+def compare(ours: Course, name: str, count: int, sample: int, notes: list[str]) -> float:
+    run(ours.root, f"propgrade simulate {name} --students {count} --answers {ANSWERS}")
+    own = run(ours.root, f"propgrade grade {name}")
     bundle, stock = stored_bundle(ours, name), ours.root.with_name(f"stock-{name}")
     assert bundle
     stock_course(ours, bundle, stock, ours.students(name)[:sample])
     baseline = stock_cost(stock, name, count / sample)
     differing, total = differences(ours, stock, name), sample * len(bundle.exercises)
     notes += differing
-    ratio, excess = baseline.wall / untidy.wall, untidy.wall / tidy.wall - 1
-    row(
-        name,
-        *(f"{cost.wall:.1f} ({cost.cpu:.0f})" for cost in (untidy, tidy)),
-        f"{excess:+.0%}",
-        f"{baseline.wall:.0f} ({baseline.cpu:.0f})",
-        f"{ratio:.1f}×",
-        f"{total - len(differing)}/{total}",
-    )
-    return [excess, ratio]
+    ratio, agreed = baseline.wall / own.wall, f"{total - len(differing)}/{total}"
+    row(name, f"{own.wall:.1f}", f"{own.cpu:.0f}", f"{baseline.wall:.0f}", f"{ratio:.1f}×", agreed)
+    return ratio
 
 
 def main() -> None:
@@ -128,13 +118,12 @@ def main() -> None:
         ours, notes = Course.at(Path(folder, "ours")), list[str]()
         run(ours.root, f"propgrade build {' '.join(options.ids)}")
         subprocess.run([sys.executable, "-m", "compileall", "-qq", folder], check=True)
-        header("assignment", "untidy", "tidy", "untidy ÷ tidy", "A", "A ÷ untidy", "A agrees")
-        figures = [
+        header("assignment", "wall, s", "CPU, s", "stock, wall, s", "speed-up", "scores that agree")
+        ratios = [
             compare(ours, name, options.students, options.sample, notes)
             for name in ours.chosen(options.ids)
         ]
-    excess, ratio = map(statistics.median, zip(*figures))
-    row("**median**", "", "", f"**{excess:+.0%}**", "", f"**{ratio:.1f}×**", "")
+    row("**median**", "", "", "", f"**{statistics.median(ratios):.1f}×**", "")
     print("\n".join(notes))
 
 
