@@ -7,6 +7,9 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+# NumPy reads these as it loads.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
 import pytest
 
 from propgrade.author.loading import course_modules
@@ -18,7 +21,6 @@ from tests.engine.quick import QuickCourse
 # The tests, and the Jupyter and nbgrader that they start, save time as `propgrade` itself does.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "engine" / "shadows")
 sys.modules.setdefault("rfc3987_syntax", None)
-os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 gc.set_threshold(50_000)
 
 TOY = Path(__file__).parent / "engine" / "toy"
