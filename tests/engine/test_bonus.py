@@ -39,6 +39,9 @@ STUDENTS = {
         "inches": COLUMN.format("readings.rain[::-1].to_numpy() / 25.4"),
         "chart": CHART.format("sum", ""),
     },
+    "in-table": {"inches": 'inches = ...\nreadings["inches"] = readings.rain / 25.4'},
+    "assigned": {"inches": "readings = readings.assign(inches=readings.rain / 25.4)"},
+    "wrong-in-table": {"inches": 'readings["inches"] = readings.rain * 25.4'},
     "mean": {"chart": CHART.format("mean", "ylabel='mm'")},
 }
 
@@ -61,6 +64,8 @@ def test_a_column_and_a_plot_get_their_marks(room):
     scores = room.scores()
     assert scores["plain"] == {"inches": 1, "wet_town": 1, "chart": 3, "days": 0}
     assert scores["wrong"]["inches"] == 0 and scores["wrong"]["chart"] < 3
+    assert [scores[s]["inches"] for s in ("in-table", "assigned", "wrong-in-table")] == [1, 1, 0]
+    assert not marks_of(records_of(room)["wrong-in-table"], "inches").is_unattempted
     chart = marks_of(records_of(room)["wrong"], "chart")
     assert [verdict.status for verdict in chart.verdicts] == ["pass", "fail", "fail"]
     assert marks_of(records_of(room)["mean"], "chart").mistake == "mean"

@@ -131,7 +131,9 @@ def test_each_rows_due_date_in_moodle_counts_however_common(quick, dates, grades
 
 def test_work_that_moodle_does_not_call_late_is_never_penalised_silently(quick):
     on_time, late = ("Submitted for grading", "", ""), ("Submitted - 1 min late", "", "")
-    assert moodle_grades(quick, on_time) == ["2.5"] and "If the deadline was moved" in quick.told
+    unreadable = ("Abgegeben", "", "")
+    assert moodle_grades(quick, unreadable) == ["2.5"] and "deadline was moved" in quick.told
+    assert moodle_grades(quick, on_time) == [""] and "LMS seems to have" in quick.told
     assert moodle_grades(quick, on_time, late) == ["", "2.5"] and "LMS seems to have" in quick.told
 
 

@@ -109,6 +109,7 @@ class Exercise(Task):
 
     mention = "exercise"
     gets_practice = True
+    other_place: tuple[str, str] | None = None  # a table and a column that may hold the answer
     value: Any = None  # what the build works out once, and the bundle keeps
     provided: Sequence[str] = ()
     file = ""

@@ -10,6 +10,7 @@ from propgrade.lms.system import System
 from propgrade.model.course.times import local_time
 from propgrade.model.numbers import figure
 from propgrade.model.terminal import say, say_some
+from propgrade.record.gradebook.facts import Attempts
 from propgrade.record.records import Records
 
 HEADINGS = {
@@ -69,7 +70,12 @@ def say_worksheet_news(records: Records, system: System, renamed: dict[str, str]
     say_some("By their email", [f"{old} is {new}" for old, new in renamed.items()])
     say_disputed_dates(records, system)
     hand_ins = records.hand_ins
-    unflagged = [s for s, o in hand_ins.origins.items() if o.system == system.name and not o.late]
+    unflagged = [
+        student
+        for student, origin in hand_ins.origins.items()
+        if origin.system == system.name and not origin.late
+        if not records.facts.get(Attempts, student).last.is_due_unknown  # or it is held
+    ]
     if hand_ins.lateness_costs:
         say_some(
             "Late by course.yml, though the worksheet does not say so. If the deadline was moved "

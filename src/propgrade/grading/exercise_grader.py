@@ -118,6 +118,7 @@ class ExerciseGrader(ExitStack):
         for other in self.notebook.other_programs(self.name):
             yield Reading(other)
             yield from self.with_help(other)
+        yield from self.readings.from_its_table(self.exercise)
         draws = self.notebook.dependencies.any_has(program.reach, Effect.FIGURES)
         if self.exercise.has_code and (draws or self.notebook.modules):  # slowly, or for a result
             calls = 0 if first.marks.was_stopped else math.inf

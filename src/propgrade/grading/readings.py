@@ -1,15 +1,16 @@
 """The ways to run a program: as it is written, or with stand-ins for the exercises that it uses."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from propgrade.author.exercise import Exercise
 from propgrade.author.task import foundations
 from propgrade.grading.located import Program
 from propgrade.grading.programs import Notebook
 from propgrade.grading.sandbox.process import Sandbox
-from propgrade.grading.sandbox.session import Session, Workspace
+from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.grading.stand_ins import install
 
 
@@ -67,6 +68,17 @@ class Readings:
 
         return replace(self.with_stand_ins(program, bases), adjust=adjust)
 
+    def from_its_table(self, exercise: Exercise) -> Iterator[Reading]:
+        """For the student who has put a new column straight into the table."""
+        if not exercise.other_place:
+            return
+        (table, column), statements = exercise.other_place, self.notebook.statements
+        own = (s for s in statements if s.is_edited and column in s.source)
+        for located in [s for s in own if table in s.statement.reads][-1:]:
+            take = f"{exercise.name} = {table}[{column!r}]"
+            program = self.notebook.needed(located.position + 1, table)
+            yield Reading(program, adjust=partial(run_line, take))
+
     def for_code_answer(self, builds_on: Sequence[Exercise], program: Program) -> Reading | None:
         defined = [name for located in program.reach for name in located.statement.binds]
         bases = self.bases(builds_on, self.called(program, defined) & self.wrong)
@@ -79,3 +91,7 @@ class Readings:
             install(sandbox, self.model, bases, self.notebook.bundle.limits.cell_seconds)
 
         return Reading(program, [base.name for base in bases], prepare)
+
+
+def run_line(source: str, sandbox: Sandbox) -> None:
+    Step(source).run(sandbox, ())

@@ -34,6 +34,7 @@ class Participant:
     extension: str
     cutoff: str
     is_late: bool
+    is_on_time: bool  # neither is true where we cannot read the status
 
 
 def plain_words(text: str) -> str:

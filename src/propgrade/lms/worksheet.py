@@ -179,7 +179,7 @@ class Timing:
         """One that cannot be read, or one that shows only in who is called late."""
         if stated := [text for text in (person.due, person.extension) if text]:
             return not all(map(lms_time, stated))
-        return self.calls_any_late and not person.is_late
+        return person.is_on_time or (self.calls_any_late and not person.is_late)
 
     def date_last(self, attempts: Attempts, time: datetime) -> None:
         *earlier, last = attempts.history

@@ -27,6 +27,7 @@ class NewColumn(StoredAnswer):
             raise Problem(f"{declared_at()}: it takes the table's name, and then a function.")
         super().__init__(answer.__name__, answer, points, **options)
         self.form = self.declared_form = ColumnForm()
+        self.other_place = table, column or self.name
         self.adding = f'{table}["{column or self.name}"] = {self.name}'
 
     def derive_form(self, calls: Sequence[Call]) -> Form:

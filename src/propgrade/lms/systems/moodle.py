@@ -112,6 +112,7 @@ def participant(sheet: Sheet, row: int) -> Participant:
         status, words = "\n".join(cells[first + 1 : grade]), f"{identifier} {second}"
     key, name = "".join(re.findall(r"\d+", identifier)[-1:]), name or identifier
     time, extension = time_index(sheet.header, grade), EXTENSION.search(status)
+    is_late = bool(re.search(r"(?i)\blate\b", sheet.cell(row, "status")))
     return Participant(
         key=key,
         name=name,
@@ -123,7 +124,8 @@ def participant(sheet: Sheet, row: int) -> Participant:
         due=date_in(sheet.cell(row, "due date")),
         extension=extension[1] if extension else "",
         cutoff=date_in(sheet.cell(row, "cut off date")),
-        is_late=bool(re.search(r"(?i)\blate\b", sheet.cell(row, "status"))),
+        is_late=is_late,
+        is_on_time=not is_late and "submitted for grading" in status.lower(),
     )
 
 
