@@ -118,6 +118,7 @@ class ExerciseGrader(ExitStack):
         for other in self.notebook.other_programs(self.name):
             yield Reading(other)
             yield from self.with_help(other)
+        yield from self.readings.from_its_table(self.exercise)
         draws = self.notebook.dependencies.any_has(program.reach, Effect.FIGURES)
         if self.exercise.has_code and (draws or self.notebook.modules):  # slowly, or for a result
             calls = 0 if first.marks.was_stopped else math.inf
@@ -207,7 +208,8 @@ class ExerciseGrader(ExitStack):
         lacks_a_name = marks.is_unattempted or any(f.raised == "NameError" for f in marks.failures)
         reach = {step.position for step in reading.program.reach}
         for step, notes in session.notes.items():
-            assert isinstance(step, Located)
+            if not isinstance(step, Located):  # a code answer, which ran cleanly
+                continue
             if step.position in reach or (step.statement.may_bind_any and lacks_a_name):
                 yield from notes.obstacles
                 is_its_work = step.is_edited or self.exercise.runs_in_its_cell
