@@ -28,7 +28,7 @@ LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
 # These files start first, and the quick ones of tests/course last, so the workers end together.
 LONGEST = """whole_course install laws_of_marking authoring jupyter practice nothing_lost released
     confinement kinds pure_grading classic term tensors marking_browser random_terms versions bonus
-    submissions honest_work"""
+    submissions honest_work tutorial"""
 
 
 def pytest_collection_modifyitems(items):

@@ -19,6 +19,7 @@ SECTIONS = {
     "late": settings.LatePolicy,
     "practice": settings.Practice,
     "limits": settings.Limits,
+    "tour": settings.Tour,
 }
 
 

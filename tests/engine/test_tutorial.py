@@ -50,6 +50,7 @@ def test_the_tutorial_can_be_followed_to_the_letter(tmp_path, browser):
             for words in map(shlex.split, text.splitlines()):
                 if words[0] == "cd":
                     room.root /= words[1]
+                    room.edit("course.yml", "\nseed: ", "\nseed: 1 # ")  # so that runs repeat
                 elif words == ["propgrade", "mark"]:
                     give_full_marks(room, browser)
                 else:
