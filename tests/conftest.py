@@ -21,6 +21,7 @@ from tests.engine.quick import QuickCourse
 # The tests, and the Jupyter and nbgrader that they start, save time as `propgrade` itself does.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "engine" / "shadows")
 sys.modules.setdefault("rfc3987_syntax", None)
+os.environ["TZ"] = "UTC"  # which `init` gives each course
 gc.set_threshold(50_000)
 
 TOY = Path(__file__).parent / "engine" / "toy"

@@ -6,6 +6,7 @@ import pytest
 from propgrade.model.course.settings import LatePolicy, read_settings
 from propgrade.model.course.times import as_utc, parse_time
 from propgrade.model.errors import Problem
+from tests.engine.harness import Classroom
 
 GOOD = "seed: 1\nassignments:\n  - id: lms\n    due: 2027-03-14\n"
 
@@ -98,3 +99,11 @@ def test_a_late_day_ends_when_the_courses_clock_shows_the_due_time_again(name):
             due, end = as_utc(day, zone), as_utc(day + timedelta(days=days), zone)
             assert LatePolicy().days(due, end, zone) == days
             assert LatePolicy().days(due, end + timedelta(seconds=1), zone) == days + 1
+
+
+@pytest.mark.parametrize("options", [[], ["--empty"]])
+def test_a_new_course_reads_dates_by_its_machines_clock(tmp_path, options):
+    room = Classroom(tmp_path)
+    room.environment["TZ"] = "America/New_York"
+    room.run("init", "course", *options)
+    assert read_settings(tmp_path / "course" / "course.yml").zone.key == "America/New_York"

@@ -28,7 +28,7 @@ def refuse_leaks(
     if len(str(seed)) > 6 and re.search(rf"(?<![\d.]){seed}(?!\d)", release):
         leaks.append("the course's seed")
     if leaks:
-        raise Problem(f"The release would give away {leaks[0]}. Take it out of the lesson.")
+        raise Problem(f"The handout would give away {leaks[0]}. Take it out of the lesson.")
 
 
 def hidden_laws_in(release: str, laws: Sequence[LawCases]) -> Iterator[str]:

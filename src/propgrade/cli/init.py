@@ -4,8 +4,10 @@ import re
 import secrets
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfoNotFoundError
 
 from typer import Argument, Option
+from tzlocal import get_localzone_name
 
 from propgrade.build.updating.copied import RECORD, Copied, course_files, digests
 from propgrade.model.errors import Problem
@@ -13,6 +15,8 @@ from propgrade.model.files import write_tree
 from propgrade.model.home import BUNDLED, STARTER
 
 IGNORED = """\
+/*.csv
+/*.zip
 __pycache__/
 .hypothesis/
 .ipynb_checkpoints/
@@ -52,5 +56,14 @@ def copy_course(folder: Path, empty: bool) -> None:
         (folder / RECORD).write_bytes(Copied.now(digests(files)).as_json())
     settings = (model / "course.yml").read_text("utf-8")
     seeded = re.sub(r"(?m)^seed:.*", f"seed: {10**18 + secrets.randbelow(10**18)}", settings)
-    (folder / "course.yml").write_text(seeded, "utf-8")
+    zoned = re.sub(r"(?m)^timezone:.*", f"timezone: {local_zone()}", seeded)
+    (folder / "course.yml").write_text(zoned, "utf-8")
     (folder / ".gitignore").write_text(IGNORED)
+
+
+def local_zone() -> str:
+    """People type dates by their own clock."""
+    try:
+        return get_localzone_name() or "UTC"
+    except ZoneInfoNotFoundError:  # the machine's settings contradict each other
+        return "UTC"

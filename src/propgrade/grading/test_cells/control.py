@@ -36,7 +36,7 @@ def check_solution(course: Course, bundle: ClassicBundle, policy: Policy) -> Non
         except Ungradable as cause:
             raise Problem(f"{refused} fails. {cause}") from None
     if lacking := [hold for hold in report.holds if hold.reason is Reason.MISSING_LIBRARY]:
-        raise Problem(f"{refused} needs a library that the grader lacks ({lacking[0].details[0]}).")
+        raise Problem(f"{refused} needs a library that is not installed ({lacking[0].details[0]}).")
     lost = [
         (name, cell)
         for name, cells in report.notebooks.items()
