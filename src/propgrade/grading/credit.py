@@ -7,7 +7,7 @@ from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
-from propgrade.grading.repair.search import QUICK, THOROUGH, UNGUIDED, USUAL, Effort, Search
+from propgrade.grading.repair.search import NAMED, THOROUGH, UNGUIDED, VALUED, Effort, Search
 from propgrade.grading.repair.trials import GiveUp, Trials, has_hung
 from propgrade.grading.steps.attempts import steps_of_attempt
 from propgrade.grading.steps.operations import operations_in
@@ -76,7 +76,7 @@ def examine(
 
 def effort_for(known: KnownWork, named: Fingerprint | None) -> Effort:
     if named:
-        return USUAL if named.worth is None else QUICK
+        return NAMED if named.worth is None else VALUED
     has_steps = any(len(case.solutions[0]) >= GUIDING_STEPS for case in known.cases)
     return THOROUGH if has_steps else UNGUIDED
 

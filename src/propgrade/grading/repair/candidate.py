@@ -37,6 +37,11 @@ class Candidate:
     def texts(self) -> tuple[str, ...]:
         return tuple(source.text for source in self.sources)
 
+    @property
+    def definitions(self) -> list[tuple[str, str]]:
+        """As the sandbox takes them."""
+        return [(source.module, source.text) for source in self.sources]
+
     @cached_property
     def broken(self) -> list[int]:
         """The positions of the sources that do not parse."""

@@ -11,7 +11,7 @@ from propgrade.grading.repair.edits.expressions import expression_edits
 from propgrade.grading.repair.edits.lines import line_edits
 from propgrade.grading.repair.edits.tables import table_edits
 from propgrade.grading.repair.edits.tokens import token_edits
-from propgrade.grading.repair.source import CERTAIN, Edit, Line, Source
+from propgrade.grading.repair.source import CERTAIN, RARE, Edit, Line, Source
 from propgrade.grading.repair.trials import has_hung
 from propgrade.kit.failures import ChangedArgument
 from propgrade.kit.tables import is_pandas_table
@@ -29,7 +29,6 @@ class Symptoms:
     ran: set[Line]
     raised: Line | None
     suspects: list[Line]  # where values go wrong, earliest first; then the source of the first
-    sound: set[Line]  # where they are right
 
     @property
     def slips(self) -> tuple[Slip, ...]:
@@ -41,11 +40,11 @@ class Symptoms:
 
     def advance(self, line: Line, slip: Slip) -> float:
         """By how many ranks an edit is brought forward."""
-        if line == self.raised or slip in self.slips:
+        if line == self.raised or slip in self.slips or line in self.suspects[:1]:
             return 1.5
-        if line in self.suspects:
-            return 1.5 if line in (self.suspects[0], self.suspects[-1]) else 0.75
-        return -0.75 if line in self.sound and self.suspects else 0
+        if line in self.suspects[-1:]:
+            return 0.75
+        return -0.25 if self.suspects else 0
 
 
 def syntax_edits(candidate: Candidate) -> list[Proposal]:
@@ -70,7 +69,8 @@ def likeliest_edits(
         for edit in edits_of(source, symptoms, defined)
         if (index, edit.line) in symptoms.ran or not edit.is_local or "def " not in source.text
     ]
-    for _, index, edit in sorted(ranked, key=lambda item: (item[2].rank != CERTAIN, item[0])):
+    hopeful = (item for item in ranked if item[0] <= RARE or not symptoms.suspects)
+    for _, index, edit in sorted(hopeful, key=lambda item: (item[2].rank != CERTAIN, item[0])):
         if edit.slip is Slip.EMPTY_INPUT and symptoms.raised and symptoms.raised[0] == index:
             edit = edit._replace(line=symptoms.raised[1])
         yield index, edit

@@ -41,10 +41,11 @@ class Effort(NamedTuple):
     lines: int  # that all candidates may run
 
 
-THOROUGH = Effort(480, 24, 2, 130, 400_000)
-UNGUIDED = Effort(700, 18, 5, 250, 400_000)  # where the exercise has too few steps to guide it
-USUAL = Effort(350, 6, 1, 100, 200_000)  # where the mistake has a name
-QUICK = Effort(200, 6, 1, 30, 100_000)  # where it has a worth too, which no repair can raise
+THOROUGH = Effort(240, 9, 1, 64, 80_000)
+UNGUIDED = Effort(400, 12, 4, 128, 120_000)  # where the exercise has too few steps to guide it
+NAMED = Effort(208, 0, 0, 0, 40_000)  # a second edit would earn no more than the mistake's name
+VALUED = Effort(64, 0, 0, 0, 15_000)  # the mistake has a worth, which no repair can raise
+QUICK = Effort(200, 6, 1, 30, 100_000)  # for the audit
 
 
 class Search:
@@ -72,7 +73,7 @@ class Search:
         tried = self.try_edits(original, effort.first_edits)
         if not self.repaired and (changed := self.with_changed_result()):
             return changed
-        if not self.repaired and most > 1:
+        if not self.repaired and most > 1 and effort.continued:
             self.try_second_edits(self.best_of(tried, original))
         return self.repaired.as_near_miss() if self.repaired else None
 
@@ -105,8 +106,9 @@ class Search:
     def try_edits(self, parent: Candidate, most: int) -> list[Candidate]:
         """Stops at a repair."""
         tried = []
-        for candidate in itertools.islice(self.unseen(parent, self.proposals(parent)), most):
-            if self.is_repair(candidate, self.trials.function):
+        candidates = itertools.islice(self.unseen(parent, self.proposals(parent)), most)
+        for candidate in self.trials.screened(candidates):
+            if not candidate.failure and self.is_repair(candidate, self.trials.function):
                 self.repaired = candidate
                 break
             tried.append(candidate)
@@ -128,7 +130,6 @@ class Search:
             ran,
             raised,
             work.with_source(work.suspect_lines),
-            work.sound_lines,
         )
         return likeliest_edits(parent, symptoms, self.code.defined)
 

@@ -37,9 +37,17 @@ class Source:
     text: str
     module: str = ""  # the student's own that holds it; none for the notebook
 
-    def __post_init__(self) -> None:
-        self.bytes, self.lines = self.text.encode(), self.text.split("\n")
-        self.starts = [0, *itertools.accumulate(len(line.encode()) + 1 for line in self.lines)]
+    @cached_property
+    def bytes(self) -> bytes:
+        return self.text.encode()
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return [0, *itertools.accumulate(len(line.encode()) + 1 for line in self.lines)]
 
     @cached_property
     def tree(self) -> ast.Module:

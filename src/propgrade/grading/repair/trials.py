@@ -2,14 +2,17 @@
 worked cases for their values."""
 
 import ast
+import itertools
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from propgrade.author.exercise import Law
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
+from propgrade.grading.repair.screen import AT_ONCE, Screen
 from propgrade.grading.repair.source import Line
 from propgrade.grading.sandbox.inside.candidates import TooLong
 from propgrade.grading.steps.flow import Flow
@@ -24,6 +27,7 @@ from propgrade.model.report import Marks
 FULL_RUNS = 16
 MOST_NOTED = 1200  # lines in one call; an answer's first values are those that tell
 MOST_DEATHS = 3
+LONG_CASE = 3000  # lines of the reference
 
 
 class GiveUp(Exception):
@@ -53,6 +57,8 @@ class Trials:
         self.suite, self.function, self.worked = suite, function, worked
         self.counterexamples: list[Counterexample] = []
         self.lines_left, self.full_runs, self.deaths = lines, 0, 0
+        self.calls: list[Call] = []  # on the latest counterexample
+        self.screen: Screen | None = None
 
     def add_counterexamples(self, marks: Marks) -> None:
         """The quickest first."""
@@ -78,29 +84,46 @@ class Trials:
             sys.settrace(earlier)
         return count
 
-    def load(self, candidate: Candidate, allowance: int | None, notes: bool = False) -> bool:
-        """Whether its definitions run. With no allowance, it is held to the clock alone."""
+    def revive(self) -> None:
         if not self.function.sandbox.alive:
             self.deaths += 1
             if self.deaths > MOST_DEATHS:
                 raise GiveUp
             self.function.connect()
-        definitions = [(source.module, source.text) for source in candidate.sources]
-        return self.function.try_out(definitions, allowance, notes)
 
-    def failure(self, invoke: Invoke, case: Counterexample) -> Exception | None:
-        failure = self.suite.try_case(case.law, self.suite.subject(invoke), case.values)
+    def load(self, candidate: Candidate, allowance: int | None, notes: bool = False) -> bool:
+        """Whether its definitions run. With no allowance, it is held to the clock alone."""
+        self.revive()
+        return self.function.try_out(candidate.definitions, allowance, notes)
+
+    def failure(self, case: Counterexample, invoke: Invoke) -> Exception | None:
+        subject = self.suite.subject(invoke)
+        failure = self.suite.try_case(case.law, subject, case.values)
+        self.calls = subject.calls
+        return failure
+
+    def charge(self, case: Counterexample, failure: Exception | None) -> None:
         self.lines_left -= case.allowance if has_hung(failure) else case.work // 2
         if self.lines_left < 0:
             raise GiveUp
-        return failure
+
+    def screened(self, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+        """Those that fail the first counterexample for sure come with their failure."""
+        while batch := list(itertools.islice(candidates, AT_ONCE)):
+            self.revive()
+            failures = self.screen.failures(batch) if self.screen else [None] * len(batch)
+            for candidate, candidate.failure in zip(batch, failures):
+                if candidate.failure:
+                    self.charge(self.counterexamples[0], candidate.failure)
+                yield candidate
 
     def passes_counterexamples(self, candidate: Candidate, invoke: Invoke) -> bool:
         for case in self.counterexamples:
             if not self.load(candidate, case.allowance):
                 return False
-            if failure := self.failure(invoke, case):
-                candidate.failure = failure
+            candidate.failure = self.failure(case, invoke)
+            self.charge(case, candidate.failure)
+            if candidate.failure:
                 return False
             candidate.passed += 1
         return True
@@ -120,18 +143,21 @@ class Trials:
 
     def lines_run(self, candidate: Candidate) -> tuple[set[Line], Line | None]:
         """On the counterexamples that it fails; and the line that raised on the first, if one did.
-        That counterexample is tried first from now on."""
-        failed: list[tuple[Counterexample, Exception, list[Line]]] = []
+        Its edits are screened on that one."""
+        failed: list[tuple[Counterexample, Exception, list[Call], list[Line]]] = []
         for case in self.counterexamples:
-            self.load(candidate, case.allowance)
-            if failure := self.failure(self.function, case):
-                failed.append((case, failure, self.function.lines_run()))
+            if not failed or case.work < LONG_CASE:
+                self.load(candidate, case.allowance)
+                if failure := self.failure(case, self.function):
+                    failed.append((case, failure, self.calls, self.function.lines_run()))
         if not failed:
+            self.screen = None
             return set(), None
-        first, candidate.failure, lines = failed[0]
+        first, candidate.failure, calls, lines = failed[0]
         self.counterexamples.sort(key=lambda case: case is not first)
+        self.screen = Screen(self.function, calls, partial(self.failure, first), first.allowance)
         is_raised = isinstance(candidate.failure, Raised) and not has_hung(candidate.failure)
-        ran = {line for _, _, lines in failed for line in lines}
+        ran = {line for *_, lines in failed for line in lines}
         return whole_statements(candidate, ran), lines[-1] if lines and is_raised else None
 
     @cached_property
