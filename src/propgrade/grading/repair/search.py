@@ -41,10 +41,10 @@ class Effort(NamedTuple):
     lines: int  # that all candidates may run
 
 
-THOROUGH = Effort(240, 9, 1, 64, 80_000)
-UNGUIDED = Effort(400, 12, 4, 128, 120_000)  # where the exercise has too few steps to guide it
-NAMED = Effort(208, 0, 0, 0, 40_000)  # a second edit would earn no more than the mistake's name
-VALUED = Effort(64, 0, 0, 0, 15_000)  # the mistake has a worth, which no repair can raise
+THOROUGH = Effort(256, 9, 1, 96, 200_000)
+UNGUIDED = Effort(400, 12, 4, 128, 200_000)  # where the exercise has too few steps to guide it
+NAMED = Effort(208, 0, 0, 0, 100_000)  # a second edit would earn no more than the mistake's name
+VALUED = Effort(64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
 QUICK = Effort(200, 6, 1, 30, 100_000)  # for the audit
 
 
@@ -68,7 +68,7 @@ class Search:
     def repair(self) -> NearMiss | None:
         original, effort = self.original, self.effort
         most = 2 if original.broken else honesty.most_edits(original.tree, self.exercise.given)
-        if not most:
+        if not (most and self.trials.counterexamples):
             return None
         tried = self.try_edits(original, effort.first_edits)
         if not self.repaired and (changed := self.with_changed_result()):

@@ -27,7 +27,7 @@ from propgrade.model.report import Marks
 FULL_RUNS = 16
 MOST_NOTED = 1200  # lines in one call; an answer's first values are those that tell
 MOST_DEATHS = 3
-LONG_CASE = 3000  # lines of the reference
+LONG_CASE = 20_000  # lines of the reference
 
 
 class GiveUp(Exception):
@@ -47,6 +47,10 @@ class Counterexample:
         """The lines that a candidate may run in one call: plenty for plain loops over the input."""
         return 1000 + 10 * self.work + 4 * len(self.values)
 
+    def cost(self, failure: Exception | None) -> int:
+        """About how many lines a try takes that ends in this way."""
+        return self.allowance if has_hung(failure) else self.work // 2
+
 
 class Trials:
     """`lines` is how many all candidates together may run."""
@@ -59,21 +63,27 @@ class Trials:
         self.lines_left, self.full_runs, self.deaths = lines, 0, 0
         self.calls: list[Call] = []  # on the latest counterexample
         self.screen: Screen | None = None
+        self.marked: dict[Candidate, Marks] = {}
 
-    def add_counterexamples(self, marks: Marks) -> None:
-        """The quickest first."""
-        found = [
-            Counterexample(law, values, self.lines_of_reference(law, values))
-            for _, law, values in self.suite.counterexamples(marks)
-        ]
+    def add_counterexamples(self, marks: Marks) -> bool:
+        """Whether any was added. The quickest come first, and a long one only for want of any."""
+        found: list[Counterexample] = []
+        for _, law, values in self.suite.counterexamples(marks):
+            most = LONG_CASE if found or self.counterexamples else self.lines_left
+            if (work := self.lines_of_reference(law, values, most)) <= most:
+                found.append(Counterexample(law, values, work))
         self.counterexamples += sorted(found, key=lambda case: case.allowance)
+        return bool(found)
 
-    def lines_of_reference(self, law: Law, values: bytes) -> int:
+    def lines_of_reference(self, law: Law, values: bytes, most: int) -> int:
+        """The count stops when it has passed `most`."""
         count, file = 0, self.suite.exercise.reference_file
 
         def trace(frame: Any, *_: Any) -> Any:
             nonlocal count
             count += 1
+            if count > most:
+                sys.settrace(None)
             return trace if frame.f_code.co_filename == file else None
 
         earlier = sys.gettrace()
@@ -102,8 +112,8 @@ class Trials:
         self.calls = subject.calls
         return failure
 
-    def charge(self, case: Counterexample, failure: Exception | None) -> None:
-        self.lines_left -= case.allowance if has_hung(failure) else case.work // 2
+    def spend(self, lines: int) -> None:
+        self.lines_left -= lines
         if self.lines_left < 0:
             raise GiveUp
 
@@ -114,7 +124,7 @@ class Trials:
             failures = self.screen.failures(batch) if self.screen else [None] * len(batch)
             for candidate, candidate.failure in zip(batch, failures):
                 if candidate.failure:
-                    self.charge(self.counterexamples[0], candidate.failure)
+                    self.spend(self.counterexamples[0].cost(candidate.failure))
                 yield candidate
 
     def passes_counterexamples(self, candidate: Candidate, invoke: Invoke) -> bool:
@@ -122,7 +132,7 @@ class Trials:
             if not self.load(candidate, case.allowance):
                 return False
             candidate.failure = self.failure(case, invoke)
-            self.charge(case, candidate.failure)
+            self.spend(case.cost(candidate.failure))
             if candidate.failure:
                 return False
             candidate.passed += 1
@@ -134,22 +144,25 @@ class Trials:
             raise GiveUp
         self.load(candidate, None)
         marks = self.suite.mark(invoke, until_failure=True)
-        self.add_counterexamples(marks)
+        if not (marks.is_full or self.add_counterexamples(marks)):
+            self.spend(LONG_CASE)
         return marks.is_full
 
     def marks_of(self, candidate: Candidate) -> Marks:
+        """It leaves the candidate loaded."""
         self.load(candidate, None)
-        return self.suite.mark(self.function)
+        if candidate not in self.marked:
+            self.marked[candidate] = self.suite.mark(self.function)
+        return self.marked[candidate]
 
     def lines_run(self, candidate: Candidate) -> tuple[set[Line], Line | None]:
         """On the counterexamples that it fails; and the line that raised on the first, if one did.
         Its edits are screened on that one."""
         failed: list[tuple[Counterexample, Exception, list[Call], list[Line]]] = []
         for case in self.counterexamples:
-            if not failed or case.work < LONG_CASE:
-                self.load(candidate, case.allowance)
-                if failure := self.failure(case, self.function):
-                    failed.append((case, failure, self.calls, self.function.lines_run()))
+            self.load(candidate, case.allowance)
+            if failure := self.failure(case, self.function):
+                failed.append((case, failure, self.calls, self.function.lines_run()))
         if not failed:
             self.screen = None
             return set(), None

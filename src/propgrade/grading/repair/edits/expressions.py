@@ -127,6 +127,8 @@ def number_options(source: Source, node: ast.Constant, value: float) -> Options:
 
 def subscript_options(source: Source, node: ast.Subscript) -> Options:
     whole, index = source.atom(node.value), source.of(node.slice)
+    if whole.endswith((".c_", ".r_")):  # it is no array, and NumPy would read it for ever
+        return
     if is_read(node):
         yield whole, Slip.SHAPE, COMMON
         match node.value:

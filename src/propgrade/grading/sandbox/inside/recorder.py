@@ -4,10 +4,8 @@ It is told nothing of what the values should be. The judge compares them.
 """
 
 import ast
-import contextlib
 import itertools
 import zlib
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ HOOK = "__note_value__"
 MOST_PER_PLACE = 40  # values; a loop's later rounds add little
 MOST_PER_VALUE = 400  # numbers
 MOST_NUMBERS = 40_000
+NUMBERS = float, int, np.number, np.bool_
 NOTED = (
     ast.BinOp, ast.UnaryOp, ast.Compare, ast.IfExp, ast.Call, ast.Subscript, ast.Attribute,
     ast.Name, ast.List, ast.ListComp,
@@ -34,15 +33,22 @@ class Recorder:
     def clear(self) -> None:
         self.rows: list[tuple[int, int, int]] = []
         self.numbers: list[float] = []
-        self.visits = Counter[tuple[int, int]]()
+        self.visits: dict[tuple[int, int], int] = {}
+        self.latest: dict[tuple[int, int], list[float]] = {}
 
     def note(self, place: tuple[int, int], value: Any) -> Any:
-        self.visits[place] += 1
-        if self.visits[place] <= MOST_PER_PLACE and len(self.numbers) < MOST_NUMBERS:
-            with contextlib.suppress(Exception):  # a value that cannot be read goes unnoted
-                if numbers := numbers_in(value)[:MOST_PER_VALUE]:
-                    self.rows.append((*place, len(numbers)))
-                    self.numbers += numbers
+        """One whole number tells nothing, and nor does the same value again."""
+        if type(value) is int or (visits := self.visits.get(place, 0)) >= MOST_PER_PLACE:
+            return value
+        self.visits[place] = visits + 1
+        try:
+            numbers = numbers_in(value)[:MOST_PER_VALUE] if len(self.numbers) < MOST_NUMBERS else []
+        except Exception:  # a value that cannot be read goes unnoted
+            return value
+        if numbers and numbers != self.latest.get(place):
+            self.latest[place] = numbers
+            self.rows.append((*place, len(numbers)))
+            self.numbers += numbers
         return value
 
     def take(self) -> tuple[np.ndarray, np.ndarray]:
@@ -95,15 +101,15 @@ def noting(text: str, definition: int) -> ast.Module:
 
 def numbers_in(value: Any) -> list[float]:
     """A matrix and its transpose give the same list, unless they are square."""
-    if isinstance(value, float | int | np.number | np.bool_):
+    if isinstance(value, NUMBERS):
         return [float(value.real)]
-    if is_tensor(value):  # in float32, the last digits depend on the order of the operations
-        return [float(f"{number:.5g}") for number in numbers_in(tensor_as_array(value))]
     if isinstance(value, np.ndarray):
         value = value.T if value.ndim == 2 and value.shape[0] > value.shape[1] else value
         entries = value.flat[:MOST_PER_VALUE]
         is_numeric = value.dtype.kind in "biufc"
         return list(entries.real.tolist()) if is_numeric else numbers_in(entries.tolist())
+    if is_tensor(value):  # in float32, the last digits depend on the order of the operations
+        return [float(f"{number:.5g}") for number in numbers_in(tensor_as_array(value))]
     if isinstance(value, str):
         return [zlib.crc32(value.encode()) / 2**32]
     if isinstance(value, list | tuple):
