@@ -7,6 +7,7 @@ from propgrade.grading.diagnosis import diagnose
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
+from propgrade.grading.repair.honesty import most_edits
 from propgrade.grading.repair.search import NAMED, THOROUGH, UNGUIDED, VALUED, Effort, Search
 from propgrade.grading.repair.trials import GiveUp, Trials, has_hung
 from propgrade.grading.steps.attempts import steps_of_attempt
@@ -65,7 +66,7 @@ def examine(
     effort = effort or effort_for(bundled.work, named)
     trials = Trials(suite, function, bundled.work.cases, effort.lines)
     trials.add_counterexamples(marks)
-    search = Search(trials, code, effort)
+    search = Search(trials, code, effort, bundled.fingerprints.index(named) if named else None)
     evidence = Evidence(named, search.run() or NearMiss())
     if search.has_met_a_shortcut:
         return Evidence(named, takes_a_shortcut=True)
@@ -95,8 +96,9 @@ def weigh(evidence: Evidence, search: Search, bundled: BundledExercise, marks: M
         evidence.included, near_miss.includes = included, included.mistake
     if not (near_miss.edits or named):
         near_miss.steps = own_steps(search, versions, bundled.work)
-    if near_miss.edits or near_miss.steps or named:
-        mark_lines(near_miss, search, marks, mistakes.index(named) if named else None)
+    has_work = not marks.is_unattempted and most_edits(versions[0].tree, search.exercise.given)
+    if near_miss.edits or near_miss.steps or named or has_work:
+        mark_lines(near_miss, search, marks, bundled.work)
 
 
 def own_steps(

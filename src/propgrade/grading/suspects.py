@@ -1,28 +1,30 @@
 """Which of the student's lines to mark."""
 
 import ast
+from collections.abc import Iterator
 
+from propgrade.grading.clues import unfinished_lines, unusual_lines
 from propgrade.grading.repair.candidate import Candidate
 from propgrade.grading.repair.search import Search
 from propgrade.grading.repair.source import Line
 from propgrade.grading.repair.trials import has_hung
 from propgrade.grading.steps.flow import has_result
-from propgrade.grading.steps.matching import Work
 from propgrade.kit.failures import Raised
+from propgrade.model.bundle.contents import KnownWork
 from propgrade.model.report import Marks, NearMiss
 from propgrade.model.slips import Slip
 
 MOST_LINES = 3
 
 
-def mark_lines(near_miss: NearMiss, search: Search, marks: Marks, mistake: int | None) -> None:
-    """A repair's own lines stand, unless it only cancels a fault that lies elsewhere. `mistake` is
-    the position of the known mistake that the answer behaves like."""
+def mark_lines(near_miss: NearMiss, search: Search, marks: Marks, known: KnownWork) -> None:
+    """A repair's own lines stand, unless it only cancels a fault that lies elsewhere."""
     if not near_miss.edits and (line := missing_return(search)):
         near_miss.slips, near_miss.lines = [Slip.NO_RETURN], [line]
     elif not near_miss.edits:
-        near_miss.lines, near_miss.is_guess = guesses(search, marks, mistake), True
-    elif lines := cancelled_lines(search, mistake):
+        near_miss.lines = first_few(search.original, guesses(search, marks, known))
+        near_miss.is_guess = bool(near_miss.lines)
+    elif lines := cancelled_lines(search):
         near_miss.slips, near_miss.is_guess = [], True
         near_miss.lines = [search.original.text_at(line) for line in lines]
 
@@ -38,23 +40,27 @@ def missing_return(search: Search) -> str | None:
     return None
 
 
-def guesses(search: Search, marks: Marks, mistake: int | None) -> list[str]:
-    """The line of a known mistake; or else the lines whose edits helped most, and those where the
-    values first go wrong."""
+def first_few(original: Candidate, guesses: Iterator[str]) -> list[str]:
+    lines: list[str] = []
+    while len(lines) < MOST_LINES and (guess := next(guesses, None)) is not None:
+        lines = original.own_lines([*lines, guess])
+    return lines
+
+
+def guesses(search: Search, marks: Marks, known: KnownWork) -> Iterator[str]:
+    """The kinds of evidence come in the order of how often they are right."""
     versions = search.versions()
     first, best = versions[0], versions[-1]
-    lines = best.edited_lines() if has_mended(search, best, marks) else []
-    if at := line_of_mistake(search.work_of(first), mistake):
-        lines += map(first.text_at, search.work_of(first).with_source([at]))
-    else:
-        for version in versions:
-            work = search.work_of(version)
-            lines += map(version.text_at, work.with_source(work.suspect_lines))
-    return best.own_lines(lines)[:MOST_LINES]
-
-
-def line_of_mistake(work: Work, mistake: int | None) -> Line | None:
-    return None if mistake is None else work.line_of_mistake(mistake, must_be_placed=True)
+    work = search.work_of(first)
+    if has_mended(search, best, marks):
+        yield from best.edited_lines()
+    lines = [*unfinished_lines(first.sources), *search.lines_of_mistake(first), *work.suspect_lines]
+    yield from map(first.text_at, lines)
+    if not work.suspect_lines:
+        yield from map(first.text_at, search.trials.edge_lines(first))
+    yield from map(first.text_at, unusual_lines(work.flow, known))
+    for line in work.suspect_lines[:1]:
+        yield from map(first.text_at, work.flow.lines_leading_to(line))
 
 
 def has_mended(search: Search, best: Candidate, marks: Marks) -> bool:
@@ -72,7 +78,7 @@ def has_mended(search: Search, best: Candidate, marks: Marks) -> bool:
     return held[0] < held[1] and after.passed >= marks.passed + marks.points / 10
 
 
-def cancelled_lines(search: Search, mistake: int | None) -> list[Line]:
+def cancelled_lines(search: Search) -> list[Line]:
     original, repaired = search.original, search.repaired
     if not (repaired and repaired.parent is original and search.runs(original)):
         return []
@@ -80,7 +86,7 @@ def cancelled_lines(search: Search, mistake: int | None) -> list[Line]:
     work, edited = search.work_of(original), (index, edit.line)
     if edited in work.suspect_lines or edit.slip is Slip.COPY or not edit.is_local:
         return []
-    at = line_of_mistake(work, mistake)
+    at = search.line_of_mistake(original)
     if at and not work.flow.writes.get(edited, set()) & work.flow.reads[at]:
         return [at]
     return switched_off(search, repaired) if edit.slip is Slip.COMPARISON else []

@@ -29,6 +29,7 @@ class Symptoms:
     ran: set[Line]
     raised: Line | None
     suspects: list[Line]  # where values go wrong, earliest first; then the source of the first
+    mistaken: list[Line]  # where its known mistake seems to be, likeliest first
 
     @property
     def slips(self) -> tuple[Slip, ...]:
@@ -40,9 +41,11 @@ class Symptoms:
 
     def advance(self, line: Line, slip: Slip) -> float:
         """By how many ranks an edit is brought forward."""
+        if line in self.mistaken[:1]:
+            return 1.75
         if line == self.raised or slip in self.slips or line in self.suspects[:1]:
             return 1.5
-        if line in self.suspects[-1:]:
+        if line in self.suspects[-1:] or line in self.mistaken:
             return 0.75
         return -0.25 if self.suspects else 0
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from propgrade.grading.clues import lines_like_mistake
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.repair import honesty
 from propgrade.grading.repair.candidate import Candidate
@@ -21,7 +22,7 @@ from propgrade.grading.repair.proposals import (
     syntax_edits,
 )
 from propgrade.grading.repair.results import result_changes
-from propgrade.grading.repair.source import CERTAIN
+from propgrade.grading.repair.source import CERTAIN, Line
 from propgrade.grading.repair.trials import GiveUp, Trials
 from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import GraderFault
@@ -35,26 +36,30 @@ COMPARED_ON = 2  # worked cases, to tell which edits helped
 
 class Effort(NamedTuple):
     first_edits: int
+    blind_edits: int  # in their place, where no value is seen to go wrong
     compared: int  # of those, by their values
     continued: int  # of those that helped
     second_edits: int  # after each of them
     lines: int  # that all candidates may run
 
 
-THOROUGH = Effort(256, 9, 1, 96, 200_000)
-UNGUIDED = Effort(400, 12, 4, 128, 200_000)  # where the exercise has too few steps to guide it
-NAMED = Effort(208, 0, 0, 0, 100_000)  # a second edit would earn no more than the mistake's name
-VALUED = Effort(64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
-QUICK = Effort(200, 6, 1, 30, 100_000)  # for the audit
+THOROUGH = Effort(256, 400, 9, 1, 96, 200_000)
+UNGUIDED = Effort(400, 400, 12, 4, 128, 200_000)  # the exercise has too few steps to guide it
+NAMED = Effort(160, 208, 0, 0, 0, 100_000)  # a second edit would earn no more than the name does
+VALUED = Effort(64, 64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
+QUICK = Effort(200, 200, 6, 1, 30, 100_000)  # for the audit
 
 
 class Search:
-    def __init__(self, trials: Trials, code: OwnCode, effort: Effort) -> None:
-        self.trials, self.code, self.effort = trials, code, effort
+    """`mistake` is the position of the known mistake that the answer behaves like."""
+
+    def __init__(self, trials: Trials, code: OwnCode, effort: Effort, mistake: int | None) -> None:
+        self.trials, self.code, self.effort, self.mistake = trials, code, effort, mistake
         self.exercise = trials.suite.exercise
         self.original = Candidate(code.sources)
         self.seen = {self.original.texts}
         self.work_of = cache(trials.work_of)
+        self.lines_of_mistake = cache(self.find_mistake)
         self.best = self.original  # after the edits that helped most, without being enough
         self.first_tried: Candidate | None = None
         self.repaired: Candidate | None = None
@@ -70,7 +75,8 @@ class Search:
         most = 2 if original.broken else honesty.most_edits(original.tree, self.exercise.given)
         if not (most and self.trials.counterexamples):
             return None
-        tried = self.try_edits(original, effort.first_edits)
+        is_blind = self.runs(original) and not self.work_of(original).suspect_lines
+        tried = self.try_edits(original, effort.blind_edits if is_blind else effort.first_edits)
         if not self.repaired and (changed := self.with_changed_result()):
             return changed
         if not self.repaired and most > 1 and effort.continued:
@@ -103,6 +109,21 @@ class Search:
         is_misnamed = self.code.name != self.exercise.name and candidate is self.original
         return not (candidate.broken or is_misnamed)
 
+    def line_of_mistake(self, candidate: Candidate) -> Line | None:
+        """As its values show."""
+        if self.mistake is None:
+            return None
+        return self.work_of(candidate).line_of_mistake(self.mistake, must_be_placed=True)
+
+    def find_mistake(self, candidate: Candidate) -> list[Line]:
+        """By its values, and then by the look of its lines."""
+        if self.mistake is None:
+            return []
+        exercise, flow = self.exercise, self.work_of(candidate).flow
+        wrong, right = exercise.source(exercise.mistakes[self.mistake]), exercise.source()
+        lines = self.line_of_mistake(candidate), *lines_like_mistake(flow, wrong, right)[:2]
+        return [*filter(None, lines)]
+
     def try_edits(self, parent: Candidate, most: int) -> list[Candidate]:
         """Stops at a repair."""
         tried = []
@@ -130,6 +151,7 @@ class Search:
             ran,
             raised,
             work.with_source(work.suspect_lines),
+            self.lines_of_mistake(parent),
         )
         return likeliest_edits(parent, symptoms, self.code.defined)
 

@@ -17,7 +17,7 @@ from propgrade.grading.repair.source import Line
 from propgrade.grading.sandbox.inside.candidates import TooLong
 from propgrade.grading.steps.flow import Flow
 from propgrade.grading.steps.matching import Work
-from propgrade.grading.steps.values import calls_of, values_on
+from propgrade.grading.steps.values import calls_of, make_calls, values_on
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import Raised
 from propgrade.kit.subjects import Call, Invoke
@@ -173,6 +173,16 @@ class Trials:
         ran = {line for *_, lines in failed for line in lines}
         return whole_statements(candidate, ran), lines[-1] if lines and is_raised else None
 
+    def edge_lines(self, candidate: Candidate) -> list[Line]:
+        """Those that run on a counterexample, and on no worked case."""
+        usual: set[Line] = set()
+        for calls in self.worked_calls:
+            self.load(candidate, LONG_CASE)
+            make_calls(self.function, calls)
+            usual.update(self.function.lines_run())
+        ran, _ = self.lines_run(candidate)
+        return sorted(ran - whole_statements(candidate, usual)) if usual else []
+
     @cached_property
     def worked_calls(self) -> list[list[Call]]:
         return [calls_of(self.suite, case.law, case.case) for case in self.worked]
@@ -191,9 +201,10 @@ def has_hung(failure: Exception | None) -> bool:
 
 
 def whole_statements(candidate: Candidate, lines: set[Line]) -> set[Line]:
-    """With the other lines of each simple statement that starts on one of these."""
-    found = set(lines)
+    """Those of the lines that exist, with the rest of each simple statement that starts on one."""
+    found = set[Line]()
     for index, source in enumerate(candidate.sources):
+        found |= lines & {(index, n) for n in range(1, len(source.lines) + 1)}
         for node in (node for node in source.parents if isinstance(node, ast.stmt)):
             if (index, node.lineno) in lines and not hasattr(node, "body"):
                 found.update((index, n) for n in range(node.lineno, (node.end_lineno or 0) + 1))

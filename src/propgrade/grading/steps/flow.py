@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from propgrade.grading.repair.source import Line, Source
 from propgrade.grading.steps.values import Place
-from propgrade.kit.syntax import outside_scopes
+from propgrade.kit.syntax import DEFINITIONS, outside_scopes
 
 
 class Expression(NamedTuple):
@@ -69,6 +69,11 @@ class Flow:
 
     def lines_feeding(self, place: Place) -> set[Line]:
         return self.lines_behind(names_in(ast.walk(self.expressions[place].node)))
+
+    def lines_leading_to(self, line: Line) -> list[Line]:
+        """The earlier statements that may affect it, the nearest first."""
+        earlier = (at for at in self.lines_behind(self.reads[line]) if at < line)
+        return sorted(at for at in earlier if not isinstance(self.nodes[at][0], DEFINITIONS))[::-1]
 
     def origin(self, place: Place) -> Line:
         """Its own line; or, if it only hands a variable on, the last line that set that."""

@@ -46,11 +46,15 @@ def calls_of(suite: Suite, law: int, case: int) -> list[Call]:
     return model.calls[:1] if suite.exercise.is_single_call else model.calls
 
 
-def values_on(function: RemoteFunction, calls: list[Call]) -> list[Value]:
-    """Of definitions that were loaded to note them. What came before an error counts."""
+def make_calls(function: RemoteFunction, calls: list[Call]) -> None:
     for call in calls:
         with contextlib.suppress(Raised, Stopped, AssertionError):
             function((*call.message, *call.args), call.kwargs)
+
+
+def values_on(function: RemoteFunction, calls: list[Call]) -> list[Value]:
+    """Of definitions that were loaded to note them. What came before an error counts."""
+    make_calls(function, calls)
     with contextlib.suppress(Stopped):
         match function.sandbox.command("values_noted"):
             case np.ndarray() as rows, np.ndarray() as numbers if is_record(rows, numbers):
