@@ -17,6 +17,8 @@ class Candidate:
     edits: list[tuple[int, Edit]] = field(default_factory=list)  # after the position of its source
     failure: Exception | None = None  # on the first counterexample that it fails
     passed: int = 0  # counterexamples
+    ran: set[Line] = field(default_factory=set)  # on those that it fails, once it is observed
+    raised: Line | None = None  # on the first of them
 
     def with_edit(self, index: int, edit: Edit) -> "Candidate":
         sources, old = list(self.sources), self.sources[index]

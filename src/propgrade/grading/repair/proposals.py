@@ -29,6 +29,7 @@ class Symptoms:
     ran: set[Line]
     raised: Line | None
     suspects: list[Line]  # where values go wrong, earliest first; then the source of the first
+    sound: set[Line]  # where they are right
     mistaken: list[Line]  # where its known mistake seems to be, likeliest first
 
     @property
@@ -39,15 +40,16 @@ class Symptoms:
         has_integers = any(isinstance(v, np.ndarray) and v.dtype.kind == "i" for v in self.inputs)
         return (Slip.COPY,) if has_integers or isinstance(self.failure, ChangedArgument) else ()
 
-    def advance(self, line: Line, slip: Slip) -> float:
-        """By how many ranks an edit is brought forward."""
+    def rank(self, line: Line, edit: Edit) -> float:
+        """The edit's own, brought forward by the evidence against its line, or put back."""
         if line in self.mistaken[:1]:
-            return 1.75
-        if line == self.raised or slip in self.slips or line in self.suspects[:1]:
-            return 1.5
+            return edit.rank - 2.25
+        if line == self.raised or edit.slip in self.slips or line in self.suspects[:1]:
+            return edit.rank - 1.5
         if line in self.suspects[-1:] or line in self.mistaken:
-            return 0.75
-        return -0.25 if self.suspects else 0
+            return edit.rank - 0.75
+        has_values = line in self.sound or line in self.suspects
+        return edit.rank + (0.25 if self.suspects and has_values and edit.is_local else 0)
 
 
 def syntax_edits(candidate: Candidate) -> list[Proposal]:
@@ -65,9 +67,10 @@ def renamings(candidate: Candidate, typed: str, name: str) -> Iterator[Proposal]
 def likeliest_edits(
     candidate: Candidate, symptoms: Symptoms, defined: Collection[str]
 ) -> Iterator[Proposal]:
-    """An edit within a line that never runs on a counterexample can mend nothing."""
+    """An edit within a line that never runs on a counterexample can mend nothing. Where
+    values show a fault, a rare edit of another line hardly ever does."""
     ranked = [
-        (edit.rank - symptoms.advance((index, edit.line), edit.slip), index, edit)
+        (symptoms.rank((index, edit.line), edit), index, edit)
         for index, source in enumerate(candidate.sources)
         for edit in edits_of(source, symptoms, defined)
         if (index, edit.line) in symptoms.ran or not edit.is_local or "def " not in source.text

@@ -60,7 +60,7 @@ class Screen:
         )
         requests = [request for load in loads for request in (load, *self.requests)]
         with contextlib.suppress(Stopped, NotPlain):
-            replies = self.function.sandbox.command("call_all", requests, share=2)
+            replies = self.function.sandbox.command("call_all", requests)
             if type(replies) is list and [*map(type, replies)] == [bytes] * len(requests):
                 return replies
         self.requests = []

@@ -44,7 +44,7 @@ class Effort(NamedTuple):
 
 
 THOROUGH = Effort(256, 400, 9, 1, 96, 200_000)
-UNGUIDED = Effort(400, 400, 12, 4, 128, 200_000)  # the exercise has too few steps to guide it
+UNGUIDED = Effort(400, 400, 18, 5, 160, 200_000)  # the exercise has too few steps to guide it
 NAMED = Effort(160, 208, 0, 0, 0, 100_000)  # a second edit would earn no more than the name does
 VALUED = Effort(64, 64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
 QUICK = Effort(200, 200, 6, 1, 30, 100_000)  # for the audit
@@ -141,16 +141,18 @@ class Search:
             return syntax_edits(parent)
         if not self.runs(parent):
             return renamings(parent, self.code.name, self.exercise.name)
-        work, (ran, raised) = self.work_of(parent), self.trials.lines_run(parent)
+        work = self.work_of(parent)
+        self.trials.observe(parent)
         inputs = [
             v for case in self.trials.counterexamples[:1] for v in decode(case.values).values()
         ]
         symptoms = Symptoms(
             parent.failure,
             inputs,
-            ran,
-            raised,
+            parent.ran,
+            parent.raised,
             work.with_source(work.suspect_lines),
+            work.sound_lines,
             self.lines_of_mistake(parent),
         )
         return likeliest_edits(parent, symptoms, self.code.defined)

@@ -155,9 +155,8 @@ class Trials:
             self.marked[candidate] = self.suite.mark(self.function)
         return self.marked[candidate]
 
-    def lines_run(self, candidate: Candidate) -> tuple[set[Line], Line | None]:
-        """On the counterexamples that it fails; and the line that raised on the first, if one did.
-        Its edits are screened on that one."""
+    def observe(self, candidate: Candidate) -> None:
+        """Notes how it fails the counterexamples. Its edits are screened on the first of those."""
         failed: list[tuple[Counterexample, Exception, list[Call], list[Line]]] = []
         for case in self.counterexamples:
             self.load(candidate, case.allowance)
@@ -165,23 +164,22 @@ class Trials:
                 failed.append((case, failure, self.calls, self.function.lines_run()))
         if not failed:
             self.screen = None
-            return set(), None
+            return
         first, candidate.failure, calls, lines = failed[0]
         self.counterexamples.sort(key=lambda case: case is not first)
         self.screen = Screen(self.function, calls, partial(self.failure, first), first.allowance)
         is_raised = isinstance(candidate.failure, Raised) and not has_hung(candidate.failure)
-        ran = {line for *_, lines in failed for line in lines}
-        return whole_statements(candidate, ran), lines[-1] if lines and is_raised else None
+        candidate.raised = lines[-1] if lines and is_raised else None
+        candidate.ran = whole_statements(candidate, {line for *_, ran in failed for line in ran})
 
     def edge_lines(self, candidate: Candidate) -> list[Line]:
-        """Those that run on a counterexample, and on no worked case."""
-        usual: set[Line] = set()
+        """Those that ran on a counterexample, and run on no worked case."""
+        lines = set(candidate.ran)
         for calls in self.worked_calls:
-            self.load(candidate, LONG_CASE)
-            make_calls(self.function, calls)
-            usual.update(self.function.lines_run())
-        ran, _ = self.lines_run(candidate)
-        return sorted(ran - whole_statements(candidate, usual)) if usual else []
+            if lines and self.load(candidate, LONG_CASE):
+                make_calls(self.function, calls)
+                lines -= whole_statements(candidate, set(self.function.lines_run()))
+        return sorted(lines) if lines != candidate.ran else []
 
     @cached_property
     def worked_calls(self) -> list[list[Call]]:
