@@ -13,6 +13,9 @@ import numpy as np
 import pytest
 
 from propgrade.build.audit.mutants import mutants
+from propgrade.grading.clues import lines_like_mistake
+from propgrade.grading.repair.source import Source
+from propgrade.grading.steps.flow import Flow
 from propgrade.grading.steps.values import is_record
 from propgrade.model.report import Report
 
@@ -49,6 +52,7 @@ SLIPS = RIGHT.replace("np.exp(gaps / scale) + 2 * rate", "np.tanh(gaps / scale) 
 START = "def energy(values, rate):\n    gaps = values - np.mean(values)\n"
 START += "    scale = np.sqrt(np.mean(gaps**2))\n"
 NO_WORK = {
+    "constant": "def energy(values, rate):\n    total = 0.37\n    return total",
     "fragment": START + "    return 0",
     "filler": "def energy(values, rate):\n    a = values.max() - values.mean()\n"
     "    return np.abs(values - values.mean()).min() + np.linalg.norm(values) + np.log(a)",
@@ -118,6 +122,10 @@ def marks(new_toy):
     answers["guarded"] = RIGHT.replace(
         "    terms =", "    if len(gaps) != 0:\n        gaps = gaps[1:]\n    terms ="
     )
+    answers["unfinished"] = RIGHT.replace(
+        "    terms = np.exp(gaps / scale) + 2 * rate * gaps**2",
+        "    terms = np.exp(gaps / scale)\n    if rate:\n        pass",
+    )
     answers["named"] = RIGHT.replace("np.mean(values)", "np.median(values)")
     answers |= {
         f"{n}-{s}": with_further_bug(STARTS[n], s) for n, s in itertools.product(STARTS, SEEDS)
@@ -142,6 +150,21 @@ def test_a_named_mistake_earns_as_an_attempt_unless_it_has_a_worth(marks):
     assert marks["named"].mistake == "median" and marks["named"].score >= ATTEMPT
     assert (marks["low"].mistake, marks["low"].near_miss.edits) == ("no root", 1)
     assert marks["low"].score == 0.2
+
+
+def test_a_placeholder_is_the_first_guess(marks):
+    assert marks["unfinished"].suspect_lines[0] == "pass" and marks["unfinished"].near_miss.is_guess
+
+
+def test_an_answer_with_no_work_in_it_is_shown_no_guess(marks):
+    assert marks["constant"].suspect_lines == []
+
+
+def test_a_line_that_looks_like_a_known_mistake_is_found_under_other_names():
+    mistake = RIGHT.replace("np.sqrt(np.mean(gaps**2))", "np.max(np.abs(gaps))")
+    own = "def energy(values, rate):\n    d = values - values.mean()\n    s = abs(d).max()\n"
+    flow = Flow([Source(own + "    return sum(np.exp(d / s) + 2 * rate * d * d)")], "energy")
+    assert lines_like_mistake(flow, mistake, RIGHT) == [(0, 3)]
 
 
 def test_an_answer_that_prints_is_shown_where_it_should_return(marks):

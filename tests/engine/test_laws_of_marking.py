@@ -9,6 +9,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import v4
 
+from propgrade.build.audit.mutants import mutants
 from propgrade.build.rules import why_it_never_matches
 from propgrade.grading.skipping import Dependencies
 from propgrade.grading.worker import Worker
@@ -16,7 +17,15 @@ from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course
 from propgrade.pages.marks import marks_text
 from tests.engine.harness import Classroom, cell_named, code
-from tests.engine.laws_course import FULL, RIGHT, state_of, submission, untidy, write_course
+from tests.engine.laws_course import (
+    FULL,
+    REFERENCE,
+    RIGHT,
+    state_of,
+    submission,
+    untidy,
+    write_course,
+)
 
 SEEDS = range(1, 1 + int(os.environ.get("PROPGRADE_LAW_SEEDS", "4")))
 
@@ -238,6 +247,24 @@ def test_a_mistake_costs_no_exercise_that_builds_on_it(room, seed):
 
 
 # Feedback gives nothing away.
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_feedback_on_a_mutated_answer_tells_no_repair_solution_or_stored_answer(room, seed):
+    rng, names = random.Random(seed), ("total", "mean", "doubled", "Ends")
+    wrong = {name: rng.choice([m.source for m in mutants(RIGHT[name])]) for name in names}
+    answers = RIGHT | wrong | {"year": "year = total(rain) + 0.5"}
+    report = room.grade(room.notebook(answers=answers))
+    changes = "\n".join(
+        edit for m in report.exercises if m.near_miss for edit in m.near_miss.repair
+    )
+    repairs = [line[1:].strip() for line in changes.split("\n") if line.startswith("+")]
+    solution = [line.strip() for line in REFERENCE.split("\n") if '"""' not in line]
+    secrets = [s for s in (*repairs, *solution, "731") if s not in "\n".join(answers.values())]
+    told = " ".join([*map(marks_text, report.exercises), *report.notes])
+    for_staff = " ".join(marks_text(marks, for_staff=True) for marks in report.exercises)
+    assert repairs and all(line in for_staff for line in repairs), wrong
+    assert [secret for secret in secrets if secret in told] == [], wrong
 
 
 @pytest.mark.parametrize(

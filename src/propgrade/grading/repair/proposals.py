@@ -42,8 +42,8 @@ class Symptoms:
 
     def rank(self, line: Line, edit: Edit) -> float:
         """The edit's own, brought forward by the evidence against its line, or put back."""
-        if line in self.mistaken[:1]:
-            return edit.rank - 2.25
+        if line in self.mistaken[:1] and edit.rank <= RARE:
+            return edit.rank - 2.75
         if line == self.raised or edit.slip in self.slips or line in self.suspects[:1]:
             return edit.rank - 1.5
         if line in self.suspects[-1:] or line in self.mistaken:
