@@ -44,7 +44,8 @@ class Symptoms:
         """The edit's own, brought forward by the evidence against its line, or put back."""
         if line in self.mistaken[:1] and edit.rank <= RARE:
             return edit.rank - 2.75
-        if line == self.raised or edit.slip in self.slips or line in self.suspects[:1]:
+        blamed = self.suspects if edit.slip is Slip.MISPLACED_LINE else self.suspects[:1]
+        if line == self.raised or edit.slip in self.slips or line in blamed:
             return edit.rank - 1.5
         if line in self.suspects[-1:] or line in self.mistaken:
             return edit.rank - 0.75

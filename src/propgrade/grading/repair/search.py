@@ -46,7 +46,7 @@ class Effort(NamedTuple):
 THOROUGH = Effort(256, 400, 9, 1, 96, 200_000)
 UNGUIDED = Effort(400, 400, 18, 5, 160, 200_000)  # the exercise has too few steps to guide it
 NAMED = Effort(160, 208, 0, 0, 0, 100_000)  # a second edit would earn no more than the name does
-VALUED = Effort(96, 64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
+VALUED = Effort(80, 64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
 QUICK = Effort(200, 200, 6, 1, 30, 100_000)  # for the audit
 
 

@@ -122,9 +122,10 @@ class Trials:
         while batch := list(itertools.islice(candidates, AT_ONCE)):
             self.revive()
             failures = self.screen.failures(batch) if self.screen else [None] * len(batch)
-            for candidate, candidate.failure in zip(batch, failures):
-                if candidate.failure:
-                    self.spend(self.counterexamples[0].cost(candidate.failure))
+            for candidate, failure in zip(batch, failures):
+                if failure:
+                    candidate.failure = failure
+                    self.spend(self.counterexamples[0].cost(failure))
                 yield candidate
 
     def passes_counterexamples(self, candidate: Candidate, invoke: Invoke) -> bool:
