@@ -21,6 +21,7 @@ from tests.engine.quick import QuickCourse
 # The tests, and the Jupyter and nbgrader that they start, save time as `propgrade` itself does.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent / "engine" / "shadows")
 sys.modules.setdefault("rfc3987_syntax", None)
+os.environ["TZ"] = "UTC"  # which `init` gives each course
 gc.set_threshold(50_000)
 
 TOY = Path(__file__).parent / "engine" / "toy"
@@ -28,7 +29,7 @@ LIMITS = "limits:\n  call_seconds: 0.5\n  cell_seconds: 1\n  disk_mb: 20\n"
 # These files start first, and the quick ones of tests/course last, so the workers end together.
 LONGEST = """whole_course install laws_of_marking authoring jupyter practice nothing_lost released
     confinement kinds pure_grading classic term tensors marking_browser random_terms versions bonus
-    submissions honest_work"""
+    submissions honest_work tutorial"""
 
 
 def pytest_collection_modifyitems(items):
