@@ -17,6 +17,8 @@ class Candidate:
     edits: list[tuple[int, Edit]] = field(default_factory=list)  # after the position of its source
     failure: Exception | None = None  # on the first counterexample that it fails
     passed: int = 0  # counterexamples
+    ran: set[Line] = field(default_factory=set)  # on those that it fails, once it is observed
+    raised: Line | None = None  # on the first of them
 
     def with_edit(self, index: int, edit: Edit) -> "Candidate":
         sources, old = list(self.sources), self.sources[index]
@@ -36,6 +38,11 @@ class Candidate:
     @property
     def texts(self) -> tuple[str, ...]:
         return tuple(source.text for source in self.sources)
+
+    @property
+    def definitions(self) -> list[tuple[str, str]]:
+        """As the sandbox takes them."""
+        return [(source.module, source.text) for source in self.sources]
 
     @cached_property
     def broken(self) -> list[int]:

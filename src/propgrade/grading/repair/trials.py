@@ -2,19 +2,22 @@
 worked cases for their values."""
 
 import ast
+import itertools
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from propgrade.author.exercise import Law
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
+from propgrade.grading.repair.screen import AT_ONCE, Screen
 from propgrade.grading.repair.source import Line
 from propgrade.grading.sandbox.inside.candidates import TooLong
 from propgrade.grading.steps.flow import Flow
 from propgrade.grading.steps.matching import Work
-from propgrade.grading.steps.values import calls_of, values_on
+from propgrade.grading.steps.values import calls_of, make_calls, values_on
 from propgrade.grading.suite import Suite
 from propgrade.kit.failures import Raised
 from propgrade.kit.subjects import Call, Invoke
@@ -24,6 +27,7 @@ from propgrade.model.report import Marks
 FULL_RUNS = 16
 MOST_NOTED = 1200  # lines in one call; an answer's first values are those that tell
 MOST_DEATHS = 3
+LONG_CASE = 20_000  # lines of the reference
 
 
 class GiveUp(Exception):
@@ -43,6 +47,10 @@ class Counterexample:
         """The lines that a candidate may run in one call: plenty for plain loops over the input."""
         return 1000 + 10 * self.work + 4 * len(self.values)
 
+    def cost(self, failure: Exception | None) -> int:
+        """About how many lines a try takes that ends in this way."""
+        return self.allowance if has_hung(failure) else self.work // 2
+
 
 class Trials:
     """`lines` is how many all candidates together may run."""
@@ -53,21 +61,29 @@ class Trials:
         self.suite, self.function, self.worked = suite, function, worked
         self.counterexamples: list[Counterexample] = []
         self.lines_left, self.full_runs, self.deaths = lines, 0, 0
+        self.calls: list[Call] = []  # on the latest counterexample
+        self.screen: Screen | None = None
+        self.marked: dict[Candidate, Marks] = {}
 
-    def add_counterexamples(self, marks: Marks) -> None:
-        """The quickest first."""
-        found = [
-            Counterexample(law, values, self.lines_of_reference(law, values))
-            for _, law, values in self.suite.counterexamples(marks)
-        ]
+    def add_counterexamples(self, marks: Marks) -> bool:
+        """Whether any was added. The quickest come first, and a long one only for want of any."""
+        found: list[Counterexample] = []
+        for _, law, values in self.suite.counterexamples(marks):
+            most = LONG_CASE if found or self.counterexamples else self.lines_left
+            if (work := self.lines_of_reference(law, values, most)) <= most:
+                found.append(Counterexample(law, values, work))
         self.counterexamples += sorted(found, key=lambda case: case.allowance)
+        return bool(found)
 
-    def lines_of_reference(self, law: Law, values: bytes) -> int:
+    def lines_of_reference(self, law: Law, values: bytes, most: int) -> int:
+        """The count stops when it has passed `most`."""
         count, file = 0, self.suite.exercise.reference_file
 
         def trace(frame: Any, *_: Any) -> Any:
             nonlocal count
             count += 1
+            if count > most:
+                sys.settrace(None)
             return trace if frame.f_code.co_filename == file else None
 
         earlier = sys.gettrace()
@@ -78,29 +94,47 @@ class Trials:
             sys.settrace(earlier)
         return count
 
-    def load(self, candidate: Candidate, allowance: int | None, notes: bool = False) -> bool:
-        """Whether its definitions run. With no allowance, it is held to the clock alone."""
+    def revive(self) -> None:
         if not self.function.sandbox.alive:
             self.deaths += 1
             if self.deaths > MOST_DEATHS:
                 raise GiveUp
             self.function.connect()
-        definitions = [(source.module, source.text) for source in candidate.sources]
-        return self.function.try_out(definitions, allowance, notes)
 
-    def failure(self, invoke: Invoke, case: Counterexample) -> Exception | None:
-        failure = self.suite.try_case(case.law, self.suite.subject(invoke), case.values)
-        self.lines_left -= case.allowance if has_hung(failure) else case.work // 2
+    def load(self, candidate: Candidate, allowance: int | None, notes: bool = False) -> bool:
+        """Whether its definitions run. With no allowance, it is held to the clock alone."""
+        self.revive()
+        return self.function.try_out(candidate.definitions, allowance, notes)
+
+    def failure(self, case: Counterexample, invoke: Invoke) -> Exception | None:
+        subject = self.suite.subject(invoke)
+        failure = self.suite.try_case(case.law, subject, case.values)
+        self.calls = subject.calls
+        return failure
+
+    def spend(self, lines: int) -> None:
+        self.lines_left -= lines
         if self.lines_left < 0:
             raise GiveUp
-        return failure
+
+    def screened(self, candidates: Iterator[Candidate]) -> Iterator[Candidate]:
+        """Those that fail the first counterexample for sure come with their failure."""
+        while batch := list(itertools.islice(candidates, AT_ONCE)):
+            self.revive()
+            failures = self.screen.failures(batch) if self.screen else [None] * len(batch)
+            for candidate, failure in zip(batch, failures):
+                if failure:
+                    candidate.failure = failure
+                    self.spend(self.counterexamples[0].cost(failure))
+                yield candidate
 
     def passes_counterexamples(self, candidate: Candidate, invoke: Invoke) -> bool:
         for case in self.counterexamples:
             if not self.load(candidate, case.allowance):
                 return False
-            if failure := self.failure(invoke, case):
-                candidate.failure = failure
+            candidate.failure = self.failure(case, invoke)
+            self.spend(case.cost(candidate.failure))
+            if candidate.failure:
                 return False
             candidate.passed += 1
         return True
@@ -111,28 +145,42 @@ class Trials:
             raise GiveUp
         self.load(candidate, None)
         marks = self.suite.mark(invoke, until_failure=True)
-        self.add_counterexamples(marks)
+        if not (marks.is_full or self.add_counterexamples(marks)):
+            self.spend(LONG_CASE)
         return marks.is_full
 
     def marks_of(self, candidate: Candidate) -> Marks:
+        """It leaves the candidate loaded."""
         self.load(candidate, None)
-        return self.suite.mark(self.function)
+        if candidate not in self.marked:
+            self.marked[candidate] = self.suite.mark(self.function)
+        return self.marked[candidate]
 
-    def lines_run(self, candidate: Candidate) -> tuple[set[Line], Line | None]:
-        """On the counterexamples that it fails; and the line that raised on the first, if one did.
-        That counterexample is tried first from now on."""
-        failed: list[tuple[Counterexample, Exception, list[Line]]] = []
+    def observe(self, candidate: Candidate) -> None:
+        """Notes how it fails the counterexamples. Its edits are screened on the first of those."""
+        failed: list[tuple[Counterexample, Exception, list[Call], list[Line]]] = []
         for case in self.counterexamples:
             self.load(candidate, case.allowance)
-            if failure := self.failure(self.function, case):
-                failed.append((case, failure, self.function.lines_run()))
+            if failure := self.failure(case, self.function):
+                failed.append((case, failure, self.calls, self.function.lines_run()))
         if not failed:
-            return set(), None
-        first, candidate.failure, lines = failed[0]
+            self.screen = None
+            return
+        first, candidate.failure, calls, lines = failed[0]
         self.counterexamples.sort(key=lambda case: case is not first)
+        self.screen = Screen(self.function, calls, partial(self.failure, first), first.allowance)
         is_raised = isinstance(candidate.failure, Raised) and not has_hung(candidate.failure)
-        ran = {line for _, _, lines in failed for line in lines}
-        return whole_statements(candidate, ran), lines[-1] if lines and is_raised else None
+        candidate.raised = lines[-1] if lines and is_raised else None
+        candidate.ran = whole_statements(candidate, {line for *_, ran in failed for line in ran})
+
+    def edge_lines(self, candidate: Candidate) -> list[Line]:
+        """Those that ran on a counterexample, and run on no worked case."""
+        lines = set(candidate.ran)
+        for calls in self.worked_calls:
+            if lines and self.load(candidate, LONG_CASE):
+                make_calls(self.function, calls)
+                lines -= whole_statements(candidate, set(self.function.lines_run()))
+        return sorted(lines) if lines != candidate.ran else []
 
     @cached_property
     def worked_calls(self) -> list[list[Call]]:
@@ -152,9 +200,10 @@ def has_hung(failure: Exception | None) -> bool:
 
 
 def whole_statements(candidate: Candidate, lines: set[Line]) -> set[Line]:
-    """With the other lines of each simple statement that starts on one of these."""
-    found = set(lines)
+    """Those of the lines that exist, with the rest of each simple statement that starts on one."""
+    found = set[Line]()
     for index, source in enumerate(candidate.sources):
+        found |= lines & {(index, n) for n in range(1, len(source.lines) + 1)}
         for node in (node for node in source.parents if isinstance(node, ast.stmt)):
             if (index, node.lineno) in lines and not hasattr(node, "body"):
                 found.update((index, n) for n in range(node.lineno, (node.end_lineno or 0) + 1))
