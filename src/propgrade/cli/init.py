@@ -55,9 +55,10 @@ def copy_course(folder: Path, empty: bool) -> None:
     if not empty:
         (folder / RECORD).write_bytes(Copied.now(digests(files)).as_json())
     settings = (model / "course.yml").read_text("utf-8")
-    seeded = re.sub(r"(?m)^seed:.*", f"seed: {10**18 + secrets.randbelow(10**18)}", settings)
-    zoned = re.sub(r"(?m)^timezone:.*", f"timezone: {local_zone()}", seeded)
-    (folder / "course.yml").write_text(zoned, "utf-8")
+    settings = re.sub(r"(?m)^seed:.*", f"seed: {10**18 + secrets.randbelow(10**18)}", settings)
+    if not (zone := local_zone()).endswith("UTC"):
+        settings = re.sub(r"(?m)^(# )?timezone:.*", f"timezone: {zone}", settings)
+    (folder / "course.yml").write_text(settings, "utf-8")
     (folder / ".gitignore").write_text(IGNORED)
 
 

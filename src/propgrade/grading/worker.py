@@ -1,6 +1,7 @@
 """The process that grades submissions, the same locally, on a cluster and in Gradescope."""
 
 import errno
+import gc
 import os
 import threading
 from collections.abc import Callable
@@ -32,6 +33,7 @@ class Worker(ExitStack):
         if self.key == (bundle.digest, policy) and self.server.process.poll() is None:
             return
         self.close()
+        gc.unfreeze()
         self.key, os.environ["MPLBACKEND"] = None, "agg"
         libraries = bundle.libraries if preloads or isinstance(bundle, ClassicBundle) else []
         self.server: ForkServer = self.enter_context(ForkServer(policy, libraries))
@@ -51,6 +53,7 @@ class Worker(ExitStack):
             self.function = partial(grade_test_cells, bundle, self.server)
         prove_confinement(self.server)
         self.key = bundle.digest, policy
+        gc.freeze()  # or the collector would go through the libraries and cases again and again
 
     def grade(self, submission: Submission) -> Report:
         try:

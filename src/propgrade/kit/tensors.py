@@ -100,7 +100,8 @@ def backward_pass(
     inputs = tracked_in((args, named)).values()
     outputs = tracked_in(function(*args, **named))
     paths = [path for path in weights if path in outputs]
-    torch.autograd.backward([outputs[p] for p in paths], [weights[p] for p in paths])
+    # Passing the weights as `grad_tensors` would first import much, on the student's time.
+    torch.autograd.backward([(outputs[p] * weights[p]).sum() for p in paths])
     return [torch.zeros_like(tensor) if tensor.grad is None else tensor.grad for tensor in inputs]
 
 

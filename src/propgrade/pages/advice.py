@@ -165,7 +165,7 @@ def caption(marks: Marks, code: list[tuple[str, bool]]) -> str:
         return ""
     if marks.near_miss and marks.near_miss.lines and marks.near_miss.is_guess:
         which = "The marked line is" if len(marked) == 1 else "The marked lines are"
-        return f"{which} a guess: near there, your values first differ from a right answer's."
+        return f"{which} a guess, from comparing your code and its values with a right answer's."
     if not (marks.near_miss and marks.near_miss.lines):
         where = "on the marked line" if len(marked) == 1 else "at the marked lines"
         return f"The error came up {where}. Its cause may lie earlier."

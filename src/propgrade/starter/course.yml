@@ -4,7 +4,7 @@ title: Descriptive statistics
 seed: 1
 
 # Dates are in this zone unless they name their own.
-timezone: UTC
+# timezone: UTC
 
 # What an answer earns at least if one small edit makes it right.
 near_miss_percent: 65
