@@ -11,6 +11,8 @@ import pytest
 from nbclient import NotebookClient
 from nbformat import reads
 
+from propgrade.grading.sandbox.fork_server import ForkServer
+from propgrade.grading.sandbox.process import Sandbox
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course
 from propgrade.pages.autograder import as_results
@@ -70,6 +72,14 @@ def test_a_column_and_a_plot_get_their_marks(room):
     assert [verdict.status for verdict in chart.verdicts] == ["pass", "fail", "fail"]
     assert marks_of(records_of(room)["mean"], "chart").mistake == "mean"
     assert "The audit passed" in room.run("audit", "towns", "--seeds", 0)
+
+
+def test_a_plot_is_drawn_after_pyplot_was_muted_for_another_answer(room):
+    source = "import matplotlib.pyplot as plt\ndef draw(): plt.bar(['a'], [1])"
+    with ForkServer(Course.at(room.root).policy("landlock")) as server, Sandbox(server, {}) as box:
+        box.run_cell(source, 60)
+        box.command("allow_plots", 0)
+        assert len(box.call("plot draw", (), {})[0]) == 1
 
 
 def test_a_bonus_adds_to_the_score_and_never_to_the_total(room):

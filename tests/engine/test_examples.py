@@ -1,6 +1,7 @@
 """The examples that the build picks for the student's check."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -116,3 +117,9 @@ def test_a_hidden_case_is_no_example_so_the_audit_says_what_the_check_misses(cou
     printed = course.run("audit", "--seeds", "0", fails=True)
     assert "'rare' passes the student's own check" in printed
     assert "'halved' passes" not in printed
+
+
+def test_a_check_of_public_properties_alone_has_cases_that_are_not_tiny(toy):
+    support = (toy.root / "release" / "averages" / "averages_support.py").read_text()
+    lengths = [len(json.loads(values)) for values in re.findall(r"'values': (\[.*?\])", support)]
+    assert sum(length >= 4 for length in lengths) >= 4

@@ -176,7 +176,16 @@ def test_a_test_that_the_solution_fails_is_named_and_holds_grades(nbgrader):
     assert (
         "cell 11: your solution fails the test test_bits, worth 1. AttributeError" in nbgrader.told
     )
-    assert "your own solution fails too" in report_of(nbgrader, "solved")["holds"][0]
+    assert "your own solution fails" in report_of(nbgrader, "solved")["holds"][0]
+
+
+def test_a_master_saved_without_outputs_pays_nobody_for_doing_nothing(tmp_path):
+    solution = [code("def double(n):\n    return 2 * n  # SOLUTION")]
+    cells = masters.question("name: q1", solution=solution, tests=[code("double(3)")])
+    room = imported(tmp_path, "hw", cells, {})
+    room.run("grade", "hw")
+    assert room.scores()["blank"] == {"q1": 1}
+    assert {row["status"] for row in room.exported().values()} == {"held"}
 
 
 def test_a_function_gains_properties_beside_the_test_cells(nbgrader):

@@ -60,8 +60,8 @@ WORDS = {
         "should count, add it to c.Autograde.exclude_overwriting[{0!r}]."
     ),
     Reason.BROKEN_TEST: (
-        "{subject} lost marks on a test that your own solution fails too. `propgrade build` says "
-        "why. Mend the test, and grade again."
+        "The mark for {subject} rests on a test that your own solution fails. `propgrade build` "
+        "says why. Mend the test, and grade again."
     ),
     Reason.HANDOUT_CHANGED: (
         "The student lost marks, and had changed {subject}, which grading replaced with your copy. "

@@ -20,7 +20,8 @@ BREAKS_TIES = re.compile(r"\bkey=|\b(arg|idx)(min|max|sort|partition)\b|\b(most_
 HEADER = '''\
 """Properties that `propgrade audit` drafted. They cost no marks while they are in drafts/.
 
-To accept them all, move this file to graders/. To accept some, delete the others first.
+To accept them all, move this file to graders/. To accept some, delete the others first. If graders/
+already has a file of this name, copy the drafts into that file instead.
 Each asks for your solution's result on the calls that are listed, and on others like them.
 """
 

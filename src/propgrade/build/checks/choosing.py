@@ -12,12 +12,15 @@ from propgrade.build.checks.right_results import choices_of_examples
 from propgrade.build.checks.spare_cases import Check, SpareCases, as_written, passes
 from propgrade.build.checks.wrong_results import Hunt, with_names
 from propgrade.build.reference_runner import ReferenceRunner
+from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import Suite
 from propgrade.kit.examples import avoids_known_mistakes
 from propgrade.kit.failures import KnownMistake
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, attempt
 from propgrade.model.bundle.contents import HEADROOM, BundledExercise
+
+LARGER_CASES = 6
 
 Checks = list[tuple[Check, list[Case]]]
 
@@ -35,6 +38,9 @@ def choose_checks(
         return Chosen(public, [])
     chooser = Chooser(runner, suite_of(laws), SpareCases(laws, seed), bundled)
     right = chooser.right_results()
+    if not right:  # the public cases would be all, and a law's first draws are its smallest
+        for each, (_, cases) in zip((each for each in laws if each.law.public), public):
+            cases += chooser.larger(each)
     wrong, missed = chooser.wrong_results(right)
     return Chosen([*public, *right, *wrong], missed)
 
@@ -57,6 +63,10 @@ class Chooser:
         for subject in map(self.subject, exercise.variations if kept else ()):
             kept = [example for example in kept if passes(check, subject, example)]
         return kept
+
+    def larger(self, cases: LawCases) -> list[Case]:
+        largest = self.spare.of(cases, 4 * LARGER_CASES)[-LARGER_CASES:]
+        return [*filter(None, (as_written(decode(case)) for case in largest))]
 
     def right_results(self) -> Checks:
         for check, examples in choices_of_examples(self.spare):

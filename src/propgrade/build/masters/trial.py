@@ -108,7 +108,9 @@ class Trial:
                 run.test(check)
 
     def try_blank(self) -> None:
-        (grader := self.grader({})).mark()
+        run = (grader := self.grader({})).mark()
+        for step in (step for check in grader.checks for step in check.steps):
+            step.test.passes_untouched = step in run.ran and step.share(run.ran[step]) > 0
         marks = [verdicts.marks for verdicts in grader.verdicts.values()]
         for each in (each for each in marks if each.score):
             place = self.places[id_of_tests(each.exercise)]

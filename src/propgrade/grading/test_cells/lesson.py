@@ -46,8 +46,10 @@ class TestCellGrader:
         run, failing = self.mark(), list[Check]()
         for check, verdicts in self.verdicts.items():
             report.exercises.append(verdicts.marks)
-            holds = self.holds_of(verdicts, run)
-            report.holds += holds if verdicts.marks.score < verdicts.marks.points else []
+            if rests_on_a_broken_test(verdicts):
+                report.holds.append(Hold(Reason.BROKEN_TEST, verdicts.marks.exercise))
+            elif verdicts.marks.score < verdicts.marks.points:
+                report.holds += self.holds_of(verdicts, run)
             if check.bundled.is_quick and any(not s.test.is_broken for s in verdicts.failed):
                 failing.append(check)
         order = [exercise_of(cell.id) for cell in self.bundle.cells if cell.role == "tests"]
@@ -77,9 +79,6 @@ class TestCellGrader:
 
     def holds_of(self, verdicts: Verdicts, run: Run) -> list[Hold]:
         name, check = verdicts.marks.exercise, verdicts.check
-        broken = [step.test for step in verdicts.failed if step.test.is_broken]
-        if any(test.points or check.bundled.is_all_or_nothing for test in broken):
-            return [Hold(Reason.BROKEN_TEST, name)]
         if check.lacks_its_cell and not check.answers:
             return [Hold(Reason.EXERCISE_ABSENT, name)]
         # Work that seems untouched may have been in a file that could not be run.
@@ -144,3 +143,10 @@ def repaired(script: Script, repairs: list[Repair]) -> Script:
         return replace(cell, source=source, left_out=()) if edited else cell
 
     return [with_repairs(step) if isinstance(step, CellStep) else step for step in script]
+
+
+def rests_on_a_broken_test(verdicts: Verdicts) -> bool:
+    """One that the solution fails may cost a right answer its marks, or pay for no answer."""
+    check = verdicts.check
+    decisive = (s.test for s in check.steps if s in verdicts.failed or s.test.passes_untouched)
+    return any(t.is_broken and (t.points or check.bundled.is_all_or_nothing) for t in decisive)

@@ -54,6 +54,7 @@ class PlainTest(Struct):
     failure_message: str = ""
     cell_number: int = 0  # in the master, if its test cell has several tests
     is_broken: bool = False  # the author's own solution fails it
+    passes_untouched: bool = False  # in a notebook with no work in it
     calls: dict[str, str] = {}  # those that it makes to the solution, with their results' digests
 
     @property

@@ -115,7 +115,9 @@ class Nothing:
         return iter([self])  # as in `line, = ax.plot(…)`
 
 
-def mute_plots() -> None:
+def mute_plots() -> dict[str, Any]:
+    """Gives the functions of pyplot that it has replaced."""
+
     def subplots(nrows: int = 1, ncols: int = 1, squeeze: bool = True, **_: Any) -> Any:
         axes = np.empty((nrows, ncols), object)
         axes.fill(Nothing())
@@ -124,4 +126,6 @@ def mute_plots() -> None:
     import matplotlib.pyplot as plt
 
     functions = [n for n, f in vars(plt).items() if getattr(f, "__module__", "") == plt.__name__]
+    real = {name: vars(plt)[name] for name in functions}
     vars(plt).update(dict.fromkeys(functions, Nothing()), subplots=subplots)
+    return real

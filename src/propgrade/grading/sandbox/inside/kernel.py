@@ -31,7 +31,7 @@ from propgrade.grading.sandbox.inside.shell import Shell, Stream
 from propgrade.grading.sandbox.inside.shortcuts import ShortcutWatch, Suspect
 from propgrade.grading.sandbox.inside.tester import Tester
 from propgrade.kit.failures import Raised, Undefined
-from propgrade.kit.forms import FORM_KINDS, ClassForm, Form
+from propgrade.kit.forms import FORM_KINDS, ClassForm, Form, PlotForm
 from propgrade.kit.objects import ObjectStore
 from propgrade.kit.shortcuts import names_exported
 from propgrade.kit.subjects import Invoke, Subject
@@ -39,6 +39,7 @@ from propgrade.kit.trial import as_raised, call_here, fresh
 from propgrade.model.policy import Policy
 
 PRINT = print
+PLOTTING_CALLS = 5.0
 
 
 class StudentsEnd(Channel):
@@ -59,7 +60,8 @@ class Kernel:
         """Runs once, in the fork server."""
         self.shell = Shell.start(is_confined=policy.confinement != "none")
         self.variables = self.shell.user_ns
-        self.plots_left, self.candidates = 5.0, Candidates(self.variables)
+        self.plots_left, self.candidates = PLOTTING_CALLS, Candidates(self.variables)
+        self.muted: dict[str, Any] = {}  # the real functions of pyplot
         self.objects, self.names = ObjectStore(), Names(self.variables)
         self.tester = Tester(self.shell)
         self.shortcuts: ShortcutWatch | None = None
@@ -110,6 +112,8 @@ class Kernel:
         if target.startswith("."):
             return lambda args, kwargs: (attrgetter(target[1:])(self)(*args), [])
         kind, _, name = target.rpartition(" ")
+        if kind == PlotForm.kind:  # what it draws is its result
+            self.allow_plots(PLOTTING_CALLS)
         if name in self.variables:
             function = FORM_KINDS[kind or Form.kind].as_function(self.variables[name], self.objects)
             if self.looks_for_loops:
@@ -176,7 +180,10 @@ class Kernel:
         """Nobody sees what an answer draws, so once a few calls have drawn, pyplot does nothing."""
         self.plots_left = calls
         if calls == 0:
-            adjustments.mute_plots()
+            self.muted = self.muted or adjustments.mute_plots()
+        elif calls > 0 and self.muted:
+            vars(sys.modules["matplotlib.pyplot"]).update(self.muted)
+            self.muted = {}
 
     def try_out(
         self, definitions: list[tuple[str, str]], allowance: int | None, notes: bool
