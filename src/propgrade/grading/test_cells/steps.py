@@ -22,7 +22,10 @@ PRELOADED = (
     *("ipywidgets", "matplotlib", "networkx", "numpy", "pandas", "PIL", "scipy", "seaborn"),
     *("sklearn", "statsmodels", "sympy"),
 )
-DRAWING = "matplotlib.pyplot", "matplotlib_inline.backend_inline", "IPython.core.pylabtools"
+DRAWING = (  # with all that `%matplotlib inline` loads
+    *("matplotlib.pyplot", "matplotlib_inline.backend_inline", "IPython.core.pylabtools"),
+    *("IPython.core.magics.pylab", "IPython.core.magics.execution"),
+)
 
 
 @dataclass(eq=False, kw_only=True)
