@@ -58,7 +58,7 @@ def graders_file(assignment):
     return f"graders/{assignment}.json"
 
 
-def build_assignment(course, assignment, redraw):
+def build_assignment(course, assignment, redraw, is_one_of_many=False):
     graders = (course.root / graders_file(assignment)).read_bytes()
     cells = cells_of(assignment, **json.loads(graders)["points"])
     bundle = Bundle(assignment, cells, "", {}, [], {}, files={graders_file(assignment): graders})

@@ -32,6 +32,21 @@ T = TypeVar("T")
 WORDS = ("fig", "pear", "plum", "apple", "lime")
 
 
+# To make and validate a strategy takes longer than to draw from it, so these are kept.
+between = functools.lru_cache(maxsize=1024, typed=True)(st.integers)
+
+
+@functools.lru_cache(maxsize=1024)
+def among_plain(options: tuple[Any, ...], written: str) -> st.SearchStrategy[Any]:
+    """`written` tells apart options that are equal, as 1, 1.0 and True are."""
+    return st.sampled_from(options)
+
+
+def among(options: tuple[Any, ...]) -> st.SearchStrategy[Any]:
+    is_plain = {*map(type, options)} <= {str, int, float, bool, type(None)}
+    return among_plain(options, repr(options)) if is_plain else st.sampled_from(options)
+
+
 class Dice:
     """Draws one case's numbers, all of one grain, so that many cases can be worked by hand.
 
@@ -41,15 +56,13 @@ class Dice:
 
     def __init__(self, draw: st.DrawFn, *grains: Grain) -> None:
         self.draw = draw
-        self.grain: Grain = draw(st.sampled_from(grains or ("whole", "quarters", "real", "real")))
-        self.rng = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
+        self.grain: Grain = draw(among(grains or ("whole", "quarters", "real", "real")))
+        self.rng = np.random.default_rng(draw(between(0, 2**32 - 1)))
         self.lengths: dict[str, int] = {}
 
     def size(self, least: int, most: int) -> int:
         """A length. With whole numbers it is among the three smallest."""
-        return self.draw(
-            st.integers(least, min(most, least + 2) if self.grain == "whole" else most)
-        )
+        return self.draw(between(least, min(most, least + 2) if self.grain == "whole" else most))
 
     def length(self, length: Length) -> int:
         """A number as it is. A name stands for one length throughout the case, from 1 to 8."""
@@ -59,7 +72,7 @@ class Dice:
 
     def pick(self, *options: Any) -> Any:
         """One of the options; it shrinks towards the first."""
-        return self.draw(st.sampled_from(options))
+        return self.draw(among(options))
 
     def numbers(self, *shape: int, reach: int = 3) -> Array:
         """Floats between -reach and reach. Whole numbers and quarters give exact ties."""
@@ -169,7 +182,7 @@ def one_of(*values: Any) -> st.SearchStrategy[Any]:
 
 def integer(least: Length, most: Length) -> st.SearchStrategy[int]:
     """A whole number between two lengths, both included: `integer(1, "N")`."""
-    return rolled(lambda dice: dice.draw(st.integers(dice.length(least), dice.length(most))))
+    return rolled(lambda dice: dice.draw(between(dice.length(least), dice.length(most))))
 
 
 def number(reach: int = 3) -> st.SearchStrategy[float]:

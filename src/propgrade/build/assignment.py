@@ -4,6 +4,7 @@ import ast
 import math
 import pkgutil
 import time
+from contextlib import AbstractContextManager, nullcontext
 
 from propgrade.author.exercise import Exercise
 from propgrade.author.loading import Graders, files_used, graders_files, load_graders
@@ -39,13 +40,27 @@ from propgrade.model.files import replace_folder, saved_since_built
 from propgrade.model.terminal import say
 
 IMPORTS = {"pandas": "import pandas as pd", "torch": "import torch"}
+FIRST_FIGURE = "propgrade.grading.sandbox.inside.first_figure"
+
+SHARED_SERVER: list[ForkServer] = []  # it ends with this process, which builds for one course
 
 
-def build_assignment(course: Course, assignment: str, redraw: bool) -> str:
+def fork_server(course: Course, is_shared: bool) -> AbstractContextManager[ForkServer]:
+    """To start one and to draw a first figure takes a second, which many builds can share."""
+    if not is_shared:
+        return ForkServer(course.policy("none"))
+    if not SHARED_SERVER:
+        SHARED_SERVER.append(ForkServer(course.policy("none"), [FIRST_FIGURE]))
+    return nullcontext(SHARED_SERVER[0])
+
+
+def build_assignment(
+    course: Course, assignment: str, redraw: bool, is_one_of_many: bool = False
+) -> str:
     folder = course.folder("source", assignment)
     if any(folder.glob("*.ipynb")) and not (folder / f"{assignment}_support.py").exists():
         raise Problem(f"{folder} holds notebooks that a build would replace. Move them first.")
-    with ForkServer(course.policy("none")) as server, files_used(course.root) as used:
+    with fork_server(course, is_one_of_many) as server, files_used(course.root) as used:
         graders = load_graders(course.root, assignment)
         for exercise in graders.exercises.values():
             check_rules(exercise)
@@ -170,7 +185,7 @@ def add_master(course: Course, bundle: Bundle, master: Master, files: Files) -> 
     code += [c.decode(errors="replace") for n, c in bundle.files.items() if n.endswith(".py")]
     bundle.libraries = sorted({*bundle.libraries, *libraries_to_preload(code), *DRAWING})
     if any("plt." in cell.in_master for cell in master.cells if cell.role == "answer"):
-        bundle.libraries.append("propgrade.grading.sandbox.inside.first_figure")
+        bundle.libraries.append(FIRST_FIGURE)
     awaited = [*graders_files(bundle.assignment), *(f"{bundle.folder}/{n}" for n in files.missing)]
     bundle.awaited = sorted(name for name in awaited if not (course.root / name).exists())
     text = "\n".join(cell.source for cell in bundle.cells)

@@ -28,11 +28,8 @@ def calibrate(
 ) -> BundledExercise:
     exercise, suite = cases[0].exercise, suite_of(cases)
     budget = max(least_budget, needed_budget(runner, suite))
-    sources = [(mistake, exercise.source(mistake)) for mistake in exercise.mistakes]
-    for _, source in sources:
-        seek_counterexample(runner, source, suite, cases, least_budget)
+    prints = fingerprints(runner, suite, cases, least_budget)
     suite = suite_of(cases)
-    prints = [fingerprint(runner, suite, *mistake, least_budget) for mistake in sources]
     value = b"" if exercise.value is None else encode(exercise.value)
     form = repr(exercise.form)
     bundled = BundledExercise(exercise.source(), suite.cases, budget, prints, form, value)
@@ -63,31 +60,45 @@ def first_failure(marks: Marks) -> str:
     return "\n".join([f"  {verdict.law}:", *(f"    {line}" for _, line in verdict.lines)])
 
 
+def fingerprints(
+    runner: ReferenceRunner, suite: Suite, cases: list[LawCases], budget: float
+) -> list[Fingerprint]:
+    """Each mistake is marked once, unless a counterexample has to be added to the cases."""
+    exercise, prints, has_new_cases = suite.exercise, [], False
+    for mistake in exercise.mistakes:
+        source = runner.source(exercise, mistake)
+        invoke = runner.load(exercise, source, budget)
+        marks = suite.mark(invoke)
+        has_new_cases |= seek_counterexample(suite, cases, invoke, marks, digest(source))
+        if not has_new_cases:
+            prints.append(fingerprint(suite, mistake, invoke, marks))
+    return fingerprints(runner, suite_of(cases), cases, budget) if has_new_cases else prints
+
+
 def seek_counterexample(
-    runner: ReferenceRunner, source: str, suite: Suite, cases: list[LawCases], budget: float
-) -> None:
-    """Adds a shrunk counterexample to the cases, unless they hold one to work by hand."""
-    key = digest(source)
+    suite: Suite, cases: list[LawCases], invoke: Invoke, marks: Marks, key: str
+) -> bool:
+    """Adds a shrunk counterexample to the cases, unless they hold one to work by hand. Says
+    whether it did. A mistake, which `key` stands for, is only ever sought once."""
     drawn = [law for law in cases if law.law.given is not None]
     if all(key in law.file.searched for law in drawn):
-        return
+        return False
     for law in drawn:
         law.file.searched.append(key)
-    invoke = runner.load(suite.exercise, source, budget)
-    marks = suite.mark(invoke)
     failed = [
         (law.size_at(verdict.tried - 1), position)
         for position, (law, verdict) in enumerate(zip(cases, marks.verdicts))
         if verdict.status == "fail"
     ]
     if marks.was_stopped or any(not size.is_large for size, _ in failed):
-        return
+        return False
     suspects = [cases[position] for _, position in sorted(failed)][:2] or drawn
     for law in suspects:
         case = shrink(suite, law, invoke, key) if law in drawn else None
         if case and law.bundled[case] not in law.graded():
             law.hidden.append(case)
-            return
+            return True
+    return False
 
 
 def shrink(suite: Suite, cases: LawCases, invoke: Invoke, seed: str) -> bytes | None:
@@ -109,11 +120,7 @@ def shrink(suite: Suite, cases: LawCases, invoke: Invoke, seed: str) -> bytes | 
     return next(iter(cases.ordered(failing)), None)
 
 
-def fingerprint(
-    runner: ReferenceRunner, suite: Suite, mistake: KnownAnswer, source: str, budget: float
-) -> Fingerprint:
-    invoke = runner.load(suite.exercise, source, budget)
-    marks = suite.mark(invoke)
+def fingerprint(suite: Suite, mistake: KnownAnswer, invoke: Invoke, marks: Marks) -> Fingerprint:
     try:
         probes = take_probes(suite, invoke, marks)
     except Stopped:  # it hangs on a case after its first failure, so it is left unnamed

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Mapping
 
-from propgrade.author.exercise import Exercise
+from propgrade.author.exercise import Exercise, KnownAnswer
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.sandbox.fork_server import ForkServer
 from propgrade.grading.sandbox.session import Session, Step, Workspace
@@ -20,6 +20,13 @@ class ReferenceRunner(Session):
         model = model_session(server, solutions.values(), data)
         super().__init__(model.workspace, model.steps)
         self.solutions, self.replaced = solutions, ""
+        self.sources: dict[tuple[str, int], str] = {}
+
+    def source(self, exercise: Exercise, answer: KnownAnswer | None = None) -> str:
+        """As `exercise.source`, which is slow, and which each part of the build asks for."""
+        if (key := (exercise.name, id(answer))) not in self.sources:
+            self.sources[key] = exercise.source(answer)
+        return self.sources[key]
 
     def load(self, exercise: Exercise, source: str, budget: float) -> RemoteFunction:
         name, workspace = exercise.name, self.workspace

@@ -1,12 +1,11 @@
 """Works a few cases with every known answer, and keeps their steps for partial credit."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
-from propgrade.author.exercise import Exercise
 from propgrade.build.reference_runner import ReferenceRunner
-from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.source import Line, Source
 from propgrade.grading.sandbox.inside.recorder import MOST_PER_VALUE, numbers_in
 from propgrade.grading.steps.flow import Flow
@@ -30,18 +29,20 @@ def known_work(runner: ReferenceRunner, suite: Suite, budget: float) -> KnownWor
         return KnownWork()
     others = [e for e in exercise.exercises.values() if e.has_code and e is not exercise]
     return KnownWork(
-        worked_cases(suite, runner.load(exercise, exercise.source(), budget)),
-        [operations_in(flow_of(exercise, source)) for source in exercise.right_sources()],
-        [operations_in(flow_of(other, other.source())) for other in others],
+        worked_cases(runner, suite, budget),
+        [operations_in(flow_of(exercise.name, source)) for source in exercise.right_sources()],
+        [operations_in(flow_of(other.name, runner.source(other))) for other in others],
     )
 
 
-def flow_of(exercise: Exercise, source: str) -> Flow:
-    return Flow([Source(source)], exercise.name)
+@lru_cache(maxsize=64)
+def flow_of(name: str, source: str) -> Flow:
+    return Flow([Source(source)], name)
 
 
-def worked_cases(suite: Suite, function: RemoteFunction) -> list[WorkedCase]:
+def worked_cases(runner: ReferenceRunner, suite: Suite, budget: float) -> list[WorkedCase]:
     exercise = suite.exercise
+    function = runner.load(exercise, reference := runner.source(exercise), budget)
 
     def noted_by(source: str, cases: Iterable[list[Call]]) -> list[list[Value]]:
         if not function.sandbox.alive:
@@ -50,11 +51,11 @@ def worked_cases(suite: Suite, function: RemoteFunction) -> list[WorkedCase]:
         return [values_on(function, calls) for calls in cases]
 
     def worked_by(source: str, cases: Iterable[list[Call]]) -> list[list[Value]]:
-        flow, noted = flow_of(exercise, source), noted_by(source, cases)
+        flow, noted = flow_of(exercise.name, source), noted_by(source, cases)
         return [[value for value in values if flow.is_live(value.place)] for values in noted]
 
     tried = {key: calls_of(suite, *key) for key in spread_cases(suite)}
-    keys = richest(dict(zip(tried, worked_by(exercise.source(), tried.values()))), tried)
+    keys = richest(dict(zip(tried, worked_by(reference, tried.values()))), tried)
     calls = [tried[key] for key in keys]
     given = zip(map(keys_given, calls), map(keys_of, noted_by(exercise.skeleton(), calls)))
     cases = [WorkedCase(*key, sorted(own | stub)) for key, (own, stub) in zip(keys, given)]
@@ -62,9 +63,9 @@ def worked_cases(suite: Suite, function: RemoteFunction) -> list[WorkedCase]:
         for case, values in zip(cases, worked_by(source, calls)):
             case.solutions.append(steps_among(values, case.given))
             case.right = sorted({*case.right, *case.given, *keys_of(values)})
-    for source in map(exercise.source, exercise.mistakes):
-        flow = flow_of(exercise, source)
-        edited = edited_lines(source, exercise.source())
+    for mistake in exercise.mistakes:
+        source = runner.source(exercise, mistake)
+        flow, edited = flow_of(exercise.name, source), edited_lines(source, reference)
         for case, values in zip(cases, worked_by(source, calls)):
             case.mistakes.append(steps_among(values, case.given))
             case.signs.append(sign_of(values, case, flow, edited))

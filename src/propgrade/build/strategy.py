@@ -16,6 +16,8 @@ from propgrade.model.files import digest
 
 DECLARING = ("law", "public", "mistake", "variation", "equivalent")
 
+unparsed = cache(ast.unparse)  # most laws reach the same statements
+
 
 def strategy_digest(source: CourseSource, law: Law, seed: int) -> str:
     """Comments, docstrings, annotations and layout do not count."""
@@ -26,7 +28,7 @@ def strategy_digest(source: CourseSource, law: Law, seed: int) -> str:
         for name, is_imported, _ in names_used(without_notes(node)):
             found = definitions(source, None if is_imported else file, name, seen)
             parts += [part for part in found if part not in parts]
-    code = {ast.unparse(without_notes(node)) for _, node in parts}
+    code = {unparsed(without_notes(node)) for _, node in parts}
     return digest(seed, law.cases, law.public, sorted(code))
 
 
@@ -46,8 +48,13 @@ def from_helper(source: CourseSource, law: Law, used: set[str]) -> Iterator[tupl
 
 
 def calls_at(source: CourseSource, place: Place) -> list[ast.Call]:
-    calls = (n for n in ast.walk(source.module(place.file).tree) if isinstance(n, ast.Call))
+    calls = calls_in(source.module(place.file).tree)
     return [call for call in calls if call.lineno <= place.line <= (call.end_lineno or 0)]
+
+
+@cache
+def calls_in(tree: ast.Module) -> list[ast.Call]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
 
 
 def declaring_calls(source: CourseSource, law: Law) -> list[ast.Call]:
@@ -109,7 +116,7 @@ def changes_in_place(node: ast.stmt, name: str) -> bool:
     if not isinstance(node, ast.Expr | ast.Assign | ast.AugAssign | ast.For):
         return False
     change = rf"(?m)^\s*{name}(\[.*\] *\S?= |\.(?!{'|'.join(DECLARING)})\w+(\(| \S?= ))"
-    return bool(re.search(change, ast.unparse(node)))
+    return bool(re.search(change, unparsed(node)))
 
 
 @cache

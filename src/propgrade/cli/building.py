@@ -1,6 +1,6 @@
 """Brings the bundles up to date, for each command that needs them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from propgrade.build.updating.journal import refuse_if_unfinished
@@ -15,7 +15,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.course.nbgrader_config import write_config
 from propgrade.model.errors import Problem
 from propgrade.model.terminal import say, say_some, with_progress
-from propgrade.record.gradebook.database import Database
+from propgrade.record.gradebook.database import Database, create_gradebook
 from propgrade.record.opening import open_gradebook
 from propgrade.record.structure import register, register_classic
 
@@ -39,13 +39,20 @@ def build_course(
     course: Course, ids: Sequence[str] | None, redraw: bool = False
 ) -> tuple[list[Bundle], Database]:
     """Brings the releases, the gradebook and nbgrader's configuration up to date."""
-    bundles = up_to_date(course, course.chosen(ids), redraw)
+    bundles = up_to_date(course, course.chosen(ids), redraw, lambda: start_gradebook(course))
     write_config(course.root)
     check_gradebook_moved(course)
     db = open_gradebook(course, writes=True)
     for bundle in bundles:
         say_rescaled(bundle.assignment, register(db, course, bundle))
     return bundles, db
+
+
+def start_gradebook(course: Course) -> None:
+    """A new one takes seconds to make, so that need not wait for the last build."""
+    if course.db_file and not course.db_file.exists():
+        check_gradebook_moved(course)
+        create_gradebook(course.db_file, course.is_group_shared)
 
 
 def say_notes(bundles: Sequence[Bundle]) -> None:
@@ -66,7 +73,12 @@ def check_gradebook_moved(course: Course) -> None:
         )
 
 
-def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list[Bundle]:
+def up_to_date(
+    course: Course,
+    ids: Sequence[str],
+    redraw: bool = False,
+    after_each: Callable[[], None] = lambda: None,
+) -> list[Bundle]:
     """The assignments' bundles, after building those whose inputs have changed."""
     refuse_if_unfinished(course.root)
     bundles = {name: None if redraw else current_bundle(course, name) for name in ids}
@@ -74,12 +86,16 @@ def up_to_date(course: Course, ids: Sequence[str], redraw: bool = False) -> list
         from propgrade.build.assignment import build_assignment
 
         jobs = min(cores(), len(stale))
+        are_many = len(stale) > 2 * jobs
+        if are_many:  # later ones tend to be larger, and a large one should not be left to last
+            stale.reverse()
         with local_pool(jobs) as pool:
-            work = ((course, name, redraw) for name in stale)
-            built = as_finished(pool, build_assignment, work, jobs)
+            work = ((course, name, redraw, are_many) for name in stale)
+            built = as_finished(pool, build_assignment, work, len(stale))
             for name in with_progress(built, len(stale), "Building"):
                 say(f"Built {name}.")
                 bundles[name] = current_bundle(course, name)
+                after_each()
     if None in bundles.values():
         raise Problem("The course changed during the build. Run the command again.")
     return [bundle for bundle in bundles.values() if bundle]

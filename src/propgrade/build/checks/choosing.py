@@ -48,7 +48,8 @@ class Chooser:
 
     def subject(self, answer: KnownAnswer, share_of_budget: float = 1) -> Subject:
         exercise, budget = self.suite.exercise, self.bundled.budget * share_of_budget
-        return self.suite.subject(self.runner.load(exercise, exercise.source(answer), budget))
+        source = self.runner.source(exercise, answer)
+        return self.suite.subject(self.runner.load(exercise, source, budget))
 
     def fair(self, check: Check, examples: Sequence[Case]) -> list[Case]:
         """The examples that the reference passes, and each right variation too."""
