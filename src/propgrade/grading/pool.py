@@ -14,6 +14,7 @@ from concurrent.futures import (
     Executor,
     Future,
     ProcessPoolExecutor,
+    ThreadPoolExecutor,
     wait,
 )
 from concurrent.futures.process import BrokenProcessPool
@@ -71,12 +72,19 @@ class Pool(ExitStack):
             return as_finished(self.executor, grade_inherited, zip(submissions), 3 * self.jobs)
         jobs = ((self.task, submission) for submission in submissions)
         window = max(32, 3 * sum(self.executor.nthreads().values()))
-        return as_finished(self.executor.get_executor(pure=False), grade_submission, jobs, window)
+        return as_finished(self.executor.get_executor(pure=False), grade_unwatched, jobs, window)
 
 
 def unpacked(packed: bytes) -> Task:
     task: Task = pickle.loads(zlib.decompress(packed))
     return task
+
+
+def grade_unwatched(task: Task, submission: Submission) -> tuple[str, Report]:
+    """In a thread that Dask's profiler does not sample. Its records of our deep stacks would fill
+    over 150 MB in each worker."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(grade_submission, task, submission).result()
 
 
 def open_inherited() -> None:
