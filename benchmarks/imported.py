@@ -5,6 +5,9 @@ Run it in the repository's root: python -m benchmarks.imported MASTER [--otter F
 
 For an otter master, FOLDER is the bin/ of another environment, in which otter-grader is installed.
 The submissions are simulated. They are made from the notebook that the other tool hands out.
+
+For the time, the other tool grades a sample, which is scaled up. otter runs two at a time, one for
+each core. nbgrader takes one student after another, and its start-up is counted once.
 """
 
 import argparse
@@ -23,7 +26,7 @@ from pathlib import Path
 from shlex import quote
 from typing import Any
 
-from benchmarks.timing import Cost, header, row, run
+from benchmarks.timing import Cost, header, row, run, settle_on_two_cores
 from propgrade.build.simulation.master_answers import cell_mutants
 from propgrade.model.bundle.contents import Bundle
 from propgrade.model.bundle.notebooks import new_cell
@@ -60,11 +63,11 @@ NBGRADER_SCORES = """SELECT s.student_id, c.name, g.auto_score >= p.max_score FR
     JOIN submitted_assignment s ON s.id = n.assignment_id WHERE p.max_score > 0"""
 
 
-def timed_run(root: Path, script: str) -> Cost:
-    """With the CPU time of its own processes alone, so that the machine need not be idle."""
+def timed_run(root: Path, *scripts: str) -> Cost:
+    """With the CPU time of their own processes alone, so that the machine need not be idle."""
     ctypes.CDLL(None).prctl(SET_CHILD_SUBREAPER, 1)  # or a process that outlives its parent is lost
     before = sum(os.times()[2:4])
-    wall = run(root, script).wall
+    wall = run(root, *scripts).wall
     with contextlib.suppress(ChildProcessError):
         while True:
             os.wait()
@@ -121,6 +124,10 @@ class Nbgrader:
                 passed[student][cell] = [bool(is_full)]
         return passed, cost
 
+    def start_up(self) -> Cost:
+        """Everyone has been graded by now, so it finds nothing to do."""
+        return timed_run(self.root, "nbgrader autograde hw")
+
 
 class Otter:
     def __init__(self, master: Path, root: Path, programs: Path) -> None:
@@ -135,8 +142,13 @@ class Otter:
         grade = f"python -c {quote(OTTER_VERDICTS)}"
         packed = quote(str(self.autograder))
         commands = [f"{grade} {submitted}/{s}/hw/hw.ipynb {packed} {s}.json" for s in students]
-        cost = timed_run(self.root, f"{self.path} {' && '.join(commands)}")
+        halves = (f"{self.path} {' && '.join(commands[first::2])}" for first in (0, 1))
+        cost = timed_run(self.root, *halves)
         return {s: json.loads((self.root / f"{s}.json").read_bytes()) for s in students}, cost
+
+    def start_up(self) -> Cost:
+        """It starts afresh for each student, so a class shares nothing."""
+        return Cost()
 
 
 def passed_in(report: Report) -> Passed:
@@ -187,7 +199,10 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=20, help="graded by both tools")
     parser.add_argument("--timed", type=int, default=100, help="graded by propgrade, for the time")
     options = parser.parse_args()
+    if options.otter and options.students % 2:
+        parser.error("otter grades two at a time, so --students must be even.")
     master = options.master.resolve()
+    settle_on_two_cores()
     with tempfile.TemporaryDirectory() as folder:
         root, other = Path(folder, "course"), Path(folder, "other")
         subprocess.run(["propgrade", "init", "--empty", root], check=True, capture_output=True)
@@ -197,10 +212,12 @@ def main() -> None:
         assert bundle
         tool = Otter(master, other, options.otter) if options.otter else Nbgrader(master, other)
         theirs = compare(course, bundle, tool, options.students)
+        once = tool.start_up()
         run(timed, f"propgrade simulate hw --students {options.timed}")
         ours = timed_run(timed, "propgrade grade hw")
     scale = options.timed / options.students
-    wall, cpu = scale * theirs.wall, scale * theirs.cpu
+    wall = once.wall + scale * (theirs.wall - once.wall)
+    cpu = once.cpu + scale * (theirs.cpu - once.cpu)
     header(f"{options.timed} students", "wall, s", "CPU, s")
     row(f"the other tool, from {options.students} students", f"{wall:.0f}", f"{cpu:.0f}")
     row("propgrade", f"{ours.wall:.1f}", f"{ours.cpu:.1f}")
