@@ -1,13 +1,26 @@
 """Runs a script in a sandbox of its own, which no property ever uses."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from propgrade.grading.sandbox.process import Notes
+from propgrade.grading.sandbox.process import Notes, Sandbox
 from propgrade.grading.sandbox.session import Session, Step, Workspace
 from propgrade.grading.test_cells.script import CellStep, Check, Script
+from propgrade.kit.failures import Stopped
 
 AFTER_A_HANG = 0.2  # of a budget, which is still twice what the solution needs
+
+
+class SeedingStep(Step):
+    """It comes as often as a cell does, and IPython would take far longer than the code."""
+
+    def run(self, sandbox: Sandbox, skipped: Sequence[int]) -> Notes:
+        sandbox.meter.allow(self.seconds, 2)
+        try:
+            sandbox.command("tester.seed", self.source)
+        except Stopped as stop:
+            return Notes(stopped=str(stop))
+        return Notes()
 
 
 class Run(Session):
@@ -15,7 +28,7 @@ class Run(Session):
 
     def __init__(self, workspace: Workspace, seeding: str) -> None:
         super().__init__(workspace)
-        self.seeding = Step(seeding) if seeding else None
+        self.seeding = SeedingStep(seeding) if seeding else None
         self.ran: dict[Step, Notes] = {}  # as each step first went, in order
         self.seconds: dict[Step, float] = {}
 

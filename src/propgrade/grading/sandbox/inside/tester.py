@@ -47,6 +47,10 @@ class Tester:
             return "", ""
         return printable(everything[:MOST_TEXT]), printable(values[:MOST_TEXT])
 
+    def seed(self, source: str) -> None:
+        with contextlib.suppress(Exception):
+            exec(compiled(source, "exec"), self.variables)
+
     def attempt(
         self,
         code: list[str],
