@@ -104,3 +104,10 @@ def test_pandas_is_imported_only_for_a_table():
         "import sys; from propgrade.author import laws, strategies; print('pandas' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("option", [1, 1.0, True, 0.0, -0.0, [1]], ids=repr)
+def test_a_pick_is_the_option_given_and_not_an_equal_one(option):
+    for earlier in 1, 1.0, 0.0, option:
+        picked = find(ready.rolled(lambda dice, o=earlier: dice.pick(o)), lambda _: True)
+    assert repr(picked) == repr(option)
