@@ -50,14 +50,15 @@ def cluster(folder: Path) -> Iterator[tuple[str, psutil.Process]]:
     """Gives the scheduler's address and its process, once both workers have joined."""
     from distributed import Client
 
-    file = f"--scheduler-file={folder / 'scheduler.json'}"
+    file = folder / "scheduler.json"
+    meet = f"--scheduler-file={file}"
     with (
-        dask(folder, "scheduler", file, "--port=0", "--dashboard-address=127.0.0.1:0") as scheduler,
-        dask(folder, "worker", file, "--nworkers=2", "--nthreads=1"),
+        dask(folder, "scheduler", meet, "--port=0", "--dashboard-address=127.0.0.1:0") as scheduler,
+        dask(folder, "worker", meet, "--nworkers=2", "--nthreads=1"),
     ):
-        with Client(scheduler_file=folder / "scheduler.json") as client:
+        with Client(scheduler_file=str(file)) as client:  # type: ignore[no-untyped-call]
             client.wait_for_workers(2, timeout=120)
-        yield json.loads((folder / "scheduler.json").read_text())["address"], scheduler
+        yield json.loads(file.read_text())["address"], scheduler
 
 
 def memory_of(processes: list[psutil.Process]) -> float:
