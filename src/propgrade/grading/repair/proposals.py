@@ -11,7 +11,7 @@ from propgrade.grading.repair.edits.expressions import expression_edits
 from propgrade.grading.repair.edits.lines import line_edits
 from propgrade.grading.repair.edits.tables import table_edits
 from propgrade.grading.repair.edits.tokens import token_edits
-from propgrade.grading.repair.source import CERTAIN, Edit, Line, Source
+from propgrade.grading.repair.source import CERTAIN, RARE, Edit, Line, Source
 from propgrade.grading.repair.trials import has_hung
 from propgrade.kit.failures import ChangedArgument
 from propgrade.kit.tables import is_pandas_table
@@ -30,6 +30,7 @@ class Symptoms:
     raised: Line | None
     suspects: list[Line]  # where values go wrong, earliest first; then the source of the first
     sound: set[Line]  # where they are right
+    mistaken: list[Line]  # where its known mistake seems to be, likeliest first
 
     @property
     def slips(self) -> tuple[Slip, ...]:
@@ -39,13 +40,17 @@ class Symptoms:
         has_integers = any(isinstance(v, np.ndarray) and v.dtype.kind == "i" for v in self.inputs)
         return (Slip.COPY,) if has_integers or isinstance(self.failure, ChangedArgument) else ()
 
-    def advance(self, line: Line, slip: Slip) -> float:
-        """By how many ranks an edit is brought forward."""
-        if line == self.raised or slip in self.slips:
-            return 1.5
-        if line in self.suspects:
-            return 1.5 if line in (self.suspects[0], self.suspects[-1]) else 0.75
-        return -0.75 if line in self.sound and self.suspects else 0
+    def rank(self, line: Line, edit: Edit) -> float:
+        """The edit's own, brought forward by the evidence against its line, or put back."""
+        if line in self.mistaken[:1] and edit.rank <= RARE:
+            return edit.rank - 2.75
+        blamed = self.suspects if edit.slip is Slip.MISPLACED_LINE else self.suspects[:1]
+        if line == self.raised or edit.slip in self.slips or line in blamed:
+            return edit.rank - 1.5
+        if line in self.suspects[-1:] or line in self.mistaken:
+            return edit.rank - 0.75
+        has_values = line in self.sound or line in self.suspects
+        return edit.rank + (0.25 if self.suspects and has_values and edit.is_local else 0)
 
 
 def syntax_edits(candidate: Candidate) -> list[Proposal]:
@@ -63,14 +68,16 @@ def renamings(candidate: Candidate, typed: str, name: str) -> Iterator[Proposal]
 def likeliest_edits(
     candidate: Candidate, symptoms: Symptoms, defined: Collection[str]
 ) -> Iterator[Proposal]:
-    """An edit within a line that never runs on a counterexample can mend nothing."""
+    """An edit within a line that never runs on a counterexample can mend nothing. Where
+    values show a fault, a rare edit of another line hardly ever does."""
     ranked = [
-        (edit.rank - symptoms.advance((index, edit.line), edit.slip), index, edit)
+        (symptoms.rank((index, edit.line), edit), index, edit)
         for index, source in enumerate(candidate.sources)
         for edit in edits_of(source, symptoms, defined)
         if (index, edit.line) in symptoms.ran or not edit.is_local or "def " not in source.text
     ]
-    for _, index, edit in sorted(ranked, key=lambda item: (item[2].rank != CERTAIN, item[0])):
+    hopeful = (item for item in ranked if item[0] <= RARE or not symptoms.suspects)
+    for _, index, edit in sorted(hopeful, key=lambda item: (item[2].rank != CERTAIN, item[0])):
         if edit.slip is Slip.EMPTY_INPUT and symptoms.raised and symptoms.raised[0] == index:
             edit = edit._replace(line=symptoms.raised[1])
         yield index, edit

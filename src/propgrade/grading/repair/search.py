@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from propgrade.grading.clues import lines_like_mistake
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.repair import honesty
 from propgrade.grading.repair.candidate import Candidate
@@ -21,7 +22,7 @@ from propgrade.grading.repair.proposals import (
     syntax_edits,
 )
 from propgrade.grading.repair.results import result_changes
-from propgrade.grading.repair.source import CERTAIN
+from propgrade.grading.repair.source import CERTAIN, Line
 from propgrade.grading.repair.trials import GiveUp, Trials
 from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import GraderFault
@@ -35,25 +36,30 @@ COMPARED_ON = 2  # worked cases, to tell which edits helped
 
 class Effort(NamedTuple):
     first_edits: int
+    blind_edits: int  # in their place, where no value is seen to go wrong
     compared: int  # of those, by their values
     continued: int  # of those that helped
     second_edits: int  # after each of them
     lines: int  # that all candidates may run
 
 
-THOROUGH = Effort(480, 24, 2, 130, 400_000)
-UNGUIDED = Effort(700, 18, 5, 250, 400_000)  # where the exercise has too few steps to guide it
-USUAL = Effort(350, 6, 1, 100, 200_000)  # where the mistake has a name
-QUICK = Effort(200, 6, 1, 30, 100_000)  # where it has a worth too, which no repair can raise
+THOROUGH = Effort(256, 400, 9, 1, 96, 200_000)
+UNGUIDED = Effort(400, 400, 18, 5, 160, 200_000)  # the exercise has too few steps to guide it
+NAMED = Effort(160, 208, 0, 0, 0, 100_000)  # a second edit would earn no more than the name does
+VALUED = Effort(80, 64, 0, 0, 0, 30_000)  # the mistake has a worth, which no repair can raise
+QUICK = Effort(200, 200, 6, 1, 30, 100_000)  # for the audit
 
 
 class Search:
-    def __init__(self, trials: Trials, code: OwnCode, effort: Effort) -> None:
-        self.trials, self.code, self.effort = trials, code, effort
+    """`mistake` is the position of the known mistake that the answer behaves like."""
+
+    def __init__(self, trials: Trials, code: OwnCode, effort: Effort, mistake: int | None) -> None:
+        self.trials, self.code, self.effort, self.mistake = trials, code, effort, mistake
         self.exercise = trials.suite.exercise
         self.original = Candidate(code.sources)
         self.seen = {self.original.texts}
         self.work_of = cache(trials.work_of)
+        self.lines_of_mistake = cache(self.find_mistake)
         self.best = self.original  # after the edits that helped most, without being enough
         self.first_tried: Candidate | None = None
         self.repaired: Candidate | None = None
@@ -67,12 +73,13 @@ class Search:
     def repair(self) -> NearMiss | None:
         original, effort = self.original, self.effort
         most = 2 if original.broken else honesty.most_edits(original.tree, self.exercise.given)
-        if not most:
+        if not (most and self.trials.counterexamples):
             return None
-        tried = self.try_edits(original, effort.first_edits)
+        is_blind = self.runs(original) and not self.work_of(original).suspect_lines
+        tried = self.try_edits(original, effort.blind_edits if is_blind else effort.first_edits)
         if not self.repaired and (changed := self.with_changed_result()):
             return changed
-        if not self.repaired and most > 1:
+        if not self.repaired and most > 1 and effort.continued:
             self.try_second_edits(self.best_of(tried, original))
         return self.repaired.as_near_miss() if self.repaired else None
 
@@ -102,11 +109,27 @@ class Search:
         is_misnamed = self.code.name != self.exercise.name and candidate is self.original
         return not (candidate.broken or is_misnamed)
 
+    def line_of_mistake(self, candidate: Candidate) -> Line | None:
+        """As its values show."""
+        if self.mistake is None:
+            return None
+        return self.work_of(candidate).line_of_mistake(self.mistake, must_be_placed=True)
+
+    def find_mistake(self, candidate: Candidate) -> list[Line]:
+        """By its values, and then by the look of its lines."""
+        if self.mistake is None:
+            return []
+        exercise, flow = self.exercise, self.work_of(candidate).flow
+        wrong, right = exercise.source(exercise.mistakes[self.mistake]), exercise.source()
+        lines = self.line_of_mistake(candidate), *lines_like_mistake(flow, wrong, right)[:2]
+        return [*filter(None, lines)]
+
     def try_edits(self, parent: Candidate, most: int) -> list[Candidate]:
         """Stops at a repair."""
         tried = []
-        for candidate in itertools.islice(self.unseen(parent, self.proposals(parent)), most):
-            if self.is_repair(candidate, self.trials.function):
+        candidates = itertools.islice(self.unseen(parent, self.proposals(parent)), most)
+        for candidate in self.trials.screened(candidates):
+            if not candidate.failure and self.is_repair(candidate, self.trials.function):
                 self.repaired = candidate
                 break
             tried.append(candidate)
@@ -118,17 +141,19 @@ class Search:
             return syntax_edits(parent)
         if not self.runs(parent):
             return renamings(parent, self.code.name, self.exercise.name)
-        work, (ran, raised) = self.work_of(parent), self.trials.lines_run(parent)
+        work = self.work_of(parent)
+        self.trials.observe(parent)
         inputs = [
             v for case in self.trials.counterexamples[:1] for v in decode(case.values).values()
         ]
         symptoms = Symptoms(
             parent.failure,
             inputs,
-            ran,
-            raised,
+            parent.ran,
+            parent.raised,
             work.with_source(work.suspect_lines),
             work.sound_lines,
+            self.lines_of_mistake(parent),
         )
         return likeliest_edits(parent, symptoms, self.code.defined)
 
