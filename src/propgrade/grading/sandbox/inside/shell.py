@@ -148,6 +148,8 @@ class Shell(InteractiveShell):
                 mode = interactivity if node is nodelist[-1] else "none"
                 has_failed |= await run([node], cell_name, mode, **options)
         self.is_nested = False
+        if self.shows and (inline := sys.modules.get("matplotlib_inline.backend_inline")):
+            inline.flush_figures()  # left until after the cell, pyplot would draw each once more
         return has_failed
 
     def print(self, stream: str, text: str) -> None:
