@@ -16,7 +16,7 @@ READY_MADE = {
         "mlxtend",
         "statsmodels",
         "cv2.PCA*",
-        "torch.pca_lowrank",
+        "torch.pca_*",
     ]
 }
 

@@ -3,6 +3,7 @@
 import ast
 import math
 import re
+from functools import lru_cache
 from typing import Any
 
 from propgrade.kit.pasting import as_code
@@ -10,6 +11,7 @@ from propgrade.kit.pasting import as_code
 LAYOUT = r"[\s'\"()]"  # what can differ between two spellings of the same code
 
 
+@lru_cache(maxsize=4)  # each task is sought in the same release
 def without_layout(text: str) -> str:
     return re.sub(LAYOUT, "", text)
 

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -110,6 +111,7 @@ def body(function: ast.FunctionDef, text: str) -> str:
     return "\n".join(own).strip("\n") or indented("pass")
 
 
+@lru_cache(maxsize=256)
 def bare(text: str, is_helper: bool) -> str:
     """A function or a class without annotations and docstrings. Anything else is as it was."""
     node = ast.parse(text).body[0]

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from propgrade.author.places import PACKAGES, Place
@@ -29,6 +30,7 @@ class Module:
     bindings: dict[str, list[ast.stmt]]
 
     @classmethod
+    @lru_cache(maxsize=256)
     def of(cls, text: str) -> "Module":
         module = cls(text.split("\n"), ast.parse(text), {})
         for statement in module.tree.body:
@@ -82,7 +84,7 @@ class CourseSource:
                 elif (file, node.lineno) not in seen:
                     seen.add((file, node.lineno))
                     text = rewrite(Piece(name, module.text_of(node), place))
-                    for used in roots_used(ast.parse(text)):
+                    for used in roots_in(text):
                         visit(file, used)
                     pieces.append(Piece(name, text, place))
 
@@ -115,6 +117,16 @@ class CourseSource:
         return file.parent.relative_to(self.root).parts if file.is_relative_to(self.root) else ()
 
 
+@lru_cache(maxsize=2048)  # most answers, and all support files, have the same pieces
+def roots_in(text: str) -> list[str]:
+    return roots_used(ast.parse(text))
+
+
+@lru_cache(maxsize=2048)
+def modules_in(text: str) -> list[str]:
+    return list(modules_imported(ast.parse(text)))
+
+
 def imports_of(name: str, node: ast.Import | ast.ImportFrom, module: str) -> Iterator[str]:
     """The parts of an import that bind one name, each as a statement of its own."""
     for alias in node.names:
@@ -135,7 +147,7 @@ def check_flattens(pieces: Sequence[Piece], barred: Sequence[str], what: str) ->
                 f"{piece.place}: {what} needs this {piece.name} and the one at {other.place}. "
                 "Rename one."
             )
-        for module in modules_imported(ast.parse(piece.text)):
+        for module in modules_in(piece.text):
             if module.partition(".")[0] in barred:
                 raise Problem(
                     f"{piece.place}: {what} cannot import {module}. It must stand alone; "

@@ -96,6 +96,8 @@ def array_as_code(array: Any) -> str:
         return f"np.zeros({array.shape}, dtype={array.dtype.name!r})"
     is_implied = array.dtype.kind == "U" or array.dtype.name in IMPLIED_DTYPES
     dtype = "" if is_implied else f", dtype={array.dtype.name!r}"
+    if array.dtype.name in IMPLIED_DTYPES and np.isfinite(array).all():  # the usual, and quick
+        return f"np.array({array.tolist()!r})"
     if array.dtype.kind in "mM":
         array = array.astype(str if array.dtype.kind == "M" else int)
     return f"np.array({as_code(array.tolist())}{dtype})"
