@@ -1,7 +1,5 @@
 """nbgrader's gradebook, reached directly: its own API commits after every row, and loads slowly."""
 
-import os
-import sys
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -76,13 +74,15 @@ def our_tables(schema: sql.MetaData) -> list[Table]:
 
 def create_gradebook(file: Path, is_group_shared: bool) -> None:
     """nbgrader makes it, under another name until it is whole."""
-    from nbgrader.api import Gradebook
+    from alembic.script import ScriptDirectory
+    from nbgrader import api, dbutil
 
     draft = file.with_name(f"{file.name}.draft")
     draft.unlink(missing_ok=True)
     file.parent.mkdir(parents=True, exist_ok=True)
-    os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
-    Gradebook(f"sqlite:///{draft}").close()  # it runs alembic from PATH
+    # Its own way to learn the version starts another Python, which takes over a second.
+    api.get_alembic_version = ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head
+    api.Gradebook(f"sqlite:///{draft}").close()
     if is_group_shared:  # SQLite ignores the umask's leave to write
         draft.chmod(draft.stat().st_mode | 0o660)
     draft.replace(file)
