@@ -1,6 +1,7 @@
 """Who handed in what for one assignment, with whom, and when. Nothing here writes."""
 
 import os
+import stat
 from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -29,13 +30,16 @@ class HandIns:
         self.roster, self.course, self.assignment = roster, roster.course, assignment
         self.facts, self.settings = facts, roster.course.assignment(assignment)
         self.choices: dict[tuple[str, ...], tuple[str, list[str]]] = {}
+        self.folders: dict[str, Path] = {}  # paths are slow to make
 
     @cached_property
     def origins(self) -> dict[str, Origin]:
         return origins(self.roster.db, self.assignment)
 
     def folder(self, student: str) -> Path:
-        return self.course.folder("submitted", self.assignment, student)
+        if student not in self.folders:
+            self.folders[student] = self.course.folder("submitted", self.assignment, student)
+        return self.folders[student]
 
     def folder_name(self, student: str) -> str:
         return os.path.relpath(self.folder(student), self.course.root)
@@ -62,10 +66,11 @@ class HandIns:
     def receipts(self, student: str) -> dict[str, bytes]:
         """Read apart from the work, since a submission that is refused has them too."""
         found, folder = {}, self.folder(student)
-        for file in () if folder.is_symlink() else (folder / name for name in RECEIPTS):
-            if os.access(file, os.R_OK) and file.is_file() and not file.is_symlink():
-                with file.open("rb") as stream:
-                    found[file.name] = stream.read(MAX_RECEIPT)
+        for name in () if folder.is_symlink() else RECEIPTS:
+            file = f"{folder}/{name}"
+            if os.access(file, os.R_OK) and stat.S_ISREG(os.lstat(file).st_mode):
+                with open(file, "rb") as stream:
+                    found[name] = stream.read(MAX_RECEIPT)
         return found
 
     def notebook_names(self, student: str, notebooks: Collection[str]) -> dict[str, str]:

@@ -111,21 +111,21 @@ class Log:
 
     def catch_up(self) -> None:
         """Reads what has been added since. If anything else differs, it reads all again."""
-        known = self.entries[: self.saved]
-        first = known[-1].number if known else 0
+        last = self.entries[self.saved - 1] if self.saved else None
+        first = last.number if last else 0
         wanted = [COURSE, self.assignment], self.skipped
         rows = self.db.log_rows(*wanted, first)
         new = [replace(DECODER.decode(text), number=number) for number, text in rows]
-        if known:
-            is_rolled_back = new[:1] != known[-1:]
-            if is_rolled_back or self.db.log_has_more(*wanted, len(known) + len(new) - 1):
+        if last:
+            is_rolled_back = new[:1] != [last]
+            if is_rolled_back or self.db.log_has_more(*wanted, self.saved + len(new) - 1):
                 self.entries, self.saved = [], 0
                 self.start_again()
                 self.catch_up()
                 return
             del new[0]
         if len(self.entries) > self.saved:
-            self.entries = known
+            self.entries = self.entries[: self.saved]
             self.start_again()
         self.take(new)
         self.saved = len(self.entries)

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -11,6 +12,7 @@ from dateutil import parser
 
 ABBREVIATED = re.compile(r"(?i)(.*\d:\d.*?)\s+(?!UTC|GMT)([a-z]{3,5})")
 DASHED_CLOCK = re.compile(r"(\d{4}-\d\d-\d\d)[-_ T](\d\d)-(\d\d)-(\d\d)")
+STAMP = re.compile(r"(20\d\d-\d\d-\d\d \d\d:\d\d:\d\d(?:\.\d{6})?) UTC")  # as nbgrader writes
 YEARS = range(1900, 9000)
 ADVICE = "write it as 2027-03-14 23:59, perhaps followed by a zone such as Europe/Berlin"
 USUALLY_MEANT = {"PST": "America/Los_Angeles", "CDT": "America/Chicago"}  # not Manila or Havana
@@ -49,6 +51,9 @@ def abbreviated_zone(name: str, year: int, nearby: tuple[tzinfo, ...]) -> tzinfo
 @lru_cache(maxsize=64)  # one student's time is asked for many times
 def parse_time(text: str, zone: tzinfo, *nearby: tzinfo) -> datetime:
     """`zone` applies unless the text names its own. A bare date means the end of that day."""
+    if stamp := STAMP.fullmatch(text):  # a class has thousands, and the general way is slow
+        with suppress(ValueError):
+            return datetime.fromisoformat(stamp[1])
     text, zone = without_zone_name(text.strip().strip("\"'"), zone, nearby)
     text = re.sub(r"(?i)\b(?:UTC|GMT) ?(?=[+-]\d)", "", text)  # dateutil reverses UTC+2
     text = DASHED_CLOCK.sub(r"\1 \2:\3:\4", text)  # and takes these dashes for a zone's sign

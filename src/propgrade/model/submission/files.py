@@ -57,21 +57,31 @@ def entries_under(folder: Path) -> Iterator[os.DirEntry[str]]:
                     pending.append(entry.path)
 
 
+def is_through_a_link(folder: Path, top: Path) -> bool:
+    """Whether the way down from `top` takes a link, or a step up."""
+    path = str(top)
+    for part in folder.relative_to(top).parts:
+        if part == ".." or os.path.islink(path := os.path.join(path, part)):
+            return True
+    return False
+
+
 def read_submission(student: str, folder: Path, top: Path, room: int = MAX_BYTES) -> Submission:
     """`top` is the folder of all submissions: only links above it are the instructor's own."""
     submission = Submission(student)
     try:
-        if folder.resolve() != top.resolve() / folder.relative_to(top):
+        if is_through_a_link(folder, top):
             raise Ungradable("The submission's folder is a link, which is not followed.")
         for count, entry in enumerate(entries_under(folder)):
-            name = text_of(Path(entry.path).relative_to(folder).as_posix())
+            name = text_of(entry.path.removeprefix(f"{folder}/"))
             if count >= MAX_FILES:
                 raise Ungradable(f"The submission holds more than {MAX_FILES} files.")
             if entry.is_file(follow_symlinks=False):
                 if (room := room - entry.stat().st_size) < 0:
                     raise Ungradable(f"The submission is larger than {MAX_BYTES >> 20} MB.")
                 kept = submission.receipts if name in RECEIPTS else submission.files
-                kept[name] = Path(entry.path).read_bytes()
+                with open(entry.path, "rb", buffering=0) as file:
+                    kept[name] = file.read()
             elif not entry.is_dir(follow_symlinks=False):
                 submission.ignored.append(name)
     except Ungradable as cause:
