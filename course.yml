@@ -6,7 +6,8 @@ seed: 7305918264410937
 # Dates below are in this zone unless they name their own.
 timezone: UTC
 
-# What an answer earns at least if one small edit makes it right.
+# The percentage that an answer earns if one small edit makes it right. A known mistake may have a
+# `worth` of its own instead.
 near_miss_percent: 65
 
 late:

@@ -63,7 +63,7 @@ def build_assignment(course, assignment, redraw, is_one_of_many=False):
     cells = cells_of(assignment, **json.loads(graders)["points"])
     bundle = Bundle(assignment, cells, "", {}, [], {}, files={graders_file(assignment): graders})
     bundle.bonus = json.loads(graders).get("bonus", [])
-    notebook = notebook_bytes(map(notebook_cell, cells))
+    notebook = notebook_bytes(map(notebook_cell, cells), 1)
     for step in "source", "release":
         files = bundle.handout | {f"{assignment}.ipynb": notebook}
         write_tree(course.folder(step, assignment), files)

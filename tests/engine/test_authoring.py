@@ -6,6 +6,7 @@ import re
 import msgspec
 import pytest
 
+from propgrade.model.files import read_tree
 from tests.engine.harness import FULL, REPOSITORY, Classroom
 
 GRADERS, LESSON = "graders/averages.py", "assignments/averages.md"
@@ -179,3 +180,13 @@ def test_a_build_keeps_what_was_saved_in_its_folders(toy):
     toy.append(LESSON, "More words.\n")
     assert "It is kept in" in toy.run("build")
     assert [file.read_text() for file in toy.root.glob("superseded/*/*.ipynb")] == ["my edit"]
+
+
+def test_a_build_with_nothing_to_do_still_puts_back_an_edited_handout(toy):
+    folder = toy.root / "release" / "averages"
+    handout = read_tree(folder)
+    assert "superseded" not in toy.run("build")
+    (folder / "averages.ipynb").write_text("my answers")
+    assert "had been saved since the last build" in toy.run("build")
+    assert read_tree(folder) == handout
+    assert [file.read_text() for file in toy.root.glob("superseded/*/*.ipynb")] == ["my answers"]

@@ -34,6 +34,7 @@ REPLACED = {  # each with the code of the library that calls it
     f"{SHELL}.run_ast_nodes": f"{SHELL}.run_cell_async",
     f"{PROVIDERS}:is_local_module_file": PROVIDERS,
     "multiprocessing.context:BaseContext.Lock": "multiprocessing.queues:SimpleQueue",
+    "nbgrader.api:get_alembic_version": "nbgrader.api:Gradebook",
     "nbgrader.apps.api:capture_log": "nbgrader.apps.api:NbGraderAPI",
     f"{CONVERTER}.convert_notebooks": f"{CONVERTER}.start",
     f"{EXCHANGE}:ExchangeReleaseFeedback.copy_files": "nbgrader.exchange.abc:Exchange.start",

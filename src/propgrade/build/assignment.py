@@ -3,7 +3,6 @@
 import ast
 import math
 import pkgutil
-import time
 from contextlib import AbstractContextManager, nullcontext
 
 from propgrade.author.exercise import Exercise
@@ -13,6 +12,7 @@ from propgrade.build.calibrate import calibrate
 from propgrade.build.cases import LawCases, stored_cases
 from propgrade.build.checks.choosing import choose_checks
 from propgrade.build.fetching import add_fetching
+from propgrade.build.folders import handout_files, replace_built_folder
 from propgrade.build.leaks import refuse_leaks
 from propgrade.build.lesson import Lesson, read_lesson
 from propgrade.build.masters.files import Files, files_needed
@@ -36,8 +36,6 @@ from propgrade.model.cell_ids import exercise_of
 from propgrade.model.course.folders import Course
 from propgrade.model.course.versions import older_libraries
 from propgrade.model.errors import Problem
-from propgrade.model.files import replace_folder, saved_since_built
-from propgrade.model.terminal import say
 
 IMPORTS = {"pandas": "import pandas as pd", "torch": "import torch"}
 FIRST_FIGURE = "propgrade.grading.sandbox.inside.first_figure"
@@ -88,12 +86,10 @@ def build_assignment(
         law.save(course, assignment)
     source = solved_cells(bundle, solved, rehearsal)
     # The support file, even if it is empty, shows that a build wrote the folder in source/.
-    for step, cells, beside in (
-        ("source", source, {bundle.support_file: b""} | bundle.graders_files | bundle.solved_files),
-        ("release", map(notebook_cell, bundle.cells), bundle.handout | bundle.stub_files),
-    ):
-        files = beside | {f"{assignment}.ipynb": notebook_bytes(cells, 1)}
-        replace_built_folder(course, step, assignment, files)
+    files = {bundle.support_file: b""} | bundle.graders_files | bundle.solved_files
+    files[f"{assignment}.ipynb"] = notebook_bytes(source, 1)
+    replace_built_folder(course, "source", assignment, files)
+    replace_built_folder(course, "release", assignment, handout_files(bundle))
     store(course, bundle)
     return assignment
 
@@ -104,15 +100,6 @@ def solved_cells(bundle: Bundle, solved: dict[str, str], rehearsal: Rehearsal) -
     for name, outputs in rehearsal.outputs.items():
         cells[name]["outputs"] = [saved_output(o) for o in outputs if o.text.strip() or o.picture]
     return list(cells.values())
-
-
-def replace_built_folder(course: Course, step: str, name: str, files: dict[str, bytes]) -> None:
-    """Changes there are never used, but they are not thrown away either."""
-    folder, kept = course.folder(step, name), None
-    if saved := saved_since_built(folder):
-        kept = course.root / "superseded" / f"{step}-{name}-{time.time_ns()}"
-        say(f"{saved[0]} had been saved since the last build. It is kept in {kept}.")
-    replace_folder(folder, files, keep_as=kept)
 
 
 def make_bundle(

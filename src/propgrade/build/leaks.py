@@ -13,6 +13,8 @@ from propgrade.kit.pasting import as_code
 from propgrade.kit.trial import Case, keys_used
 from propgrade.model.errors import Problem
 
+SHORT_CASE = 200  # characters
+
 
 def refuse_leaks(
     lesson: Lesson, support: str, graders: Graders, cases: Mapping[str, list[LawCases]], seed: int
@@ -44,5 +46,5 @@ def hidden_laws_in(release: str, laws: Sequence[LawCases]) -> Iterator[str]:
             yield f"the hidden property {law.name} ({law.place})"
         # A short case, or another property's public one, can be the same by chance.
         hidden = {written(cases, decode(case)) for case in cases.hidden} - public
-        if any(len(case) > 200 and case in release for case in hidden):
+        if any(len(case) > SHORT_CASE and case in release for case in hidden):
             yield f"a hidden case of {law.name} ({law.place})"

@@ -14,7 +14,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import check_feedback_zip
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
-from propgrade.model.terminal import say
+from propgrade.model.terminal import say, say_some
 from propgrade.pages.publisher import publishers
 
 
@@ -48,6 +48,8 @@ def feedback(
                 outbox.keep_while_open()
             pages |= outbox.for_lms() if output else outbox.for_exchange()
             outbox.note_sent()
+            unmarked = [each.student for each in outbox.ready if each.status == "awaiting marking"]
+            say_some("Sent with some answers still to be marked", unmarked)
         if grades or ids:
             say(f"{publisher.assignment}: {ready} feedback pages are up to date.")
         say_kept(publisher, outbox.kept, "the LMS")

@@ -38,7 +38,8 @@ def say_grade(reader: Records, record: StudentRecord) -> None:
     if record.status == "ungraded":
         grade = ""
     say(f"{reader.assignment}, {record.student}: {grade}{record.status}.")
-    penalty = f"Late penalty: {number(record.penalty)}." if record.penalty else ""
+    scale = "" if record.points == record.worth else f" of {number(record.points)}, before scaling"
+    penalty = f"Late penalty: {number(record.penalty)}{scale}." if record.penalty else ""
     for line in filter(None, [timing(reader, record), penalty, *notes(record)]):
         say(f"  {line}")
     rows = [

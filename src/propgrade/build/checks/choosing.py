@@ -11,11 +11,13 @@ from propgrade.build.cases import LawCases
 from propgrade.build.checks.right_results import choices_of_examples
 from propgrade.build.checks.spare_cases import Check, SpareCases, as_written, passes
 from propgrade.build.checks.wrong_results import Hunt, with_names
+from propgrade.build.leaks import SHORT_CASE
 from propgrade.build.reference_runner import ReferenceRunner
 from propgrade.grading.sandbox.codec import decode
 from propgrade.grading.suite import Suite
 from propgrade.kit.examples import avoids_known_mistakes
 from propgrade.kit.failures import KnownMistake
+from propgrade.kit.pasting import as_code
 from propgrade.kit.subjects import Subject
 from propgrade.kit.trial import Case, attempt
 from propgrade.model.bundle.contents import HEADROOM, BundledExercise
@@ -40,9 +42,13 @@ def choose_checks(
     right = chooser.right_results()
     if not right:  # the public cases would be all, and a law's first draws are its smallest
         for each, (_, cases) in zip((each for each in laws if each.law.public), public):
-            cases += chooser.larger(each)
+            cases += chooser.larger(each) if all(map(is_short, cases)) else []
     wrong, missed = chooser.wrong_results(right)
     return Chosen([*public, *right, *wrong], missed)
+
+
+def is_short(case: Case) -> bool:
+    return len(as_code(case)) <= SHORT_CASE
 
 
 @dataclass
@@ -66,8 +72,9 @@ class Chooser:
         return kept
 
     def larger(self, cases: LawCases) -> list[Case]:
-        largest = self.spare.of(cases, 4 * LARGER_CASES)[-LARGER_CASES:]
-        return [*filter(None, (as_written(decode(case)) for case in largest))]
+        """They are still short, so it is no leak if one is also another exercise's hidden case."""
+        spare = map(decode, self.spare.of(cases, 4 * LARGER_CASES))
+        return [*filter(is_short, spare)][-LARGER_CASES:]
 
     def right_results(self) -> Checks:
         for check, examples in choices_of_examples(self.spare):
