@@ -110,9 +110,10 @@ def never_given(bundle: Bundle, cells: list[Cell]) -> list[str]:
     """The exercises of which a handed-out notebook has no trace. Jupyter does not let their cells
     be deleted, so it probably comes from a release before they were added."""
     ids = {exercise_of(cell.grade_id) for cell in cells}
-    words = set(re.findall(r"\w+", "\n".join(cell.source for cell in cells)))
-    is_handed_out = not ids.isdisjoint(bundle.exercises)
-    return [name for name in bundle.exercises if is_handed_out and name not in ids | words]
+    if ids.isdisjoint(bundle.exercises):  # it was not handed out
+        return []
+    text, unlabelled = "\n".join(c.source for c in cells), bundle.exercises.keys() - ids
+    return [n for n in bundle.exercises if n in unlabelled and not re.search(rf"\b{n}\b", text)]
 
 
 def identify(bundle: Bundle, cells: list[Cell]) -> list[Placed]:

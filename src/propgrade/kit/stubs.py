@@ -1,6 +1,7 @@
 """Tells the code that a student has written from what the release held."""
 
 import ast
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 
@@ -18,7 +19,8 @@ def is_stub(node: ast.AST | None) -> bool:
 
 def adds_nothing(node: ast.AST, given: Sequence[str]) -> bool:
     """Whether it holds no work beyond these statements of the release."""
-    work = [each for each in ast.walk(node) if isinstance(each, ast.stmt) and not is_idle(each)]
+    statements = (s for s in ast.walk(node) if isinstance(s, ast.stmt) and not is_idle(s))
+    work = list(itertools.islice(statements, len(given) + 1))
     return len(work) <= len(given) and Counter(map(first_line, work)) <= Counter(given)
 
 

@@ -41,12 +41,12 @@ def keys_used(check: Callable[..., None], case: Case) -> dict[str, Any]:
     return {name: case[name] for name in names if name in case}
 
 
+@np.errstate(all="ignore")
 def attempt(check: Callable[..., None], subject: Subject, case: Case) -> Exception | None:
     """Why the answer fails this case, or None. Any exception that escapes is the grader's."""
     subject.forget()
     try:
-        with np.errstate(all="ignore"):
-            check(subject, **keys_used(check, case))
+        check(subject, **keys_used(check, case))
     except (AssertionError, Raised, Stopped) as failure:
         if not subject.calls:
             raise
