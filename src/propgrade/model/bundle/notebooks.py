@@ -45,7 +45,7 @@ def notebook_cell(released: ReleaseCell, source: str | None = None) -> CellJson:
             "grade": grade,
             "grade_id": released.id,
             "locked": not solution,
-            **({"points": released.points} if grade or task else {}),
+            **({"points": float(released.points)} if grade or task else {}),
             "schema_version": 3,
             "solution": solution,
             "task": task,
