@@ -34,8 +34,7 @@ def grade(
     jobs = 1 if student else min(jobs or cores(), max(map(len, handed_in.values())))
     pool, faults = Pool(policy, jobs, scheduler, not student), set()
     with course.locked(), pool:
-        is_new = len(handed_in[wanted[0]]) > len(course.students(wanted[0], "feedback"))
-        expects_work = student or force or (is_new and not scheduler)
+        expects_work = student or force or (not scheduler and has_new_work(course, wanted[0]))
         if expects_work and (ready := current_bundle(course, wanted[0])):
             pool.start(ready)
         # These load slowly, and by now the workers are loading theirs beside them.
@@ -52,6 +51,11 @@ def grade(
             "A grader is at fault, not the students. Those exercises have no mark; "
             "fix this and grade again.\n" + "\n".join(sorted(faults)[:10])
         )
+
+
+def has_new_work(course: Course, assignment: str) -> bool:
+    """A quick guess, for which the gradebook need not be loaded."""
+    return len(course.students(assignment)) > len(course.students(assignment, "feedback"))
 
 
 def id_of(course: Course, name: str) -> str:
