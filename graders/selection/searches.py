@@ -1,6 +1,7 @@
 """Individual selection and exhaustive search."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import combinations
 from typing import Any
 
@@ -101,11 +102,16 @@ exhaustive.public(public.reports_its_score, points=1, examples=cases.SAMPLE)
 add_edge_cases(exhaustive)
 
 
+@cache
+def all_subsets(n: int, m: int) -> frozenset[tuple[int, ...]]:
+    return frozenset(combinations(range(n), m))
+
+
 @exhaustive.law(points=0.5, examples=[{"n": 16, "m": 8}])
 def tries_every_subset(search: Subject, n: int, m: int) -> None:
     """It finds the best subset however many there are, even if only that one stands out."""
-    untried = set(combinations(range(n), m))
-    total, best = len(untried), max(untried)
+    untried = set(all_subsets(n, m))
+    total, best = len(untried), tuple(range(n - m, n))
 
     def score(subset: Sequence[int]) -> float:
         """The best subset is settled only now: it is the last to be tried, in any order."""

@@ -54,6 +54,7 @@ class Worker(ExitStack):
         prove_confinement(self.server)
         self.key = bundle.digest, policy
         gc.freeze()  # or the collector would go through the libraries and cases again and again
+        gc.set_threshold(20_000)
 
     def grade(self, submission: Submission) -> Report:
         try:
