@@ -57,6 +57,8 @@ def test_a_draft_costs_marks_only_once_it_is_accepted(tmp_path):
     room.run("grade", "hw")
     assert room.scores()["right"]["fee"] == 2
     assert room.scores()["wrong"]["fee"] < 2
+    page = (room.root / "feedback" / "wrong" / "hw" / "hw.html").read_text()
+    assert "The result matches the question." in page
 
 
 def test_drawn_calls_keep_what_all_known_calls_have():

@@ -108,6 +108,7 @@ class Exercise(Task):
     first_value_counts: ClassVar[bool] = False  # a later answer in the notebook cannot replace it
 
     mention = "exercise"
+    task_is_in = "the docstring"  # as feedback says
     gets_practice = True
     other_place: tuple[str, str] | None = None  # a table and a column that may hold the answer
     value: Any = None  # what the build works out once, and the bundle keeps

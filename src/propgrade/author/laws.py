@@ -74,7 +74,6 @@ def agrees(
     known: dict[object, dict[str, Any]] = {}  # every student meets the same cases
 
     def agrees(subject: Subject, /, **case: Any) -> None:
-        """The result matches the docstring."""
         actual = outcome(exercise, subject, case, part)
         # The form is in the key because the build may derive it after a first run.
         key = subject.form.returns, *case, *map(content_of, case.values())
@@ -84,8 +83,9 @@ def agrees(
                 known[key] = expected
         expect_same(actual, expected, tolerance_for(case, tolerance), relative)
 
-    if part is not None:
-        agrees.__doc__ = f"{parts_match(exercise, part)} the docstring."
+    check_declaration(exercise, points, given)
+    matches = "The result matches" if part is None else parts_match(exercise, part)
+    agrees.__doc__ = f"{matches} {exercise.task_is_in}."
     law = declare(exercise, agrees, points, given, **options)
     law.tolerance = tolerance if part is None and exercise.essence is None else None
     return law
@@ -214,7 +214,8 @@ def passes(
     def passes(subject: Subject, /, **case: Any) -> None:
         check(subject, **case)
 
-    passes.__doc__ = check.__doc__ or "The result matches the docstring."
+    check_declaration(exercise, points, given)
+    passes.__doc__ = check.__doc__ or f"The result matches {exercise.task_is_in}."
     receiver = types.MethodType(check, exercise)  # binding hides the subject's parameter
     return declare(exercise, passes, points, given, receiver=receiver, **options)
 

@@ -16,7 +16,7 @@ from propgrade.lms.system import System
 from propgrade.lms.systems import read_sheet
 from propgrade.lms.worksheet import learn_from
 from propgrade.model.errors import Problem
-from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.model.terminal import count_of, say, say_some, with_progress
 from propgrade.pages.publisher import Publisher
 from propgrade.record.records import Records
 
@@ -88,8 +88,9 @@ def say_taken(assignment: str, system: System, taken: list[Taken]) -> None:
     outcomes = [each.outcome for each in taken]
     new, same = outcomes.count(Outcome.NEW), outcomes.count(Outcome.UNCHANGED)
     replaced = outcomes.count(Outcome.REPLACED) + outcomes.count(Outcome.CORRECTED_REPLACED)
+    collected = count_of(new + replaced + same, "submission")
     say(
-        f"{assignment}: {new + replaced + same} submissions collected from {system.name}: "
+        f"{assignment}: {collected} collected from {system.name}: "
         f"{new} new, {replaced} replaced, {same} unchanged."
     )
     for heading, students in lines.items():

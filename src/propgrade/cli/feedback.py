@@ -14,7 +14,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import check_feedback_zip
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
-from propgrade.model.terminal import say, say_some
+from propgrade.model.terminal import count_of, say, say_some
 from propgrade.pages.publisher import publishers
 
 
@@ -73,4 +73,4 @@ def release(course: Course, exchange: Path, pages: dict[str, Path]) -> None:
     for name, page in pages.items():
         write_file(exchange / name, page.read_bytes())
         (exchange / name).chmod(0o664 if course.is_group_shared else 0o644)
-    say(f"Released {len(set(pages.values()))} pages.")
+    say(f"Released {count_of(len(set(pages.values())), 'page')}.")

@@ -13,7 +13,7 @@ from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
 from propgrade.model.numbers import figure
-from propgrade.model.terminal import say, say_some
+from propgrade.model.terminal import count_of, say, say_some
 from propgrade.pages.publisher import Publisher, unlocked_publishers
 
 
@@ -57,8 +57,9 @@ def in_the_sheet(sheet: Sheet, publishers: list[Publisher], title: str | None) -
 def say_filled(filling: Filling) -> None:
     sheet, column, records = filling.sheet, filling.column, filling.records
     unstated = "" if column.points else " (the sheet states no points)"
+    grades = count_of(len(filling.written), "grade")
     say(
-        f"{records.assignment}: {len(filling.written)} grades in the column {column.title!r}, "
+        f"{records.assignment}: {grades} in the column {column.title!r}, "
         f"out of {figure(filling.points)}{unstated}."
     )
     say_kept(records, filling.kept, "the sheet")

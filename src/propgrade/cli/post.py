@@ -12,7 +12,7 @@ from propgrade.lms.remote import RemoteWork
 from propgrade.lms.systems import connect
 from propgrade.model.errors import Problem
 from propgrade.model.numbers import figure
-from propgrade.model.terminal import say, say_some, with_progress
+from propgrade.model.terminal import count_of, say, say_some, with_progress
 from propgrade.pages.publisher import publishers
 from propgrade.record.gradebook.facts import InLms
 
@@ -74,8 +74,8 @@ def send(posting: Posting, changes: list[Change]) -> None:
 def say_posted(posted: Posted, lms: str) -> None:
     confirmed = posted.confirmed.items()
     hidden = [student for student, work in confirmed if work.is_hidden]
-    if len(confirmed) > len(hidden):
-        say(f"Posted for {len(confirmed) - len(hidden)} students, and read back from {lms}.")
+    if shown := len(confirmed) - len(hidden):
+        say(f"Posted for {count_of(shown, 'student')}, and read back from {lms}.")
     say_some(f"In {lms}, but hidden from students until you post grades in its gradebook", hidden)
     lowered = [f"{student}: −{figure(work.penalty)}" for student, work in confirmed if work.penalty]
     say_some(f"{lms} took its own late penalty", lowered)

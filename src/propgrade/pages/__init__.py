@@ -8,6 +8,8 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
+from propgrade.model.terminal import count_of
+
 
 def number(value: float | None) -> str:
     return "–" if value is None else f"{round(value, 2) + 0.0:g}"
@@ -26,8 +28,9 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-FILTERS: dict[str, Callable[[Any], str]] = {
+FILTERS: dict[str, Callable[..., str]] = {
     "number": number,
+    "count_of": count_of,
     "with_code": with_code,
     "base64": lambda data: base64.b64encode(data).decode(),
 }

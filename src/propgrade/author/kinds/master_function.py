@@ -60,7 +60,10 @@ class MasterFunction(FunctionExercise):
         self.code_file = master.file.with_name(f"{master.file.name}, {name}")  # as errors name it
         worth = sum(master.test_cells[n].points for n in self.replaces)
         points = worth if points is None else points
-        super().__init__(self.run_solution(name), returns, given=given, points=points, **options)
+        reference = self.run_solution(name)
+        if not reference.__doc__:
+            self.task_is_in = "the question"
+        super().__init__(reference, returns, given=given, points=points, **options)
 
     def run_solution(self, name: str) -> Any:
         file, lines = str(self.code_file), self.solution.splitlines(keepends=True)

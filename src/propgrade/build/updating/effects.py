@@ -9,6 +9,7 @@ from propgrade.build.updating.copied import Files
 from propgrade.build.updating.trial import in_scratch_copy
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
+from propgrade.model.terminal import count_of
 
 
 @dataclass
@@ -48,11 +49,12 @@ def differences(old: Outline | None, new: Outline | None) -> Iterator[str]:
         return
     for name in old.points | new.points:
         if name not in old.points:
-            yield f"{name} is new, for {new.points[name]:g} points. Earlier work earns none."
+            points = count_of(new.points[name], "point")
+            yield f"{name} is new, for {points}. Earlier work earns none."
         elif name not in new.points:
-            yield f"{name} is removed, with its {old.points[name]:g} points."
+            yield f"{name} is removed, with its {count_of(old.points[name], 'point')}."
         elif old.points[name] != new.points[name]:
-            yield f"{name} goes from {old.points[name]:g} points to {new.points[name]:g}."
+            yield f"{name} goes from {count_of(old.points[name], 'point')} to {new.points[name]:g}."
     both = [(old.laws[name], new.laws[name]) for name in old.laws.keys() & new.laws.keys()]
     counts = {
         "added": len(new.laws) - len(both),
