@@ -178,6 +178,12 @@ def test_a_hang_costs_its_own_property_and_shows_its_loop(room):
     assert marks.verdicts[0].failure.own_lines == [loop]
 
 
+def test_calling_an_exercise_that_hangs_costs_only_the_properties_that_call_it(room):
+    hangs, calls = starting("total", "while True: pass"), starting("Ends", "total(values)")
+    marks = scores(room.grade(room.notebook(answers=RIGHT, total=hangs, Ends=calls)))
+    assert (marks["total"], marks["mean"]) == (0, 2) and marks["Ends"] >= 2
+
+
 SHORTCUTS = [
     "def total(values):\n    return np.sum(values)",
     "from numpy import sum as total",

@@ -190,7 +190,8 @@ class ExerciseGrader(ExitStack):
 
     def mark_laws(self, function: RemoteFunction, watch: Watch | None) -> Marks:
         if not watch:
-            return self.suite.mark(function)
+            # A reading that is cut short is tried again, so its other laws need not hang too.
+            return self.suite.mark(function, until_stopped=function.is_brief and not self.has_hung)
         marks = watch.applied_to(self.suite.mark(function, review=watch.after_law))
         if watch.suspects and not marks.shortcut:
             line, told = watch.suspects[0].line[:300], self.context.report.shortcuts

@@ -118,6 +118,7 @@ class Suite:
         invoke: Invoke,
         *,
         until_failure: bool = False,
+        until_stopped: bool = False,
         review: Callable[[Verdict], Verdict] = lambda verdict: verdict,
     ) -> Marks:
         """After a hang or a crash, the other laws are tried in a new process, with less time."""
@@ -125,7 +126,7 @@ class Suite:
         marks = Marks(exercise.name, exercise.points, is_stored=not exercise.has_code)
         for law, cases in zip(exercise.laws, self.cases):
             last = marks.verdicts[-1].status if marks.verdicts else "pass"
-            if until_failure and last != "pass":
+            if (until_failure and last != "pass") or (until_stopped and marks.was_stopped):
                 marks.verdicts.append(Verdict(law.name, law.sentence, law.points, "skipped"))
                 continue
             if isinstance(invoke, RemoteFunction) and not invoke.sandbox.alive and marks.verdicts:
