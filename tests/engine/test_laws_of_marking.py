@@ -1,9 +1,13 @@
 """The laws of marking, on seeded notebooks. PROPGRADE_LAW_SEEDS sets how many each law gets."""
 
+import dis
+import itertools
 import os
 import random
 import shutil
 import sys
+import textwrap
+from types import CodeType
 
 import pytest
 from nbclient import NotebookClient
@@ -12,6 +16,7 @@ from nbformat import v4
 from propgrade.build.audit.mutants import mutants
 from propgrade.build.rules import why_it_never_matches
 from propgrade.grading.skipping import Dependencies
+from propgrade.grading.statements import statements_in
 from propgrade.grading.worker import Worker
 from propgrade.model.bundle.store import stored_bundle
 from propgrade.model.course.folders import Course
@@ -117,6 +122,30 @@ def test_a_change_to_a_class_counts_for_better_and_for_worse(room):
 
     assert marks(RIGHT["Ends"].replace("min", "len"), "min(values)") == 3
     assert marks(RIGHT["Ends"], "-1") == 2
+
+
+def test_an_answer_may_count_its_calls_in_a_global(room):
+    counting = starting("total", "global calls; calls += 1")
+    report = room.grade(room.notebook("calls = 0", answers=RIGHT, total=counting))
+    assert (scores(report), report.holds) == (FULL, [])
+
+
+USES = ["{}", "{} += 1", "{}[0] += 1", "{}.a = 1", "z = [{} for _ in 'a']", "z = lambda: {}"]
+SCOPES = ["if True:", "for _ in 'a':", "def f():", "def f():\n global n\n if True:", "class C:"]
+
+
+@pytest.mark.parametrize("use", USES)
+def test_a_statement_reads_every_global_that_python_loads_for_it(use):
+    def loads(code):
+        inner = (each for each in code.co_consts if isinstance(each, CodeType))
+        steps = dis.get_instructions(code)
+        own = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+        return own.union(*map(loads, inner))
+
+    for outer, inner in itertools.product(SCOPES, repeat=2):
+        source = f"{outer}\n{textwrap.indent(inner, '   ')}\n      {use.format('n')}"
+        (statement,) = statements_in(source)
+        assert loads(compile(source, "", "exec")) & {"n"} <= statement.reads, source
 
 
 def test_an_answer_in_a_cell_that_became_text_counts(room):

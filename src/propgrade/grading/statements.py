@@ -15,6 +15,7 @@ from propgrade.kit.syntax import (
     DEFINITIONS,
     bindings,
     defaults_of,
+    names_updated,
     names_used,
     parse_what_parses,
 )
@@ -53,7 +54,7 @@ class Statement:
     @cached_property
     def reads(self) -> set[str]:
         names = {name.partition(".")[0] for name, is_imported in self.uses if not is_imported}
-        return names | self.binds if isinstance(self.node, ast.AugAssign) else names
+        return names | names_updated(self.node) if self.node else names
 
     @cached_property
     def nodes(self) -> list[ast.AST]:

@@ -157,4 +157,18 @@ def dotted_name(node: ast.AST) -> str | None:
 
 def roots_used(tree: ast.AST) -> list[str]:
     """The global names that a piece of code reads."""
-    return sorted({name.partition(".")[0] for name, local, _ in names_used(tree) if not local})
+    read = {name.partition(".")[0] for name, local, _ in names_used(tree) if not local}
+    return sorted(read | names_updated(tree))
+
+
+def names_updated(node: ast.AST, is_local: bool = False) -> set[str]:
+    """The global names whose old values it may need although it binds them, as `n += 1` does."""
+    match node:
+        case ast.Global(declared):
+            return set(declared)
+        case ast.AugAssign(ast.Name(name)) if not is_local:
+            return {name}
+    if isinstance(node, DEFINITIONS):
+        is_local = not isinstance(node, ast.ClassDef)
+    inner = (child for child in children(node) if not isinstance(child, ast.expr))
+    return {name for child in inner for name in names_updated(child, is_local)}
