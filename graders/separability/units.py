@@ -32,6 +32,8 @@ outputs.mistake_table("""
         You output 1 on the boundary, where w·x = 0. The output there should be 0.
     signs for outputs: (X @ w > 0).astype(int) -> np.where(X @ w > 0, 1, -1)
         You output 1 and −1. The two outputs should be 1 and 0.
+    the sign function: (X @ w > 0).astype(int) -> np.sign(X @ w).astype(int)
+        You output the sign of w·x, which may be −1. The two outputs should be 1 and 0.
     threshold of a half: w > 0 -> w > 0.5
         You compare the weighted sum with ½. Its threshold should be 0.
     wrong side (worth 0.5): w > 0 -> w <= 0

@@ -96,9 +96,10 @@ UNUSUAL_RUNS = [
     example(X=[[1.0], [2]], y=[1.0, 3], w0=[1.0, 0], eta=0.0625, steps=0),
     example(X=[[1.0], [2]], y=[1e-8, 3e-8], w0=[1e-8, 0], eta=0.0625, steps=3),
     example(X=[[1.0], [2]], y=[1.0, 3], w0=[1.0, 0], eta=0.0625, steps=300),
+    example(X=[[1.0], [2]], y=[1.0, 3], w0=[1.0, 0], eta=1.0, steps=60),
 ]
 laws.agrees(descend, 0.5, examples=UNUSUAL_RUNS, relative=True).named(
-    "unusual_runs", "Integer arrays, steps = 0, tiny targets and long runs all work."
+    "unusual_runs", "Integer arrays, steps = 0, tiny targets, and long or diverging runs all work."
 )
 descend.public(public.keeps_its_inputs, points=0.5, examples=[{"arguments": (*UNSORTED, 0.01, 2)}])
 
@@ -115,6 +116,8 @@ descend.mistake_table("""
     one step too many: return w, -> return w - 2 * eta * (residuals @ inputs),
         Your weights have taken one step more than your history of Q shows.
         Both should end at the same step.
+    gives up when Q is huge (minor): range(steps): -> (t for t in range(steps) if Q[-1] < 1e12):
+        You stop early when Q grows huge. It should take every step, however large Q becomes.
     start ignored: w0.astype(float) -> np.zeros(len(w0))
         You start from zero. The descent should start from w0.
     updates w0 in place (minor): w0.astype(float) -> np.asarray(w0, dtype=float)

@@ -52,10 +52,11 @@ def any_length(sample: Subject, N: int, steps: int, seed: int) -> None:
     is_index = not steps or np.asarray(sample.calls[-1].raw).dtype.kind in "iu"
     assert is_index, "The entries should be integers, or X[order] fails."
     assert ((order >= 0) & (order < N)).all(), f"Rows are numbered from 0 to {N - 1}."
-    if steps >= 50:  # by chance this fails under once in 10¹⁴
-        assert order.min() < N / 2 <= order.max(), (
-            f"All {N} rows should be equally likely at every step, but only those from "
-            f"{order.min()} to {order.max()} appear."
+    if steps >= 50:  # by chance this fails under once in 10¹¹
+        early = int((order < N / 2).sum())
+        assert 3 <= early <= steps - 3, (
+            f"All {N} rows should be equally likely at every step, but {early} of the {steps} "
+            "entries are in the first half of the rows."
         )
 
 
