@@ -8,7 +8,8 @@ import pytest
 
 from propgrade.model.files import read_tree, write_tree
 from tests.engine import masters
-from tests.engine.harness import Classroom, cell_named, code
+from tests.engine.harness import Classroom, cell_named, code, markdown
+from tests.engine.masters import shows
 
 LOOP = (
     "def triangle(n):\n    total = 0\n    for k in range({}):\n        total += k\n    return total"
@@ -39,6 +40,7 @@ def imported(folder, name, cells, files):
     master = masters.save(folder / "old" / "My homework.ipynb", cells)
     Classroom(folder).run("init", "course", "--empty")
     room = Classroom(folder / "course", name)
+    room.edit("course.yml", "seed: ", "seed: 1 # ")
     room.append("course.yml", "limits:\n  cell_seconds: 0.5\n")
     room.master, room.told = master, room.run("import", master, "--id", name)
     room.submit("solved", (room.root / "source" / name / f"{name}.ipynb").read_bytes())
@@ -186,6 +188,72 @@ def test_a_master_saved_without_outputs_pays_nobody_for_doing_nothing(tmp_path):
     room.run("grade", "hw")
     assert room.scores()["blank"] == {"q1": 1}
     assert {row["status"] for row in room.exported().values()} == {"held"}
+
+
+def untidy_notebooks(room):
+    """Right answers, laid out in ways that work in Jupyter."""
+
+    def changed(*moves, **sources):
+        notebook = room.notebook(answers=NB_RIGHT | sources)
+        for cell, below in moves:
+            if cell in NB_RIGHT:
+                notebook["cells"].remove(cell := cell_named(notebook, cell))
+            at = notebook["cells"].index(cell_named(notebook, below)) + 1
+            notebook["cells"].insert(at, code(cell) if isinstance(cell, str) else cell)
+        return notebook
+
+    test = cell_named(room.release(), "test_mean-tests")["source"]
+    in_test = {"mean": "", "test_mean-tests": f"{NB_RIGHT['mean']}\n{test}\nassert False"}
+    return {
+        "in-test": changed(**in_test),
+        "tries-in-test": changed(**{"test_mean-tests": f"mean = max\n{test}"}),
+        "in-locked": changed(limit="LIMIT = 3\nends = 0, 10", small="small = [*range(*ends)]"),
+        "below": changed((NB_RIGHT["mean"], "test_mean-tests"), mean=""),
+        "moved": changed(("small", "test_small-tests")),
+        "twice": changed((NB_RIGHT["mean"], "test_mean-tests"), mean="mean = max"),
+    }
+
+
+def test_an_answer_counts_wherever_it_worked_in_jupyter(tmp_path):
+    room = imported(tmp_path, "means", masters.NBGRADER[:-2], masters.NBGRADER_FILES)
+    notebooks = untidy_notebooks(room)
+    for student, notebook in notebooks.items():
+        room.submit(student, notebook)
+    room.run("grade", "means")
+    grades = {s: (row["score"], row["status"]) for s, row in room.exported().items()}
+    assert grades.pop("twice")[1] == "held" and grades.pop("blank") == ("0", "graded")
+    assert grades == dict.fromkeys(grades, ("5", "graded"))
+
+
+def sums(start, *names):
+    cells = [code(f"start = {start}")]
+    for number, name in enumerate(names, 1):
+        solution = [code(f"{name} = start * 2 + {len(name)}  # SOLUTION")]
+        tests = [shows(name, str(start * 2 + len(name)))]
+        asked = markdown(f"Work out `{name}`.")
+        cells += masters.question(f"name: q{number}", asked, solution=solution, tests=tests)
+    return cells
+
+
+def test_editing_a_master_after_the_handout_marks_nobody_down(tmp_path):
+    room = imported(tmp_path, "hw", sums(1, "a", "bb"), {})
+    answers = {"q1": "a = start * 2 + 1", "q2": "bb = start * 2 + 2"}
+    room.submit("early", room.notebook(answers=answers))
+    masters.save(room.root / "assignments" / "hw.ipynb", sums(5, "a", "bb"))
+    room.run("grade", "hw")
+    assert room.scores()["early"] == {"q1": 1, "q2": 1}
+    masters.save(room.root / "assignments" / "hw.ipynb", sums(5, "a", "new", "bb"))
+    room.run("grade", "hw")
+    assert "q2 is not in the notebook" in report_of(room, "early")["holds"][0]
+
+
+def test_making_a_wrong_line_crash_is_no_repair(tmp_path):
+    room = imported(tmp_path, "hw", sums(3, "a"), {})
+    answer = "a = start * 2 + 1\nk = [start, start + 9]\na = k[1] ** 7 % 1000 / 13"
+    room.submit("ada", room.notebook(answers={"q1": answer}))
+    room.run("grade", "hw")
+    near_miss = report_of(room, "ada")["exercises"][0].get("near_miss", {})
+    assert not any("\n+" in change for change in near_miss.get("repair", [])), near_miss
 
 
 def test_a_function_gains_properties_beside_the_test_cells(nbgrader):

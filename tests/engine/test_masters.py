@@ -40,6 +40,13 @@ def priced(points):
         ("a, b['k'] = 1, 2 #SOLUTION", "a, b['k'] = ..."),
         ("def f():\n    return y == 1  # SOLUTION", "def f():\n    ..."),
         ("x[0] == 3  # SOLUTION", "..."),
+        ("x = f(secret,\n      b)  # SOLUTION\nx", "x = ...\nx"),
+        (
+            "%time 1\nif a:\n    x = (a  # SOLUTION\n        .secret())",
+            "%time 1\nif a:\n    x = ...",
+        ),
+        ("x = secret \\\n    + 1  # SOLUTION NO PROMPT\ny = 1  # SOLUTION", "y = ..."),
+        ("x = [\n    1,\n    2,  # SOLUTION\n]", "x = [\n    1,\n    ...\n]"),
         ("if a:\n    # BEGIN SOLUTION\n    b = 1\n    # END SOLUTION\nc", "if a:\n    ...\nc"),
         ("# BEGIN SOLUTION NO PROMPT\nb\n# END SOLUTION\nc  # SOLUTION NO PROMPT\nd", "d"),
         ('f(1)  # SOLUTION NO PROMPT\n""" # BEGIN PROMPT\nf(...)\n"""; # END PROMPT', "f(...)"),

@@ -19,7 +19,7 @@ from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.stub_files import StubFiles
 from propgrade.grading.suite import open_suite
 from propgrade.grading.test_cells.classic import text_digest
-from propgrade.grading.test_cells.lesson import TestCellGrader
+from propgrade.grading.test_cells.lesson import grade_test_cells
 from propgrade.grading.test_cells.placing import with_cells_in_place
 from propgrade.grading.versions import OlderLibraries, hold_for_versions
 from propgrade.grading.written import gather_answers
@@ -91,7 +91,7 @@ def grade(opened: OpenBundle, submission: Submission) -> Report:
     hold_for_versions(report, bundle, opened.suites, notebook)
     opened.older.try_again(report, notebook, files)
     if bundle.test_cells:
-        TestCellGrader(bundle, cells, workspace).grade(report)
+        grade_test_cells(bundle, cells, workspace, report)
 
     report.attached = attached
     report.scores[bundle.assignment] = {

@@ -15,6 +15,8 @@ from propgrade.model.cell_ids import exercise_of, id_of_tests
 from propgrade.model.errors import Ungradable
 from propgrade.model.submission.notebook import Cell, same_text
 
+LESSON_ID = re.compile(r"cell-[0-9a-f]{10}")  # Jupyter gives no new cell such an id
+
 
 @dataclass(eq=False)
 class Placed:
@@ -23,11 +25,17 @@ class Placed:
     cell: Cell
     released: ReleaseCell | None = None
     is_added: bool = False  # the student's notebook lacked it
+    is_cut_out: bool = False  # of a cell that the student was not meant to change
 
     @property
     def is_unchanged(self) -> bool:
         released = self.released
         return released is not None and same_text(self.cell.source) == same_text(released.source)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it is a cell of the lesson as an earlier release had it."""
+        return not self.released and bool(LESSON_ID.fullmatch(self.cell.id))
 
     def has_role(self, role: str) -> bool:
         return bool(self.released and self.released.role == role)

@@ -11,7 +11,6 @@ from propgrade.model.holds import Hold, Reason
 from propgrade.model.submission.notebook import Cell, same_text
 
 STRING = re.compile(r"\"\"\"(.*?)\"\"\"|'''(.*?)'''|\"([^\"\n]*)\"|'([^'\n]*)'", re.DOTALL)
-LESSON_ID = re.compile(r"cell-[0-9a-f]{10}")  # Jupyter gives no new cell such an id
 
 
 @dataclass
@@ -100,16 +99,16 @@ def ends_answer(placed: Placed, answer: ReleaseCell) -> bool:
     """Any other cell of the lesson does, though an earlier release may have worded it otherwise."""
     if placed.released:
         return placed.released is not answer
-    return bool(LESSON_ID.fullmatch(placed.cell.id))
+    return placed.is_outdated
 
 
 def additions(bundle: Bundle, cells: list[Placed]) -> list[str]:
-    """Where the student has put prose or a picture, outside the answers."""
+    """Where the student has put prose or a picture, outside the answers in words."""
     release = same_text(" ".join(cell.source for cell in bundle.cells))
     return [
         "a comment or other text in the code" if p.cell.kind == "code" else "another text cell"
         for p in cells
-        if not p.has_role("answer") and has_prose(p.cell, release)
+        if (p.cell.kind == "code" or not p.has_role("answer")) and has_prose(p.cell, release)
     ]
 
 

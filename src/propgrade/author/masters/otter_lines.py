@@ -1,6 +1,9 @@
 """The comments by which otter marks the lines of a cell."""
 
+import contextlib
+import io
 import re
+import tokenize
 
 from propgrade.author.masters.master import SavedCell, indent_of, lines_outside, without_regions
 
@@ -37,7 +40,7 @@ def marks_a_solution(source: str) -> bool:
 def skeleton(cell: SavedCell) -> str:
     """What students get of a cell in a solution block."""
     lines = []
-    for line, is_opening in lines_outside(cell, cell.source, *SOLUTION):
+    for line, is_opening in lines_outside(cell, on_one_line(cell.source), *SOLUTION):
         if LEFT_OUT.search(line) or (is_opening and "NO PROMPT" in line.upper()):
             continue
         if is_opening:
@@ -46,6 +49,31 @@ def skeleton(cell: SavedCell) -> str:
             line = f"{kept[0]} ..." if (kept := TARGETS.match(line)) else f"{indent_of(line)}..."
         lines.append(line)
     return "\n".join(lines)
+
+
+def on_one_line(source: str) -> str:
+    """A marker on the first or last line of a long statement stands for all of it. So only its
+    first line is kept, with the marker."""
+    lines = source.split("\n")
+    for first, last in reversed(statement_spans(source)):
+        ends = filter(None, (SOLUTION_LINE.search(lines[at]) for at in (first, last)))
+        has_region = any(mark.search(line) for mark in SOLUTION for line in lines[first:last])
+        if first < last and (marker := next(ends, None)) and not has_region:
+            lines[first : last + 1] = [f"{lines[first]}  {marker.string[marker.start() :]}"]
+    return "\n".join(lines)
+
+
+def statement_spans(source: str) -> list[tuple[int, int]]:
+    """The first and last line of each statement or heading, as far as the cell is Python."""
+    spans, rows = [], list[int]()
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):
+        for token in tokenize.generate_tokens(io.StringIO(source).readline):
+            if token.type == tokenize.NEWLINE and rows:
+                spans.append((rows[0], token.start[0] - 1))
+                rows.clear()
+            elif token.string.strip() and token.type != tokenize.COMMENT:
+                rows.append(token.start[0] - 1)
+    return spans
 
 
 def without_prompts(source: str) -> str:

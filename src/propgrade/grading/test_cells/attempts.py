@@ -26,6 +26,7 @@ class Attempt(msgspec.Struct):
     values: list[tuple[str, str]] = []  # each probe's, in words and as a digest
     calls: list[Call] = []
     lines: int = 0
+    errors: int = 0  # in the statements that ran before the tests
 
     def passes(self, tests: Sequence[PlainTest]) -> bool:
         shares = [

@@ -2,6 +2,7 @@
 
 The marks come from one run of the notebook, with nothing watching it. If a test fails, a second
 run explains why, and looks for a repair. A third, with the repairs made, decides what they earn.
+A failing notebook that is not laid out as the master is also marked in the master's layout.
 """
 
 import contextlib
@@ -11,6 +12,7 @@ from propgrade.grading.layout import Placed
 from propgrade.grading.sandbox.process import Notes
 from propgrade.grading.sandbox.session import Workspace
 from propgrade.grading.test_cells.attempts import agrees_with_solution
+from propgrade.grading.test_cells.placing import as_in_master
 from propgrade.grading.test_cells.repair import Repair, Search
 from propgrade.grading.test_cells.running import Run, up_to_last
 from propgrade.grading.test_cells.script import (
@@ -30,6 +32,26 @@ from propgrade.model.holds import Hold, Obstacle, Reason, holds_for
 from propgrade.model.report import Report
 
 
+def grade_test_cells(
+    bundle: Bundle, cells: list[Placed], workspace: Workspace, report: Report
+) -> None:
+    """The better of the two layouts counts."""
+    grader = TestCellGrader(bundle, cells, workspace)
+    run = grader.mark()
+    tidy = as_in_master(bundle, cells) if grader.lost else cells
+    if code_cells(tidy) != code_cells(cells):
+        with contextlib.suppress(Ungradable):
+            other = TestCellGrader(bundle, tidy, replace(workspace))
+            other_run = other.mark()
+            if other.lost < grader.lost:
+                grader, run = other, other_run
+    grader.add_to(report, run)
+
+
+def code_cells(cells: list[Placed]) -> list[Placed]:
+    return [placed for placed in cells if placed.cell.kind == "code"]
+
+
 class TestCellGrader:
     __test__ = False
 
@@ -40,10 +62,15 @@ class TestCellGrader:
         self.checks = [step for step in self.script if isinstance(step, Check)]
         self.cells = [step for step in self.script if isinstance(step, CellStep)]
         self.verdicts: dict[Check, Verdicts] = {}
+        self.right_later: set[Check] = set()  # wrong in their places, and right at the end
 
-    def grade(self, report: Report) -> None:
-        """Adds the marks and the holds to the report."""
-        run, failing = self.mark(), list[Check]()
+    @property
+    def lost(self) -> float:
+        return sum(each.marks.points - each.marks.score for each in self.verdicts.values())
+
+    def add_to(self, report: Report, run: Run) -> None:
+        """The marks and the holds from the run that `mark` made."""
+        failing = list[Check]()
         for check, verdicts in self.verdicts.items():
             report.exercises.append(verdicts.marks)
             if rests_on_a_broken_test(verdicts):
@@ -58,28 +85,44 @@ class TestCellGrader:
             self.reward(self.explain(failing))
 
     def mark(self, to_the_end: bool = False) -> Run:
-        """A test cell that was deleted is tried at the end too, if its answer comes later."""
-        to_the_end = to_the_end or any(check.is_added for check in self.checks)
+        """A failing test cell is tried again at the end, if its answer may stand below it."""
         script = self.script if to_the_end else up_to_last(self.script, self.checks)
         with Run(self.workspace, self.bundle.seeding) as run:
             shares = {check: run.test(check) for check in run.checks_of(script)}
-            for check in filter(self.is_answered_later, self.checks):
-                check.answers = [cell for cell in self.cells if cell.is_own and binds(cell, check)]
-                shares[check] = run.test(check)
+            again = [c for c in shares if sum(shares[c]) < len(c.steps) and self.answers_below(c)]
+            if again:
+                list(run.checks_of(self.script[len(script) :]))
+            for check in again:
+                shares[check] = self.test_again(run, check, shares[check])
         lines = {line.strip() for c in self.cells if c.is_own for line in c.source.split("\n")}
         self.verdicts = {check: Verdicts(check, shares[check], run.ran, lines) for check in shares}
         return run
 
-    def is_answered_later(self, check: Check) -> bool:
-        if check.answers or not check.is_added:
-            return False
+    def answers_below(self, check: Check) -> list[CellStep]:
         below = self.script[self.script.index(check) :]
         new = (step for step in below if isinstance(step, CellStep) and not step.is_work)
-        return any(cell.is_own and binds(cell, check) for cell in new)
+        return [cell for cell in new if cell.is_own and binds(cell, check)]
+
+    def test_again(self, run: Run, check: Check, first: list[float]) -> list[float]:
+        """The shares that count. Between an answer above and a better one below, staff decide."""
+        if not check.defined & check.names:
+            check.answers += self.answers_below(check)
+            return run.test(check)
+        ran = dict(run.ran)
+        if sum(run.test(check)) > sum(first):
+            self.right_later.add(check)
+        run.ran = ran
+        return first
 
     def holds_of(self, verdicts: Verdicts, run: Run) -> list[Hold]:
         name, check = verdicts.marks.exercise, verdicts.check
+        if check in self.right_later:
+            return [Hold(Reason.RIGHT_ELSEWHERE, name)]
         if check.lacks_its_cell and not check.answers:
+            return [Hold(Reason.EXERCISE_ABSENT, name)]
+        # Where a question was put in after the handout, another's answer may have its number.
+        is_about_another = check.answers and not check.defined & check.names
+        if is_about_another and any(cell.is_missing for cell in self.cells):
             return [Hold(Reason.EXERCISE_ABSENT, name)]
         # Work that seems untouched may have been in a file that could not be run.
         is_elsewhere = any(s.may_bind_any for c in self.cells if c.is_own for s in c.statements)

@@ -3,6 +3,7 @@
 import re
 
 from propgrade.grading.layout import Placed, is_from_a_master
+from propgrade.grading.statements import statements_in
 from propgrade.model.bundle.contents import Bundle, ReleaseCell
 from propgrade.model.cell_ids import exercise_of
 from propgrade.model.submission.notebook import Cell
@@ -24,12 +25,64 @@ def with_cells_in_place(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
                     cells = [placed for placed in cells if placed.cell is not copy.cell]
         else:
             put_back(released, cells, bundle.cells[:at], bundle.cells[at + 1 :])
-    for placed in cells:
-        if placed.released and is_from_a_master(bundle, placed.released):
-            placed.cell.kind = placed.released.kind
-            if placed.released.role != "work":
-                placed.cell.source = placed.released.source
-    return cells
+    return [each for placed in cells for each in restored(bundle, placed)]
+
+
+def restored(bundle: Bundle, placed: Placed) -> list[Placed]:
+    """A cell that was not to be changed gets its text back. What was added gets its own cell."""
+    released = placed.released
+    if not (released and is_from_a_master(bundle, released)):
+        return [placed]
+    placed.cell.kind = released.kind
+    if released.role == "work":
+        return [placed]
+    added = "" if placed.is_unchanged else additions_to(released, placed.cell.source)
+    placed.cell.source = released.source
+    own = [Placed(Cell(released.kind, added), is_cut_out=True)] if added else []
+    return [*own, placed] if released.role == "tests" else [placed, *own]
+
+
+def additions_to(released: ReleaseCell, source: str) -> str:
+    """A statement that replaces one of the release is no addition. Nor is a test of their own."""
+    if released.kind != "code":
+        return source.replace(released.source, "").strip() if released.source in source else ""
+    given = statements_in(released.source)
+    taken = {name for statement in given for name in statement.binds}
+    comments = [
+        line for line in source.split("\n") if line.startswith("#") and line not in released.source
+    ]
+    statements = [
+        statement.source
+        for statement in statements_in(source)
+        if statement.source not in released.source and not statement.binds & taken
+        if statement.binds or released.role != "tests"
+    ]
+    return "\n".join([*comments, *statements])
+
+
+def as_in_master(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
+    """The notebook in the master's order, with the lesson's own definitions as they are today.
+    A student's new cell stays below the cell that it followed."""
+    numbers = {released.id: number for number, released in enumerate(bundle.cells)}
+    found = {numbers[p.released.id]: p.cell.source for p in cells if p.released}
+    order: dict[Placed, tuple[int, int]] = {}  # by cell: the student's copy, ours, then new cells
+    number = -1
+    for placed in (placed for placed in cells if not placed.is_cut_out):
+        if placed.released:
+            number = numbers[placed.released.id]
+        elif placed.is_outdated and number + 1 not in found:
+            number += 1
+        order[placed] = number, 0 if placed.released or placed.is_outdated else 2
+    for number, released in enumerate(bundle.cells):
+        if released.role == "lesson" and lacks_a_definition(found.get(number, ""), released):
+            order[Placed(Cell("code", released.source), released, is_added=True)] = number, 1
+    return sorted(order, key=order.__getitem__)
+
+
+def lacks_a_definition(source: str, released: ReleaseCell) -> bool:
+    if released.kind != "code" or released.source in source:
+        return False
+    return any(s.binds and s.source not in source for s in statements_in(released.source))
 
 
 def with_checks_apart(bundle: Bundle, placed: Placed) -> list[Placed]:

@@ -9,6 +9,7 @@ import difflib
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from propgrade.grading.repair import honesty
 from propgrade.grading.repair.edits.expressions import expression_edits
@@ -105,13 +106,20 @@ class Search:
         return is_worked_out(before) and not honesty.picks_a_guess(before, after)
 
     def works(self, repairs: list[Repair]) -> bool:
-        edited = {repair.statement: repair.text for repair in repairs}
-        code = [self.seeding, *(edited.pop(s, s.source) for _, s in self.statements)]
-        code[1:1] = edited.values()
-        tests = self.check.bundled.sound_tests
+        code, tests = self.code_with(repairs), self.check.bundled.sound_tests
         if not self.passes(code, self.failed[:1]) or not self.passes(code, tests):
             return False
         return agrees_with_solution(self.session, self.check.bundled, code)
+
+    def code_with(self, repairs: list[Repair]) -> list[str]:
+        edited = {repair.statement: repair.text for repair in repairs}
+        own = [edited.pop(s, s.source) for _, s in self.statements]
+        return [self.seeding, *edited.values(), *own]
+
+    @cached_property
+    def errors(self) -> int:
+        """In the answer as it is. An edit is no repair if it only makes a wrong line crash."""
+        return attempt(self.session, code=self.code_with([]), lines=self.lines).errors
 
     def passes(self, code: list[str], tests: list[PlainTest]) -> bool:
         sandbox = self.session.alive()
@@ -120,7 +128,7 @@ class Search:
         self.lines_left -= tried.lines
         self.seconds += sandbox.meter.spent() - start
         self.deaths += not sandbox.alive
-        return tried.passes(tests)
+        return tried.passes(tests) and (not tried.errors or tried.errors <= self.errors)
 
 
 def is_given(source: Source, edit: Edit, cell: CellStep) -> bool:

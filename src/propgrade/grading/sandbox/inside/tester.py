@@ -64,18 +64,25 @@ class Tester:
         before, tracer = dict(self.variables), Tracer(lines, self.variables)
         outcomes: list[tuple[str, str, float | None]] = []
         values: list[Shown] = []
+        finished = 0
         with warnings.catch_warnings(action="ignore"), contextlib.suppress(BaseException):
             for statement in code:
                 with contextlib.suppress(Exception):
                     tracer.run(exec, compiled(statement, "exec"), self.variables)
+                    finished += 1
             tracer.watch([(name, self.variables.get(name)) for name in watched])
             for style, source in tests:
                 outcomes.append(tracer.run(self.outcome, style, source))
             values += (self.probe(tracer, probe) for probe in probes)
         self.variables.clear()
         self.variables.update(before)
-        calls, used = tracer.calls, lines - tracer.lines_left
-        return {"outcomes": outcomes, "values": values, "calls": calls, "lines": used}
+        return {
+            "outcomes": outcomes,
+            "values": values,
+            "calls": tracer.calls,
+            "lines": lines - tracer.lines_left,
+            "errors": len(code) - finished,
+        }
 
     def outcome(self, style: str, source: str) -> tuple[str, str, float | None]:
         if style != "cell":
