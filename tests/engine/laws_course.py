@@ -168,6 +168,7 @@ READINGS = [
 def write_course(root):
     Classroom(root.parent).run("init", root.name, "--empty")
     room = Classroom(root)
+    room.edit("course.yml", "seed: ", "seed: 1 # ")
     (root / "reference/averages.py").write_text(f"import numpy as np\n\n{REFERENCE}")
     (root / "graders/averages.py").write_text(GRADERS)
     cells = "".join(f"```python\n{cell}\n```\n\n" for cell in LESSON)

@@ -4,8 +4,10 @@ import importlib
 import re
 import sys
 
+import numpy as np
 import pytest
 
+from propgrade.author.forms import type_of
 from propgrade.author.leaks import holds_value
 from propgrade.author.loading import course_modules, load_graders
 from propgrade.build.cases import stored_cases
@@ -98,6 +100,12 @@ def test_a_slip_is_shown_at_its_line(author, changes, message):
 )
 def test_a_form_is_derived_from_the_results(author, result, returns):
     assert author(result)[0].form.returns == returns
+
+
+def test_a_length_is_not_fixed_at_one_because_the_cases_are_small():
+    calls = [{"values": [4]}, {"values": [7]}]
+    assert type_of([np.array([8]), np.array([14])], calls) == "int[len(values)]"
+    assert type_of([np.array([8]), np.array([14])], [{"values": [4, 4]}, calls[1]]) == "int[1]"
 
 
 def test_what_looks_like_a_link_in_code_or_mathematics_is_none(author):

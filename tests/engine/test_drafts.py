@@ -36,6 +36,7 @@ def test_a_draft_costs_marks_only_once_it_is_accepted(tmp_path):
     master = masters.save(tmp_path / "hw.ipynb", cells)
     Classroom(tmp_path).run("init", "course", "--empty")
     room = Classroom(tmp_path / "course", "hw")
+    room.edit("course.yml", "seed: ", "seed: 1 # ")
     assert "propgrade audit hw" in room.run("import", master)
     built = read_tree(room.root / ".propgrade")
 

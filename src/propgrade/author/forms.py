@@ -125,12 +125,14 @@ def common_kind(kinds: set[str]) -> str:
 
 
 def length_of(lengths: Sequence[int], arguments: Sequence[Mapping[str, Any]]) -> str:
-    """The size of an argument that the length follows, or `:`. One that never varies is fixed."""
-    if len(set(lengths)) == 1:
+    """The size of an argument that the length follows, or `:`. One that never varies is fixed,
+    unless it is 1 and follows an argument: a few small cases may all have one entry."""
+    is_constant = len(set(lengths)) == 1
+    if is_constant and lengths[0] != 1:
         return str(lengths[0])
     sizes = [dict(sizes_among(named)) for named in arguments]
     fitting = (c for c in sizes[0] if [s.get(c) for s in sizes] == [*lengths]) if sizes else ()
-    return next(iter(fitting), ":")
+    return next(iter(fitting), "1" if is_constant else ":")
 
 
 def sizes_among(arguments: Mapping[str, Any]) -> Iterator[tuple[str, int]]:
