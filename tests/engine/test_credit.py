@@ -7,6 +7,7 @@ import ast
 import itertools
 import os
 import random
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -14,10 +15,11 @@ import pytest
 
 from propgrade.build.audit.mutants import mutants
 from propgrade.grading.clues import lines_like_mistake
+from propgrade.grading.diagnosis import may_make
 from propgrade.grading.repair.source import Source
 from propgrade.grading.steps.flow import Flow
 from propgrade.grading.steps.values import is_record
-from propgrade.model.report import Report
+from propgrade.model.report import Marks, Report, Verdict
 
 SEEDS = range(int(os.environ.get("CREDIT_SEEDS", 2)))
 ONE_EDIT, ATTEMPT = 0.65, 0.52
@@ -40,7 +42,7 @@ inputs = drawn.map(lambda rng: {"values": rng.normal(size=4), "rate": rng.random
 @energy.law(1, given=inputs, cases=12)
 def is_the_energy(energy, values, rate):
     """It is the energy."""
-    expect_close(energy(values, rate), reference.energy(values, rate), "The energy")
+    expect_close(energy(values, rate=rate), reference.energy(values, rate), "The energy")
 
 
 energy.mistake("no root", "A root.", {"np.sqrt(np.mean(gaps**2))": "np.var(gaps)"}, worth=0.2)
@@ -126,6 +128,7 @@ def marks(new_toy):
         "    terms = np.exp(gaps / scale) + 2 * rate * gaps**2",
         "    terms = np.exp(gaps / scale)\n    if rate:\n        pass",
     )
+    answers["parameter"] = RIGHT.replace("rate", "eta")
     answers["named"] = RIGHT.replace("np.mean(values)", "np.median(values)")
     answers |= {
         f"{n}-{s}": with_further_bug(STARTS[n], s) for n, s in itertools.product(STARTS, SEEDS)
@@ -150,6 +153,19 @@ def test_a_named_mistake_earns_as_an_attempt_unless_it_has_a_worth(marks):
     assert marks["named"].mistake == "median" and marks["named"].score >= ATTEMPT
     assert (marks["low"].mistake, marks["low"].near_miss.edits) == ("no root", 1)
     assert marks["low"].score == 0.2
+
+
+def test_a_parameter_with_another_name_is_one_edit(marks):
+    found = marks["parameter"]
+    assert (found.score, found.suspect_lines) == (ONE_EDIT, ["def energy(values, eta):"])
+
+
+def test_an_answer_that_passes_what_a_mistake_fails_does_not_make_it():
+    def makes(*statuses):
+        verdicts = [Verdict("law", "", 1, status, 1) for status in statuses]
+        return may_make(Marks("f", 2, verdicts), SimpleNamespace(outcome=["fail", "pass"]))
+
+    assert makes("fail", "pass") and makes("fail", "fail") and not makes("pass", "fail")
 
 
 def test_a_placeholder_is_the_first_guess(marks):

@@ -41,6 +41,7 @@ SLIPS = {  # the exercise, its source, and the faulty line
         "raise NotImplementedError()",
     ),
     "misnamed": ("best", LOOP.replace("best", "bestt"), "def bestt(score, n):"),
+    "reserved-word": ("best", LOOP.replace("top", "lambda"), "lambda = 0"),
     "boxed": ("best", LOOP.replace("return top", "return {'index': [[top]]}['index']"), None),
     "imprecise": (
         "spread",

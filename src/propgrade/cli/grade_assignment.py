@@ -48,8 +48,8 @@ def grade_assignment(
         after[student] = publisher.publish_report(submission, report, digest, student not in before)
         faults.update(report.faults)
     publisher.publish_totals(publisher.grades(only, after))
-    say_changes(before, after)
     say_summary(publisher, after, len(stale), time.monotonic() - started)
+    say_changes(before, after)
     say_some("Shortcut rules", [f"{s}: {hit}" for s in stale for hit in after[s].report.shortcuts])
     return faults
 

@@ -3,7 +3,7 @@
 import contextlib
 from dataclasses import dataclass, field
 
-from propgrade.grading.diagnosis import diagnose
+from propgrade.grading.diagnosis import diagnose, may_make
 from propgrade.grading.own_code import OwnCode
 from propgrade.grading.remote import RemoteFunction
 from propgrade.grading.repair.candidate import Candidate
@@ -91,7 +91,7 @@ def weigh(evidence: Evidence, search: Search, bundled: BundledExercise, marks: M
         evidence.named = None  # a constant may happen to behave as a mistake
         return
     if not named and (
-        included := included_mistake(search, [*versions, *search.respelt()], mistakes)
+        included := included_mistake(search, [*versions, *search.respelt()], mistakes, marks)
     ):
         evidence.included, near_miss.includes = included, included.mistake
     if not (near_miss.edits or named):
@@ -115,10 +115,10 @@ def own_steps(
 
 
 def included_mistake(
-    search: Search, versions: list[Candidate], mistakes: list[Fingerprint]
+    search: Search, versions: list[Candidate], mistakes: list[Fingerprint], marks: Marks
 ) -> Fingerprint | None:
     """The one of least worth that shows in a version's values, or that an edited one behaves as."""
-    valued = {position: m for position, m in enumerate(mistakes) if m.worth is not None}
+    valued = {at: m for at, m in enumerate(mistakes) if m.worth is not None and may_make(marks, m)}
     found, trials = list[Fingerprint | None](), search.trials
     for version in dict.fromkeys(versions) if valued else ():
         found += [m for at, m in valued.items() if search.work_of(version).line_of_mistake(at)]

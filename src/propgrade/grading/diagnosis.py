@@ -31,6 +31,12 @@ def outcome(marks: Marks) -> list[str]:
     ]
 
 
+def may_make(marks: Marks, known: Fingerprint) -> bool:
+    """An answer that passes a property which the mistake fails does not make that mistake."""
+    pairs = zip(marks.verdicts, known.outcome)
+    return not any(own.status == "pass" and theirs == "fail" for own, theirs in pairs)
+
+
 def telling_cases(known: Fingerprint, law: int) -> set[int]:
     """The positions of cases on which the mistake is known to fail this law, or to hang."""
     if known.outcome and (hung_at := known.outcome[law].partition(" ")[2]):

@@ -142,9 +142,9 @@ class Marks(Struct, omit_defaults=True):
         main, near_miss = self.main_failure, self.near_miss or NearMiss()
         if near_miss.lines and not near_miss.is_guess:
             return near_miss.lines[:3]
-        raising = (
-            main.failure.own_lines if main and main.failure and not self.is_unattempted else []
-        )
+        hung = (verdict for verdict in self.verdicts if verdict.status == "stopped")
+        failures = [v.failure for v in (main, *hung) if v and v.failure and not self.is_unattempted]
+        raising = [line for failure in failures for line in failure.own_lines]
         own = [line for line in raising if line in self.code or line in self.helpers]
         return list(dict.fromkeys((own or raising) + near_miss.lines))[:3]
 

@@ -22,7 +22,9 @@ class Slip(StrEnum):
     TERM = "term"
     TABLE_STEP = "table step"
     SYNTAX = "syntax"
+    RESERVED_WORD = "reserved word"
     MISNAMED = "misnamed"
+    PARAMETER = "parameter"
 
     # Of a whole line.
     MISPLACED_LINE = "misplaced line"

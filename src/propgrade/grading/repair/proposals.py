@@ -1,8 +1,10 @@
 """Which edits of a candidate to try, and in which order."""
 
+import ast
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from propgrade.grading.repair.edits.expressions import expression_edits
 from propgrade.grading.repair.edits.lines import line_edits
 from propgrade.grading.repair.edits.tables import table_edits
 from propgrade.grading.repair.edits.tokens import token_edits
-from propgrade.grading.repair.source import CERTAIN, RARE, Edit, Line, Source
+from propgrade.grading.repair.source import CERTAIN, RARE, Edit, Line, Source, parameters
 from propgrade.grading.repair.trials import has_hung
 from propgrade.kit.failures import ChangedArgument
 from propgrade.kit.tables import is_pandas_table
@@ -63,6 +65,18 @@ def renamings(candidate: Candidate, typed: str, name: str) -> Iterator[Proposal]
         if source.text.startswith((f"def {typed}", f"class {typed}")):
             text = re.sub(rf"\b{typed}\b", name, source.text)
             yield index, source.rewrite(text, 1, Slip.MISNAMED, CERTAIN)
+
+
+def parameter_renamings(candidate: Candidate, name: str, declared: str) -> Iterator[Proposal]:
+    """Gives the function's parameters the names that are `declared`, as a call by name needs."""
+    heading: Any = ast.parse(f"def {name}({declared}): pass").body[0]
+    for index, source in enumerate(candidate.sources):
+        for node in source.tree.body:
+            if isinstance(node, ast.FunctionDef) and node.name == name:
+                for typed, right in zip(parameters(node), parameters(heading)):
+                    if right not in source.scopes[node]:
+                        text = re.sub(rf"(?<![\w.]){typed}\b", right, source.text)
+                        yield index, source.rewrite(text, node.lineno, Slip.PARAMETER, CERTAIN)
 
 
 def likeliest_edits(

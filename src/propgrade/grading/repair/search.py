@@ -18,6 +18,7 @@ from propgrade.grading.repair.proposals import (
     Proposal,
     Symptoms,
     likeliest_edits,
+    parameter_renamings,
     renamings,
     syntax_edits,
 )
@@ -155,7 +156,11 @@ class Search:
             work.sound_lines,
             self.lines_of_mistake(parent),
         )
-        return likeliest_edits(parent, symptoms, self.code.defined)
+        edits = likeliest_edits(parent, symptoms, self.code.defined)
+        if isinstance(parent.failure, Raised):
+            name, declared = self.exercise.name, self.exercise.form.parameters
+            return itertools.chain(parameter_renamings(parent, name, declared), edits)
+        return edits
 
     def unseen(self, parent: Candidate, proposals: Iterable[Proposal]) -> Iterator[Candidate]:
         for proposal in proposals:

@@ -1,5 +1,6 @@
 """Edits of one token, for a definition that does not parse."""
 
+import keyword
 import re
 from collections.abc import Iterator
 
@@ -34,3 +35,6 @@ def on_line(source: Source, number: int) -> Iterator[Edit]:
         options += [before + rest, *(before + mark + token[0] + rest for mark in ")](,*")]
     start, end = source.starts[number - 1], source.starts[number] - 1
     yield from (Edit(CERTAIN, Slip.SYNTAX, number, start, end, text, False) for text in options)
+    for word in filter(keyword.iskeyword, dict.fromkeys(TOKEN.findall(line))):
+        text = re.sub(rf"\b{word}\b", f"{word}_", source.text)
+        yield source.rewrite(text, number, Slip.RESERVED_WORD, CERTAIN)
