@@ -16,7 +16,8 @@ from propgrade.lms.system import System
 from propgrade.lms.systems import read_sheet
 from propgrade.lms.worksheet import learn_from
 from propgrade.model.errors import Problem
-from propgrade.model.terminal import count_of, say, say_some, with_progress
+from propgrade.model.numbers import count_of
+from propgrade.model.terminal import say, say_some, with_progress
 from propgrade.pages.publisher import Publisher
 from propgrade.record.records import Records
 

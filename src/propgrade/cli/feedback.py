@@ -14,7 +14,8 @@ from propgrade.model.course.folders import Course
 from propgrade.model.course.outputs import check_feedback_zip
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
-from propgrade.model.terminal import count_of, say, say_some
+from propgrade.model.numbers import count_of
+from propgrade.model.terminal import say, say_some
 from propgrade.pages.publisher import publishers
 
 

@@ -12,8 +12,8 @@ from propgrade.lms.worksheet import learn_from
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
 from propgrade.model.files import write_file
-from propgrade.model.numbers import figure
-from propgrade.model.terminal import count_of, say, say_some
+from propgrade.model.numbers import count_of, figure
+from propgrade.model.terminal import say, say_some
 from propgrade.pages.publisher import Publisher, unlocked_publishers
 
 

@@ -11,8 +11,8 @@ from propgrade.lms.posting import Change, Posted, Posting
 from propgrade.lms.remote import RemoteWork
 from propgrade.lms.systems import connect
 from propgrade.model.errors import Problem
-from propgrade.model.numbers import figure
-from propgrade.model.terminal import count_of, say, say_some, with_progress
+from propgrade.model.numbers import count_of, figure
+from propgrade.model.terminal import say, say_some, with_progress
 from propgrade.pages.publisher import publishers
 from propgrade.record.gradebook.facts import InLms
 

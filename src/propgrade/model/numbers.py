@@ -14,3 +14,7 @@ def read_number(text: str) -> float | None:
 
 def figure(value: float, places: int = 4) -> str:
     return f"{value:.{places}f}".rstrip("0").rstrip(".")
+
+
+def count_of(count: float, noun: str) -> str:
+    return f"{round(count, 2):g} {noun}{'' if count == 1 else 's'}"

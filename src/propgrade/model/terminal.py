@@ -13,10 +13,6 @@ def inert(text: object) -> str:
     return CONTROLS.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
-def count_of(count: float, noun: str) -> str:
-    return f"{round(count, 2):g} {noun}{'' if count == 1 else 's'}"
-
-
 def say(text: object = "", stderr: bool = False) -> None:
     print(inert(text), file=sys.stderr if stderr else sys.stdout, flush=True)
 

@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup, escape
 
-from propgrade.model.terminal import count_of
+from propgrade.model.numbers import count_of
 
 
 def number(value: float | None) -> str:

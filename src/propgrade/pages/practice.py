@@ -40,8 +40,8 @@ TO_MEND = {
     Reason.SLOW_STATEMENT: (
         "{subject} needs a statement that did not finish ({0}). Make it end sooner."
     ),
-    Reason.SHELL_COMMAND: "{subject} may need the command `{0}`, which the grader does not run.",
-    Reason.REFUSED_BY_SANDBOX: "{subject} did something that the grader does not allow ({0}).",
+    Reason.SHELL_COMMAND: "{subject} may need the command `{0}`, which grading does not run.",
+    Reason.REFUSED_BY_SANDBOX: "{subject} did something that grading does not allow ({0}).",
     Reason.RIGHT_ELSEWHERE: "{subject} is given several values in the notebook. Keep only one.",
     Reason.EXERCISE_ABSENT: "{subject} is not in your notebook. Fetch the assignment again.",
     Reason.RIVAL_FILES: "{subject} was graded, and not {all}. Hand in only one notebook.",

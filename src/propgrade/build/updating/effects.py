@@ -9,7 +9,7 @@ from propgrade.build.updating.copied import Files
 from propgrade.build.updating.trial import in_scratch_copy
 from propgrade.model.course.folders import Course
 from propgrade.model.errors import Problem
-from propgrade.model.terminal import count_of
+from propgrade.model.numbers import count_of
 
 
 @dataclass
