@@ -12,8 +12,8 @@ GIVE_TIME = "Put its time in {folder}/timestamp.txt."
 # `{0}` is a hold's first detail, and `{all}` is all of them.
 WORDS = {
     Reason.MISSING_LIBRARY: (
-        "{subject} needs a library, or a part of one, that the grading machine lacks ({0}). "
-        "Install it, or add the student's missing file, and grade with --force."
+        "{subject} needs a library, or a part of one, that the grader lacks ({0}). Install it, or "
+        "add the student's missing file, and grade with --force."
     ),
     Reason.OTHER_VERSION: (
         "{subject} may be right with another version of NumPy or pandas ({0}). Read it. If you "
