@@ -72,19 +72,15 @@ def held_work(toy):
     yield "library", toy.notebook("import absent", median=starting("absent.f()")), "'absent'"
     returned = "def median(values):\n    return absent.x"
     yield "library-returned", toy.notebook("import absent", median=returned), "'absent'"
-    yield (
-        "star",
-        toy.notebook("from absent import *", median=starting("f()")),
-        "ModuleNotFoundError",
-    )
-    yield "other-version", toy.notebook(median=starting("np.later_function")), "later_function"
+    yield "star", toy.notebook("from absent import *", median=starting("f()")), "grader lacks"
+    yield "other-version", toy.notebook(median=starting("np.later_function")), "grader lacks"
     yield "syntax", toy.notebook(median=NEWER), "newer than the grading machine's Python"
     yield "refused", toy.notebook(median=starting("import os; os.fork() or os._exit(0)")), "refuses"
     yield "memory", toy.notebook(median=starting("np.empty(2**29)")), "memory_mb"
     yield "file", toy.notebook(median=starting("open('mine.csv')")), "not handed in"
     yield "command", toy.notebook("two = !echo 2", median=starting("two[0]")), "`echo 2`"
     pretends = "def median(values):\n    raise ModuleNotFoundError('numpy')"
-    yield "pretends", toy.notebook(median=pretends), "ModuleNotFoundError"
+    yield "pretends", toy.notebook(median=pretends), "grader lacks"
 
 
 def wrong_work(toy):
