@@ -105,7 +105,7 @@ class TestCellGrader:
 
     def test_again(self, run: Run, check: Check, first: list[float]) -> list[float]:
         """The shares that count. Between an answer above and a better one below, staff decide."""
-        if not check.defined & check.names:
+        if not check.is_answered:
             check.answers += self.answers_below(check)
             return run.test(check)
         ran = dict(run.ran)
@@ -121,7 +121,7 @@ class TestCellGrader:
         if check.lacks_its_cell and not check.answers:
             return [Hold(Reason.EXERCISE_ABSENT, name)]
         # Where a question was put in after the handout, another's answer may have its number.
-        is_about_another = check.answers and not check.defined & check.names
+        is_about_another = check.answers and not check.is_answered
         if is_about_another and any(cell.is_missing for cell in self.cells):
             return [Hold(Reason.EXERCISE_ABSENT, name)]
         # Work that seems untouched may have been in a file that could not be run.

@@ -59,6 +59,11 @@ class Check:
         return {name for statement in statements for name in statement.binds}
 
     @property
+    def is_answered(self) -> bool:
+        """Whether the student's cells give a value to a name that its tests use."""
+        return bool(self.defined & self.names)
+
+    @property
     def statements_to_try(self) -> list[tuple[CellStep, Statement]]:
         """Those of the student's that may matter to the tests."""
         draws = bool(self.names & {"plt", "ax", "axes", "fig"})
