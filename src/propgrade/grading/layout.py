@@ -24,7 +24,6 @@ class Placed:
 
     cell: Cell
     released: ReleaseCell | None = None
-    is_added: bool = False  # the student's notebook lacked it
     is_cut_out: bool = False  # of a cell that the student was not meant to change
 
     @property

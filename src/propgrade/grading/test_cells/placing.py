@@ -75,7 +75,7 @@ def as_in_master(bundle: Bundle, cells: list[Placed]) -> list[Placed]:
         order[placed] = number, 0 if placed.released or placed.is_outdated else 2
     for number, released in enumerate(bundle.cells):
         if released.role == "lesson" and lacks_a_definition(found.get(number, ""), released):
-            order[Placed(Cell("code", released.source), released, is_added=True)] = number, 1
+            order[Placed(Cell("code", released.source), released)] = number, 1
     return sorted(order, key=order.__getitem__)
 
 
@@ -113,4 +113,4 @@ def put_back(
     cell = Cell(released.kind, released.source, is_placeholder=released.role == "work")
     if released.role == "work":
         cell.source = "# This cell was not found." if cell.kind == "code" else "[Not found.]"
-    cells.insert(end if released.role == "tests" else start, Placed(cell, released, is_added=True))
+    cells.insert(end if released.role == "tests" else start, Placed(cell, released))

@@ -44,7 +44,6 @@ class Check:
     bundled: BundledTests
     released: str
     steps: list[TestStep]
-    is_added: bool  # the student had deleted it
     lacks_its_cell: bool = False  # the notebook has no trace of a cell that it is about
     answers: list[CellStep] = field(default_factory=list)  # their own cells that it is about
 
@@ -85,7 +84,7 @@ def script_of(bundle: Bundle, cells: list[Placed]) -> Script:
         if released and released.id in bundle.test_cells:
             bundled = bundle.test_cells[released.id]
             steps = [step_for(test, bundle.lesson_seconds) for test in bundled.tests]
-            check = Check(bundled, released.source, steps, placed.is_added)
+            check = Check(bundled, released.source, steps)
             check.answers = answers_to(check, script)
             check.lacks_its_cell = any(cell.is_missing for cell in since_earlier_tests(script))
             script.append(check)
