@@ -93,7 +93,7 @@ def marked_statements(lines: list[str]) -> Iterator[tuple[int, int]]:
 
 
 def statement_spans(source: str) -> Iterator[tuple[int, int]]:
-    layout = (tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT)
+    layout = (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE, tokenize.INDENT, tokenize.DEDENT)
     start = None
     for token in tokenize.generate_tokens(io.StringIO(source).readline):
         if token.type == tokenize.NEWLINE and start is not None:

@@ -1,10 +1,10 @@
 """The comments by which otter marks the lines of a cell."""
 
 import contextlib
-import io
 import re
 import tokenize
 
+from propgrade.author.markers import statement_spans
 from propgrade.author.masters.master import SavedCell, indent_of, lines_outside, without_regions
 
 SOLUTION = (
@@ -54,26 +54,16 @@ def skeleton(cell: SavedCell) -> str:
 def on_one_line(source: str) -> str:
     """A marker on the first or last line of a long statement stands for all of it. So only its
     first line is kept, with the marker."""
-    lines = source.split("\n")
-    for first, last in reversed(statement_spans(source)):
+    lines, spans = source.split("\n"), list[tuple[int, int]]()
+    with contextlib.suppress(tokenize.TokenError, SyntaxError):  # as far as the cell is Python
+        for start, end in statement_spans(source):
+            spans.append((start, end - 1))
+    for first, last in reversed(spans):
         ends = filter(None, (SOLUTION_LINE.search(lines[at]) for at in (first, last)))
         has_region = any(mark.search(line) for mark in SOLUTION for line in lines[first:last])
         if first < last and (marker := next(ends, None)) and not has_region:
             lines[first : last + 1] = [f"{lines[first]}  {marker.string[marker.start() :]}"]
     return "\n".join(lines)
-
-
-def statement_spans(source: str) -> list[tuple[int, int]]:
-    """The first and last line of each statement or heading, as far as the cell is Python."""
-    spans, rows = [], list[int]()
-    with contextlib.suppress(tokenize.TokenError, SyntaxError):
-        for token in tokenize.generate_tokens(io.StringIO(source).readline):
-            if token.type == tokenize.NEWLINE and rows:
-                spans.append((rows[0], token.start[0] - 1))
-                rows.clear()
-            elif token.string.strip() and token.type != tokenize.COMMENT:
-                rows.append(token.start[0] - 1)
-    return spans
 
 
 def without_prompts(source: str) -> str:
