@@ -15,7 +15,7 @@ import pytest
 from propgrade.author.loading import course_modules
 from propgrade.grading.cores import cores
 from propgrade.record.gradebook.database import create_gradebook
-from tests.engine.harness import Classroom
+from tests.engine.harness import Classroom, empty_course
 from tests.engine.quick import QuickCourse
 
 # The tests, and the Jupyter and nbgrader that they start, save time as `propgrade` itself does.
@@ -93,13 +93,12 @@ def toy_template(shared):
     """The starter course with two more exercises, built once for all test processes."""
     with shared("toy") as root:
         if not root.exists():
-            Classroom(root.parent).run("init", "toy", "--empty")
+            empty_course(root, seed=918273645)
             toy = Classroom(root, cold=True)  # so its digests meet another hash seed later
             toy.append("reference/averages.py", (TOY / "reference.txt").read_text())
             toy.append("graders/averages.py", (TOY / "graders.txt").read_text())
             toy.append("assignments/averages.md", (TOY / "lesson.txt").read_text())
             toy.append("course.yml", LIMITS)
-            toy.edit("course.yml", "seed: ", "seed: 918273645 # ")
             toy.run("build")
     return root
 

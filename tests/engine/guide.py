@@ -4,13 +4,11 @@ import re
 
 from propgrade.model.course.folders import Course
 from propgrade.record.opening import readers
-from tests.engine.harness import REPOSITORY, Classroom
+from tests.engine.harness import REPOSITORY, empty_course
 
 
 def course_from_guide(root, assignment):
-    Classroom(root.parent).run("init", root.name, "--empty")
-    room = Classroom(root, assignment)
-    room.edit("course.yml", "seed: ", "seed: 1 # ")
+    room = empty_course(root, assignment)
     room.append("course.yml", f"  - id: {assignment}\n")
     guide = (REPOSITORY / "docs" / "guides" / "exercise-kinds.md").read_text()
     (root / "assignments" / "data").mkdir()

@@ -145,3 +145,11 @@ class Classroom:
         self.run("export", self.assignment, "-o", "grades.csv")
         with (self.root / "grades.csv").open(newline="") as file:
             return {row["student_id"]: row for row in csv.DictReader(file)}
+
+
+def empty_course(root, assignment="averages", seed=1):
+    """What `init --empty` makes, with a fixed seed, so that every run draws the same cases."""
+    Classroom(root.parent).run("init", root.name, "--empty")
+    room = Classroom(root, assignment)
+    room.edit("course.yml", "seed: ", f"seed: {seed} # ")
+    return room

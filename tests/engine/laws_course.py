@@ -4,7 +4,7 @@ import json
 import random
 
 from propgrade.model.submission.files import Submission
-from tests.engine.harness import Classroom, cell_named, code
+from tests.engine.harness import cell_named, code, empty_course
 
 REFERENCE = '''
 def total(values):
@@ -166,9 +166,7 @@ READINGS = [
 
 
 def write_course(root):
-    Classroom(root.parent).run("init", root.name, "--empty")
-    room = Classroom(root)
-    room.edit("course.yml", "seed: ", "seed: 1 # ")
+    room = empty_course(root)
     (root / "reference/averages.py").write_text(f"import numpy as np\n\n{REFERENCE}")
     (root / "graders/averages.py").write_text(GRADERS)
     cells = "".join(f"```python\n{cell}\n```\n\n" for cell in LESSON)

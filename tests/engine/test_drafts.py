@@ -6,7 +6,7 @@ from propgrade.author.like import KnownCalls
 from propgrade.build.audit.drafts import Draft
 from propgrade.model.files import read_tree
 from tests.engine import masters
-from tests.engine.harness import Classroom, code
+from tests.engine.harness import code, empty_course
 
 SOLUTIONS = {
     "fee": "def fee(age):\n    return 5 if age < 18 else 9",
@@ -34,9 +34,7 @@ def test_a_draft_costs_marks_only_once_it_is_accepted(tmp_path):
         cells.append(masters.graded(code(solution), f"write_{name}", solution=True))
         cells.append(masters.graded(code(TESTS[name]), f"test_{name}", 2, locked=True))
     master = masters.save(tmp_path / "hw.ipynb", cells)
-    Classroom(tmp_path).run("init", "course", "--empty")
-    room = Classroom(tmp_path / "course", "hw")
-    room.edit("course.yml", "seed: ", "seed: 1 # ")
+    room = empty_course(tmp_path / "course", "hw")
     assert "propgrade audit hw" in room.run("import", master)
     built = read_tree(room.root / ".propgrade")
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.engine.harness import Classroom
+from tests.engine.harness import empty_course
 
 REFERENCE = '''
 import numpy as np
@@ -81,10 +81,7 @@ print(json.dumps(told))
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    base = tmp_path_factory.mktemp("examples")
-    Classroom(base).run("init", "course", "--empty")
-    room = Classroom(base / "course")
-    room.edit("course.yml", "seed: ", "seed: 5 # ")
+    room = empty_course(tmp_path_factory.mktemp("examples") / "course", seed=5)
     (room.root / "reference/averages.py").write_text(REFERENCE)
     (room.root / "graders/averages.py").write_text(GRADERS)
     (room.root / "assignments/averages.md").write_text(LESSON)

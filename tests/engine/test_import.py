@@ -8,7 +8,7 @@ import pytest
 
 from propgrade.model.files import read_tree, write_tree
 from tests.engine import masters
-from tests.engine.harness import Classroom, cell_named, code, markdown
+from tests.engine.harness import cell_named, code, empty_course, markdown
 from tests.engine.masters import shows
 
 LOOP = (
@@ -38,9 +38,7 @@ mean = MasterFunction("mean", given=numbers)
 def imported(folder, name, cells, files):
     write_tree(folder / "old", {file: text.encode() for file, text in files.items()})
     master = masters.save(folder / "old" / "My homework.ipynb", cells)
-    Classroom(folder).run("init", "course", "--empty")
-    room = Classroom(folder / "course", name)
-    room.edit("course.yml", "seed: ", "seed: 1 # ")
+    room = empty_course(folder / "course", name)
     room.append("course.yml", "limits:\n  cell_seconds: 0.5\n")
     room.master, room.told = master, room.run("import", master, "--id", name)
     room.submit("solved", (room.root / "source" / name / f"{name}.ipynb").read_bytes())
